@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Does this machine have what a request needs? Nothing here changes it. */
+#include <linux/cpu.h>
+
+#include <kchase/units.h>
+
+#include "alloc.h"
+#include "environment.h"
+#include "workload.h"
+
+int kchase_check_online(const struct kchase_job *job, const char *knob,
+			const struct kchase_cpus *list,
+			struct kchase_error *error)
+{
+	u32 i;
+
+	for (i = 0; i < list->count; i++)
+		if (list->cpu[i] >= nr_cpu_ids || !cpu_online(list->cpu[i]))
+			return kchase_refuse(
+				error, -ENODEV,
+				"%s: %s names CPU %u, which is not online: the online CPUs are %*pbl",
+				job->knobs->schema->name, knob, list->cpu[i],
+				cpumask_pr_args(cpu_online_mask));
+	return 0;
+}
+
+static int add_jobs(struct kchase_run *run, struct kchase_error *error)
+{
+	struct kchase_job *job;
+	u32 total = 0;
+
+	kchase_for_each_job(job, run) {
+		struct kchase_settings *knobs =
+			&run->spec.jobs[job - run->jobs];
+		int err;
+
+		job->run = run;
+		job->index = job - run->jobs;
+		job->knobs = knobs;
+		job->workload = kchase_workloads[kchase_workload_of(knobs)];
+		job->setup_ns = KCHASE_NONE;
+		err = kchase_check_online(job, "cpus", &knobs->cpus, error);
+		if (!err && KNOB(knobs, THREADS) == KCHASE_NONE)
+			err = kchase_knob_set(
+				knobs,
+				kchase_knob_by_id(knobs->schema,
+						  KCHASE_A_KNOB_THREADS),
+				num_online_cpus(), error);
+		if (err)
+			return err;
+		job->nr_workers = KNOB(knobs, THREADS);
+		total += job->nr_workers;
+	}
+	if (total > KCHASE_MAX_THREADS)
+		return kchase_refuse(
+			error, -ERANGE,
+			"threads add up to %u over all jobs: the limit is %d",
+			total, KCHASE_MAX_THREADS);
+
+	run->workers =
+		kchase_alloc(total * sizeof(*run->workers), NUMA_NO_NODE);
+	if (!run->workers)
+		return kchase_refuse(error, -ENOMEM, "no memory for %u threads",
+				     total);
+	kchase_for_each_job(job, run) {
+		job->workers = run->workers + run->nr_workers;
+		run->nr_workers += job->nr_workers;
+	}
+	return 0;
+}
+
+/* The first online CPU that nobody has yet; once all are taken, each in turn. */
+static u32 next_cpu(const struct kchase_run *run, int *shared)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		if (!cpumask_test_cpu(cpu, &run->cpus))
+			return cpu;
+	cpu = cpumask_next(*shared, cpu_online_mask);
+	*shared = cpu < nr_cpu_ids ? cpu : cpumask_first(cpu_online_mask);
+	return *shared;
+}
+
+/* Places the jobs that list their CPUs, or else those that do not. */
+static void place_jobs(struct kchase_run *run, bool listed)
+{
+	struct kchase_worker *worker;
+	struct kchase_job *job;
+	int shared = -1;
+
+	kchase_for_each_job(job, run) {
+		struct kchase_cpus *list = &job->knobs->cpus;
+
+		if (listed != !!list->count)
+			continue;
+		kchase_for_each_worker(worker, job) {
+			worker->run = run;
+			worker->job = job;
+			worker->index = worker - job->workers;
+			worker->cpu =
+				listed ?
+					list->cpu[worker->index % list->count] :
+					next_cpu(run, &shared);
+			cpumask_set_cpu(worker->cpu, &run->cpus);
+		}
+		kchase_for_each_worker(worker, job)
+			list->cpu[worker->index] = worker->cpu;
+		list->count = job->nr_workers;
+		KNOB(job->knobs, CPUS) = list->count;
+	}
+}
+
+static void flag_sharing(struct kchase_run *run)
+{
+	struct kchase_worker *worker, *earlier;
+
+	kchase_for_each_worker(worker, run) {
+		worker->first_on_cpu = true;
+		for (earlier = run->workers; earlier < worker; earlier++) {
+			if (earlier->cpu != worker->cpu)
+				continue;
+			earlier->shares_cpu = true;
+			worker->shares_cpu = true;
+			if (earlier->job == worker->job)
+				worker->first_on_cpu = false;
+		}
+	}
+}
+
+static void lay_grid(struct kchase_run *run)
+{
+	const struct kchase_settings *options = &run->spec.options;
+	struct kchase_window *window = &run->window;
+	u64 wanted = U64_MAX;
+
+	window->interval_ns = KNOB(options, INTERVAL);
+	run->duration_ns = KNOB(options, DURATION);
+	if (KNOB(options, INTERVALS) != KCHASE_NONE)
+		run->duration_ns =
+			KNOB(options, INTERVALS) * window->interval_ns;
+	if (run->duration_ns != KCHASE_NONE)
+		wanted = DIV_ROUND_UP(run->duration_ns, window->interval_ns);
+
+	window->nr_rows = min(wanted, KNOB(options, KEEP) + KCHASE_ROWS_AHEAD);
+	window->row_limit = window->nr_rows;
+}
+
+static int check_memory(struct kchase_run *run, struct kchase_error *error)
+{
+	u64 per_thread = run->window.nr_rows * sizeof(struct kchase_row) +
+			 2 * sizeof(struct kchase_hist) + 2 * THREAD_SIZE;
+	u64 left = kchase_available_bytes(),
+	    need = run->nr_workers * per_thread;
+	char text[KCHASE_UNIT_LEN];
+	struct kchase_job *job;
+
+	if (need > left)
+		return kchase_refuse(
+			error, -ENOMEM,
+			"run: keep %llu with %u threads needs %llu MiB of memory, and the limit is the %llu MiB available",
+			KNOB(&run->spec.options, KEEP), run->nr_workers,
+			DIV_ROUND_UP(need, SZ_1M), left / SZ_1M);
+	kchase_for_each_job(job, run) {
+		const struct kchase_settings *knobs = job->knobs;
+
+		left -= need;
+		need = job->workload->memory ? job->workload->memory(job) : 0;
+		if (need <= left)
+			continue;
+		kchase_error_set(error, "%s: ", knobs->schema->name);
+		if (KNOB(knobs, SIZE))
+			kchase_error_add(error, "size %s",
+					 kchase_format_size(text,
+							    KNOB(knobs, SIZE)));
+		else
+			kchase_error_add(error, "the job");
+		if (KNOB(knobs, FLUSH))
+			kchase_error_add(
+				error, " with flush %s",
+				kchase_format_size(text, KNOB(knobs, FLUSH)));
+		kchase_error_add(
+			error,
+			" needs %llu MiB of memory, and the limit is the %llu MiB available",
+			DIV_ROUND_UP(need, SZ_1M), left / SZ_1M);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+static int place(struct kchase_run *run, struct kchase_error *error)
+{
+	struct kchase_job *job;
+	int err = add_jobs(run, error);
+
+	if (err)
+		return err;
+	place_jobs(run, true);
+	place_jobs(run, false);
+	flag_sharing(run);
+	kchase_for_each_job(job, run) {
+		err = job->workload->check ? job->workload->check(job, error) :
+					     0;
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int kchase_admit(struct kchase_run *run, struct kchase_error *error)
+{
+	int err;
+
+	kchase_clock_choose(&run->window.clock);
+	if (run->window.clock.resolution_ns == KCHASE_NONE)
+		return kchase_refuse(
+			error, -EOPNOTSUPP,
+			"this kernel's clocks move only at the tick: boot it with a finer clocksource, such as tsc or kvm-clock");
+	kchase_environment_get(&run->environment, &run->window.clock);
+	run->environment.seed = KNOB(&run->spec.options, SEED);
+	lay_grid(run);
+
+	cpus_read_lock();
+	err = place(run, error);
+	cpus_read_unlock();
+	return err ? err : check_memory(run, error);
+}

@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/nodemask.h>
+#include <linux/vmalloc.h>
+
+#include "alloc.h"
+#include "arena.h"
+#include "workload.h"
+
+#define CHUNK_ORDER (KCHASE_CHUNK_SHIFT - PAGE_SHIFT)
+#define CHUNK_PAGES (1UL << CHUNK_ORDER)
+
+/* Below this, whole chunks would be too coarse to follow the nodes' weights. */
+#define FINE_WEIGHTS_PAGES (SZ_256M >> PAGE_SHIFT)
+
+/* The direct map is split round kernel text and the like, but not often. */
+#define MAX_SPLIT_CHUNKS 64
+
+/* Returns the size of the page that maps @address, or 0 if that is unknown. */
+static u64 mapped_page_bytes(const void *address)
+{
+#ifdef CONFIG_X86
+	unsigned int level;
+
+	return lookup_address((unsigned long)address, &level) ?
+		       page_level_size(level) :
+		       0;
+#else
+	return is_vmalloc_addr(address) ? PAGE_SIZE : 0;
+#endif
+}
+
+static u64 total_weight(const struct kchase_nodes *nodes)
+{
+	u64 total = 0;
+	u32 i;
+
+	for (i = 0; i < nodes->count; i++)
+		total += nodes->weight[i];
+	return total;
+}
+
+int kchase_arena_check(const struct kchase_job *job, u64 bytes,
+		       struct kchase_error *error)
+{
+	const struct kchase_nodes *nodes = &job->knobs->nodes;
+	const char *name = job->knobs->schema->name;
+	u32 i;
+
+	if (KNOB(job->knobs, PAGES) == KCHASE_PAGES_LARGE &&
+	    !IS_ENABLED(CONFIG_X86))
+		return kchase_refuse(
+			error, -EOPNOTSUPP,
+			"%s: pages large is x86-only: elsewhere a module cannot verify them",
+			name);
+	for (i = 0; i < nodes->count; i++) {
+		u64 share = kchase_muldiv(bytes, nodes->weight[i],
+					  total_weight(nodes));
+		int node = nodes->node[i];
+
+		if (node >= MAX_NUMNODES || !node_state(node, N_MEMORY))
+			return kchase_refuse(
+				error, -ENODEV,
+				"%s: nodes names node %d, which has no memory: those with memory are %*pbl",
+				name, node,
+				nodemask_pr_args(&node_states[N_MEMORY]));
+		if (share > kchase_node_available_bytes(node))
+			return kchase_refuse(
+				error, -ENOMEM,
+				"%s: nodes puts %llu MiB on node %d, and the limit is the %llu MiB available there",
+				name, share / SZ_1M, node,
+				kchase_node_available_bytes(node) / SZ_1M);
+	}
+	return 0;
+}
+
+static u64 rounded_bytes(const struct kchase_job *job, u64 bytes)
+{
+	bool large = KNOB(job->knobs, PAGES) == KCHASE_PAGES_LARGE;
+
+	return round_up(bytes, large ? KCHASE_CHUNK_BYTES : PAGE_SIZE);
+}
+
+/* What vmap() takes: page tables, and under KASAN a shadow of up to an eighth. */
+static u64 mapping_bytes(const struct kchase_job *job, u64 pages)
+{
+	u64 shadow = IS_ENABLED(CONFIG_KASAN_VMALLOC) ? PAGE_SIZE / 8 : 0;
+
+	if (KNOB(job->knobs, PAGES) == KCHASE_PAGES_LARGE)
+		return 0;
+	return pages * (sizeof(pte_t) + shadow);
+}
+
+u64 kchase_arena_memory(const struct kchase_job *job, u64 bytes)
+{
+	u64 pages = rounded_bytes(job, bytes) >> PAGE_SHIFT;
+
+	return pages * (PAGE_SIZE + sizeof(struct page *)) +
+	       mapping_bytes(job, pages);
+}
+
+static unsigned long nr_chunks(const struct kchase_arena *arena)
+{
+	return DIV_ROUND_UP(arena->nr_pages, CHUNK_PAGES);
+}
+
+int kchase_arena_create(struct kchase_arena *arena, struct kchase_job *job,
+			u64 bytes)
+{
+	arena->job = job;
+	arena->large = KNOB(job->knobs, PAGES) == KCHASE_PAGES_LARGE;
+	arena->nr_pages = rounded_bytes(job, bytes) >> PAGE_SHIFT;
+	if (!bytes)
+		return 0;
+	/* This table can be past the 2 GiB at which kvmalloc() stops. */
+	arena->pages = __vmalloc(arena->nr_pages * sizeof(*arena->pages),
+				 KCHASE_GFP | __GFP_ZERO);
+	arena->chunks = kchase_alloc(nr_chunks(arena) * sizeof(*arena->chunks),
+				     NUMA_NO_NODE);
+	if (!arena->pages || !arena->chunks)
+		return kchase_job_fail(job, -ENOMEM,
+				       "no memory for the arena's tables");
+	return 0;
+}
+
+/* Multiples of the golden ratio spread evenly, however few are taken. */
+static int weighted_node(const struct kchase_nodes *nodes, u64 index)
+{
+	u64 point = kchase_muldiv((index * 0x9e3779b97f4a7c15ULL) >> 32,
+				  total_weight(nodes), 1ULL << 32);
+	u32 i;
+
+	for (i = 0; point >= nodes->weight[i]; i++)
+		point -= nodes->weight[i];
+	return nodes->node[i];
+}
+
+static struct page *take_pages(int node, unsigned int order, bool insist)
+{
+	gfp_t gfp = KCHASE_GFP;
+
+	if (!insist)
+		gfp &= ~(__GFP_RECLAIM | __GFP_RETRY_MAYFAIL);
+	if (node != NUMA_NO_NODE)
+		gfp |= __GFP_THISNODE;
+	return alloc_pages_node(node, gfp, order);
+}
+
+/* Returns a chunk that one large page maps, or NULL. */
+static struct page *take_large(int node)
+{
+	struct page *page, *split, *next;
+	LIST_HEAD(set_aside);
+	int tries;
+
+	for (tries = 0; tries < MAX_SPLIT_CHUNKS; tries++) {
+		page = take_pages(node, CHUNK_ORDER, true);
+		if (!page ||
+		    mapped_page_bytes(page_address(page)) >= KCHASE_CHUNK_BYTES)
+			break;
+		list_add(&page->lru, &set_aside);
+		page = NULL;
+		if (!kchase_available_bytes())
+			break;
+	}
+	list_for_each_entry_safe(split, next, &set_aside, lru)
+		__free_pages(split, CHUNK_ORDER);
+	return page;
+}
+
+/*
+ * A host backs a page only once it is written, and may merge pages that are
+ * alike. A word that no other page has prevents both, at far less cost than
+ * clearing the page.
+ */
+static void claim_page(struct page *page)
+{
+	*(u64 *)page_address(page) = page_to_pfn(page);
+}
+
+static int fill_chunk(struct kchase_arena *arena, unsigned long chunk)
+{
+	const struct kchase_nodes *nodes = &arena->job->knobs->nodes;
+	unsigned long at = chunk * CHUNK_PAGES, i;
+	unsigned long end = min(at + CHUNK_PAGES, arena->nr_pages);
+	bool fine = !arena->large && nodes->count > 1 &&
+		    arena->nr_pages < FINE_WEIGHTS_PAGES;
+	unsigned int order = fine ? 0 : CHUNK_ORDER;
+
+	while (at < end) {
+		int node = nodes->count ?
+				   weighted_node(nodes, fine ? at : chunk) :
+				   NUMA_NO_NODE;
+		struct page *page;
+
+		order = min_t(unsigned int, order, ilog2(end - at));
+		page = arena->large ? take_large(node) :
+				      take_pages(node, order, !order);
+		if (!page && (arena->large || !order))
+			return -ENOMEM;
+		if (!page) {
+			order--;
+			continue;
+		}
+		set_page_private(page, order);
+		for (i = 0; i < 1UL << order; i++, at++) {
+			arena->pages[at] = pfn_to_page(page_to_pfn(page) + i);
+			claim_page(arena->pages[at]);
+		}
+	}
+	return 0;
+}
+
+int kchase_arena_fill(struct kchase_arena *arena, struct kchase_worker *worker)
+{
+	struct kchase_job *job = arena->job;
+	unsigned long chunk =
+		nr_chunks(arena) * worker->index / job->nr_workers;
+	unsigned long end =
+		nr_chunks(arena) * (worker->index + 1) / job->nr_workers;
+
+	for (; chunk < end; chunk++) {
+		/* Others may have taken memory since the run was admitted. */
+		if (!kchase_available_bytes())
+			return kchase_job_fail(
+				job, -ENOMEM,
+				"memory ran short during set-up: lower size");
+		if (fill_chunk(arena, chunk))
+			return kchase_job_fail(
+				job, -ENOMEM,
+				arena->large ?
+					"too few free large pages: lower size, or use pages base" :
+					"too few free pages for the arena: lower size");
+		if (!kchase_setup_tick(worker,
+				       KCHASE_ARENA_UNITS(KCHASE_CHUNK_BYTES)))
+			return -EINTR;
+	}
+	return 0;
+}
+
+/* Asks the pages where they are, since the allocator may have had its way. */
+static int describe_nodes(struct kchase_arena *arena)
+{
+	u64 *bytes = kchase_alloc(nr_node_ids * sizeof(*bytes), NUMA_NO_NODE);
+	unsigned int node, listed = 0;
+	unsigned long at, pages;
+	size_t len = 0;
+
+	if (!bytes)
+		return -ENOMEM;
+	for (at = 0; at < arena->nr_pages; at += pages) {
+		pages = 1UL << page_private(arena->pages[at]);
+		bytes[page_to_nid(arena->pages[at])] += pages << PAGE_SHIFT;
+	}
+	for (node = 0; node < nr_node_ids; node++)
+		if (bytes[node] && listed++ < KCHASE_MAX_NODES)
+			len += scnprintf(arena->node_bytes + len,
+					 sizeof(arena->node_bytes) - len,
+					 "%s%u:%llu", len ? "," : "", node,
+					 bytes[node]);
+	if (listed > KCHASE_MAX_NODES)
+		arena->node_bytes[0] = '\0';
+	kvfree(bytes);
+	return 0;
+}
+
+int kchase_arena_map(struct kchase_arena *arena, struct kchase_worker *worker)
+{
+	unsigned long chunk;
+
+	if (worker->index || !arena->nr_pages)
+		return 0;
+	/* vmap() would sooner wake the OOM killer than fail. */
+	if (!arena->large && kchase_available_bytes() >=
+				     mapping_bytes(arena->job, arena->nr_pages))
+		arena->mapping = vmap(arena->pages, arena->nr_pages, VM_MAP,
+				      PAGE_KERNEL);
+	if ((!arena->large && !arena->mapping) || describe_nodes(arena))
+		return kchase_job_fail(arena->job, -ENOMEM,
+				       "cannot map the arena");
+
+	arena->page_bytes = U64_MAX;
+	for (chunk = 0; chunk < nr_chunks(arena); chunk++) {
+		void *address =
+			arena->large ?
+				page_address(
+					arena->pages[chunk * CHUNK_PAGES]) :
+				arena->mapping + chunk * KCHASE_CHUNK_BYTES;
+
+		arena->chunks[chunk] = address;
+		arena->page_bytes =
+			min(arena->page_bytes, mapped_page_bytes(address));
+	}
+	return 0;
+}
+
+void kchase_arena_free(struct kchase_arena *arena)
+{
+	unsigned long at = 0;
+
+	if (arena->mapping)
+		vunmap(arena->mapping);
+	while (arena->pages && at < arena->nr_pages) {
+		struct page *page = arena->pages[at];
+		unsigned int order = page ? page_private(page) : 0;
+
+		if (page) {
+			set_page_private(page, 0);
+			__free_pages(page, order);
+			cond_resched();
+		}
+		at += 1UL << order;
+	}
+	vfree(arena->pages);
+	kvfree(arena->chunks);
+	arena->mapping = NULL;
+	arena->pages = NULL;
+	arena->chunks = NULL;
+}
+
+void kchase_arena_report(const struct kchase_arena *arena,
+			 struct kchase_job_stats *stats)
+{
+	u64 llc_bytes = arena->job->run->environment.llc_bytes;
+
+	if (arena->page_bytes)
+		stats->page_size = arena->page_bytes;
+	if (llc_bytes != KCHASE_NONE)
+		stats->fits_in_cache = KNOB(arena->job->knobs, SIZE) <=
+				       llc_bytes;
+	memcpy(stats->node_bytes, arena->node_bytes, sizeof(stats->node_bytes));
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kernel_stat.h>
+#include <linux/perf_event.h>
+#include <linux/utsname.h>
+
+#ifdef CONFIG_X86
+#include <asm/hypervisor.h>
+#include <asm/kvm_para.h>
+#include <asm/processor.h>
+#endif
+#ifdef CONFIG_ARM64
+#include <asm/cputype.h>
+#endif
+
+#include "environment.h"
+
+#define SET_TEXT(field, text) snprintf(field, sizeof(field), "%s", text)
+
+#define UNFAIR_MODE "test-and-set"
+
+/* Written once, before any interface exists. */
+static struct kchase_environment fixed;
+
+#ifdef CONFIG_X86
+
+#define LEAF_HYPERVISOR	     0x40000000
+#define LEAF_HYPERVISOR_LAST 0x4000ff00
+#define LEAF_CACHES_INTEL    4
+#define LEAF_CACHES_AMD	     0x8000001d
+
+/* Returns the leaf that holds @signature, or 0. */
+static u32 find_hypervisor(const char *signature)
+{
+	u32 leaf, eax, name[3];
+
+	for (leaf = LEAF_HYPERVISOR; leaf <= LEAF_HYPERVISOR_LAST;
+	     leaf += 0x100) {
+		cpuid(leaf, &eax, &name[0], &name[1], &name[2]);
+		if (!memcmp(name, signature, strlen(signature)))
+			return leaf;
+	}
+	return 0;
+}
+
+static const char *hypervisor_name(void)
+{
+	/* KVM and Xen can pose as Hyper-V too, so they come first. */
+	static const char *const known[][2] = {
+		{ "KVMKVMKVM", "kvm" },	      { "TCGTCGTCGTCG", "tcg" },
+		{ "XenVMMXenVMM", "xen" },    { "Microsoft Hv", "hyperv" },
+		{ "VMwareVMware", "vmware" }, { "ACRNACRNACRN", "acrn" },
+		{ "bhyve bhyve", "bhyve" },   { "VBoxVBoxVBox", "virtualbox" },
+	};
+	size_t i;
+
+	if (!boot_cpu_has(X86_FEATURE_HYPERVISOR))
+		return "none";
+	for (i = 0; i < ARRAY_SIZE(known); i++)
+		if (find_hypervisor(known[i][0]))
+			return known[i][1];
+	return "other";
+}
+
+/* Does KVM offer pv spinlocks, whether or not this kernel took them? */
+static bool kvm_offers_unhalt(void)
+{
+	u32 leaf = find_hypervisor("KVMKVMKVM");
+
+	return leaf && cpuid_eax(leaf | KVM_CPUID_FEATURES) &
+			       BIT(KVM_FEATURE_PV_UNHALT);
+}
+
+/* The kernel exports no answer, so this follows the choices that it makes. */
+static const char *lock_mode(void)
+{
+	if (!IS_ENABLED(CONFIG_SMP))
+		return "";
+	if (!IS_ENABLED(CONFIG_PARAVIRT) ||
+	    !boot_cpu_has(X86_FEATURE_HYPERVISOR))
+		return "native";
+	if (!IS_ENABLED(CONFIG_PARAVIRT_SPINLOCKS))
+		return UNFAIR_MODE;
+#ifdef X86_FEATURE_PVUNLOCK
+	if (boot_cpu_has(X86_FEATURE_PVUNLOCK))
+		return "pv";
+	if (kvm_offers_unhalt() || !strcmp(fixed.hypervisor, "xen"))
+		return "native";
+	return UNFAIR_MODE;
+#else
+	if (!strcmp(fixed.hypervisor, "tcg") ||
+	    (!strcmp(fixed.hypervisor, "kvm") && !kvm_offers_unhalt()))
+		return UNFAIR_MODE;
+	return "";
+#endif
+}
+
+static u64 largest_cache(u32 leaf)
+{
+	u32 index, eax, ebx, ecx, edx;
+	u64 largest = 0;
+
+	for (index = 0; index < 16; index++) {
+		cpuid_count(leaf, index, &eax, &ebx, &ecx, &edx);
+		if (!(eax & 0x1f))
+			break;
+		/* Ways, partitions, line size and sets, each less one. */
+		largest = max(largest, ((ebx >> 22) + 1ULL) *
+					       ((ebx >> 12 & 0x3ff) + 1) *
+					       ((ebx & 0xfff) + 1) * (ecx + 1));
+	}
+	return largest;
+}
+
+static u64 llc_bytes(void)
+{
+	u64 bytes = 0;
+
+	if (boot_cpu_has(X86_FEATURE_TOPOEXT))
+		bytes = largest_cache(LEAF_CACHES_AMD);
+	else if (boot_cpu_data.cpuid_level >= LEAF_CACHES_INTEL)
+		bytes = largest_cache(LEAF_CACHES_INTEL);
+	/* Older AMD processors give the L3's size in halves of a MiB. */
+	if (!bytes && boot_cpu_data.extended_cpuid_level >= 0x80000006)
+		bytes = (u64)(cpuid_edx(0x80000006) >> 18) << 19;
+	return bytes ? bytes : KCHASE_NONE;
+}
+
+static void describe_processor(void)
+{
+	SET_TEXT(fixed.cpu_model, boot_cpu_data.x86_model_id);
+	SET_TEXT(fixed.hypervisor, hypervisor_name());
+	SET_TEXT(fixed.lock_mode, lock_mode());
+	/* The model's name gives away a KVM host that is itself emulated. */
+	fixed.emulated = !strcmp(fixed.hypervisor, "tcg") ||
+			 strstr(fixed.cpu_model, "QEMU TCG");
+	fixed.llc_bytes = llc_bytes();
+}
+
+#else
+
+static void describe_processor(void)
+{
+#ifdef CONFIG_ARM64
+	SET_TEXT(fixed.lock_mode, "native");
+	/* Implementer 0 is reserved for software, and QEMU's "max" uses it. */
+	if (!read_cpuid_implementor())
+		fixed.emulated = true;
+#endif
+	if (IS_ENABLED(CONFIG_UML)) {
+		SET_TEXT(fixed.hypervisor, "uml");
+		fixed.emulated = false;
+	}
+}
+
+#endif /* CONFIG_X86 */
+
+static u64 probe_pmu(void)
+{
+#ifdef CONFIG_PERF_EVENTS
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.disabled = 1,
+	};
+	struct perf_event *event;
+
+	event = perf_event_create_kernel_counter(&attr, -1, current, NULL,
+						 NULL);
+	if (!IS_ERR(event)) {
+		perf_event_release_kernel(event);
+		return true;
+	}
+	if (PTR_ERR(event) == -ENOENT || PTR_ERR(event) == -EOPNOTSUPP ||
+	    PTR_ERR(event) == -ENODEV)
+		return false;
+#endif
+	return KCHASE_NONE;
+}
+
+void kchase_environment_init(void)
+{
+	kchase_record_clear(&kchase_environment_record, &fixed);
+	SET_TEXT(fixed.version, KCHASE_VERSION);
+	SET_TEXT(fixed.kernel, init_utsname()->release);
+	SET_TEXT(fixed.machine, init_utsname()->machine);
+	fixed.page_size = PAGE_SIZE;
+	fixed.pmu = probe_pmu();
+	describe_processor();
+}
+
+bool kchase_spinlock_is_unfair(void)
+{
+	return !strcmp(fixed.lock_mode, UNFAIR_MODE);
+}
+
+u64 kchase_steal_ns(unsigned int cpu)
+{
+	return READ_ONCE(kcpustat_cpu(cpu).cpustat[CPUTIME_STEAL]);
+}
+
+/*
+ * A host can offer steal time to a kernel that then ignores it, so only use
+ * proves it. It counts nanoseconds, and no guest boots without losing one.
+ */
+static bool has_steal_clock(void)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		if (kchase_steal_ns(cpu))
+			return true;
+	return false;
+}
+
+void kchase_environment_get(struct kchase_environment *environment,
+			    const struct kchase_clock *clock)
+{
+	*environment = fixed;
+	environment->cpus = num_online_cpus();
+	environment->steal_clock = has_steal_clock();
+	if (clock->resolution_ns == KCHASE_NONE)
+		return;
+	SET_TEXT(environment->clock, clock->raw ? "sched_clock" : "monotonic");
+	environment->clock_resolution_ns = clock->resolution_ns;
+	environment->clock_cost_ns = clock->cost_ns;
+	environment->clock_coherent = !clock->raw;
+}

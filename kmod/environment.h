@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a result must say about the machine that it came from. */
+#ifndef KMOD_ENVIRONMENT_H
+#define KMOD_ENVIRONMENT_H
+
+#include "clock.h"
+
+/* Finds what cannot change while the module is loaded. */
+void kchase_environment_init(void);
+
+/* Describes the machine as it is now, with @clock; all but the seed. */
+void kchase_environment_get(struct kchase_environment *environment,
+			    const struct kchase_clock *clock);
+
+/* Does the kernel's own spinlock fall back to an unfair test-and-set? */
+bool kchase_spinlock_is_unfair(void);
+
+/* The time that the host has withheld from @cpu, as of its last tick. */
+u64 kchase_steal_ns(unsigned int cpu);
+
+#endif /* KMOD_ENVIRONMENT_H */

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A pinned thread: its set-up, and the loop that times its batches. */
+#include <linux/rcupdate.h>
+#include <linux/sched.h>
+
+#include "alloc.h"
+#include "workload.h"
+
+#define LONGEST_SLICE_OPS (1U << 24)
+
+/* Short slices in a row before one that has shrunk grows again. */
+#define PATIENCE 8
+
+/* A wait for the ring that is longer than catching up after a freeze. */
+#define BLOCKED_NS (100ULL * NSEC_PER_MSEC)
+
+/**
+ * struct pace - how much work a thread does between two looks at the clock
+ * @target_ns: the shortest slice whose timing is cheap enough
+ * @ops: in the next slice
+ * @patience: short slices that it takes to grow
+ * @short_slices: in a row so far
+ *
+ * A slice is normally a batch. A batch of a fixed size is made of as many
+ * slices as it takes, so that the thread still yields and stops in time.
+ */
+struct pace {
+	u64 target_ns;
+	u32 ops;
+	u32 patience;
+	u32 short_slices;
+};
+
+/* A slice that ended early says nothing of how long a whole one takes. */
+static void adapt(struct pace *pace, u64 done, u64 took_ns)
+{
+	if (took_ns >= pace->target_ns) {
+		pace->patience = PATIENCE;
+		pace->short_slices = 0;
+		if (took_ns > 8 * pace->target_ns)
+			pace->ops = max(pace->ops / 4, 1U);
+	} else if (done >= pace->ops && pace->ops < LONGEST_SLICE_OPS &&
+		   ++pace->short_slices >= pace->patience) {
+		pace->short_slices = 0;
+		pace->ops *= 2;
+	}
+}
+
+/* The hotplug callback misses a CPU that went offline just before the start. */
+static void check_pinned(struct kchase_worker *worker)
+{
+	if (unlikely(raw_smp_processor_id() != worker->cpu))
+		kchase_run_fail(worker->run, "CPU %u went offline",
+				worker->cpu);
+}
+
+bool kchase_setup_tick(void *data, u64 units)
+{
+	struct kchase_worker *worker = data;
+
+	atomic64_add(units, &worker->job->setup_done);
+	cond_resched();
+	return !READ_ONCE(worker->run->ending);
+}
+
+static int allocate(struct kchase_worker *worker)
+{
+	u64 rows_bytes =
+		worker->run->window.nr_rows * sizeof(struct kchase_row);
+	int node = cpu_to_node(worker->cpu);
+	struct kchase_job *job = worker->job;
+
+	worker->data = kchase_alloc(job->workload->worker_bytes, node);
+	worker->timed_ns = kchase_alloc(sizeof(struct kchase_hist), node);
+	worker->meter.batch_ps = kchase_alloc(sizeof(struct kchase_hist), node);
+	worker->meter.rows = kchase_alloc(rows_bytes, node);
+	if (!worker->data || !worker->timed_ns || !worker->meter.batch_ps ||
+	    !worker->meter.rows)
+		return kchase_job_fail(job, -ENOMEM,
+				       "no memory for a thread's samples");
+	return 0;
+}
+
+/* Sleeps until the job's threads have all done @steps, or the run has ended. */
+static bool meet(struct kchase_job *job, u32 steps)
+{
+	struct kchase_run *run = job->run;
+	int all = steps * job->nr_workers;
+
+	if (atomic_inc_return(&job->arrivals) == all)
+		wake_up_all(&run->barrier);
+	wait_event_idle(run->barrier,
+			atomic_read_acquire(&job->arrivals) >= all ||
+				READ_ONCE(run->quit));
+	return !READ_ONCE(run->ending) && !READ_ONCE(run->quit);
+}
+
+static bool set_up(struct kchase_worker *worker)
+{
+	struct kchase_job *job = worker->job;
+	struct kchase_run *run = worker->run;
+	kchase_step_fn *const *step = job->workload->steps;
+	u32 steps = 1;
+
+	check_pinned(worker);
+	if (allocate(worker) || !meet(job, steps))
+		return false;
+	for (; *step; step++)
+		if ((*step)(worker) || !meet(job, ++steps))
+			return false;
+
+	if (!worker->index) {
+		/* Pairs with job_is_set_up(): readers may now look at the job. */
+		smp_store_release(&job->setup_ns,
+				  ktime_get_ns() - run->created_ns);
+	}
+	if (atomic_inc_return(&run->nr_ready) == run->nr_workers)
+		wake_up_all(&run->events);
+	return true;
+}
+
+/* Closes the intervals up to @now_ns, or to the window's end if that is first. */
+static void catch_up(struct kchase_worker *worker, u64 now_ns)
+{
+	struct kchase_run *run = worker->run;
+	struct kchase_window *window = &run->window;
+	struct kchase_meter *meter = &worker->meter;
+	u64 moved_ns = now_ns, closed = meter->closed;
+
+	kchase_meter_observe(meter, worker->cpu, now_ns);
+	while (!kchase_meter_advance(meter, window,
+				     min(now_ns, READ_ONCE(window->end_ns)))) {
+		kchase_collect(run);
+		if (meter->closed != closed) {
+			closed = meter->closed;
+			moved_ns = kchase_now(worker);
+			continue;
+		}
+		if (kchase_span(moved_ns, kchase_now(worker)) > BLOCKED_NS)
+			WRITE_ONCE(run->store_blocked, true);
+		schedule_timeout_idle(1);
+	}
+}
+
+/* Accounts for @ops, which may be none. Returns false past the window's end. */
+static bool account(struct kchase_worker *worker, u64 ops, u64 from_ns,
+		    u64 now_ns)
+{
+	struct kchase_run *run = worker->run;
+	struct kchase_meter *meter = &worker->meter;
+	bool over = now_ns >= READ_ONCE(run->window.end_ns);
+
+	if (unlikely(over || now_ns >= meter->edge_ns)) {
+		catch_up(worker, now_ns);
+		over = now_ns >= READ_ONCE(run->window.end_ns);
+	}
+	if (unlikely(over)) {
+		if (worker->job->workload->pass_end)
+			worker->job->workload->pass_end(worker, now_ns);
+		if (atomic_inc_return(&run->nr_passed) == run->nr_workers)
+			wake_up_all(&run->events);
+		return false;
+	}
+	if (ops && meter->measuring)
+		kchase_meter_credit(meter, &run->window, ops, from_ns, now_ns);
+	return true;
+}
+
+/* The load goes on past the window, so no thread finishes on an easier machine. */
+static void kchase_run_batches(struct kchase_worker *worker)
+{
+	struct kchase_run *run = worker->run;
+	struct kchase_job *job = worker->job;
+	kchase_batch_fn *work = job->workload->batch(job);
+	u64 fixed = KNOB(job->knobs, BATCH), pending = 0;
+	u64 slice_ns = kchase_now(worker), batch_ns = slice_ns;
+	struct pace pace = {
+		.target_ns = kchase_clock_batch_ns(&run->window.clock),
+		.ops = 1,
+	};
+	bool in_window = true;
+
+	kchase_meter_begin(&worker->meter, &run->window, worker->cpu);
+	while (!READ_ONCE(run->quit)) {
+		u64 done = work(worker, min_t(u64, pace.ops, fixed - pending));
+		u64 now_ns;
+		bool whole;
+
+		pending += done;
+		check_pinned(worker);
+		now_ns = kchase_now(worker);
+		whole = pending && (fixed == KCHASE_NONE || pending >= fixed);
+		if (in_window)
+			in_window = account(worker, whole ? pending : 0,
+					    batch_ns, now_ns);
+		if (whole) {
+			pending = 0;
+			batch_ns = now_ns;
+		}
+		adapt(&pace, done, kchase_span(slice_ns, now_ns));
+		slice_ns = now_ns;
+		cond_resched_tasks_rcu_qs();
+	}
+}
+
+static bool is_open(const struct kchase_run *run)
+{
+	/* Pairs with open_window(). */
+	return smp_load_acquire(&run->opened);
+}
+
+int kchase_work(void *data)
+{
+	struct kchase_worker *worker = data;
+	const struct kchase_workload *workload = worker->job->workload;
+	struct kchase_run *run = worker->run;
+
+	if (!set_up(worker))
+		return 0;
+	wait_event_idle(run->barrier, is_open(run) || READ_ONCE(run->quit));
+	if (READ_ONCE(run->quit))
+		return 0;
+
+	if (workload->enter)
+		workload->enter(worker);
+	kchase_run_batches(worker);
+	if (workload->leave)
+		workload->leave(worker);
+	return 0;
+}

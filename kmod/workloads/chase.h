@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a chase's set-up shares with its timed loops. */
+#ifndef KMOD_CHASE_H
+#define KMOD_CHASE_H
+
+#include "workload.h"
+
+/**
+ * struct kchase_chaser - one thread of a chase
+ * @at: where it is on each of its chains
+ * @sum: keeps the compiler from dropping work whose result nobody needs
+ * @length: of its chains, if they were walked
+ */
+struct kchase_chaser {
+	void **at[KCHASE_MAX_PARALLEL];
+	u64 sum;
+	u64 length;
+};
+
+/* Returns the loop of a kind, or NULL if this processor cannot run it. */
+kchase_batch_fn *kchase_chase_loop(const struct kchase_job *job);
+
+#endif /* KMOD_CHASE_H */

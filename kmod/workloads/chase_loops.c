@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The timed loops of chase. Each has its own symbol, for perf to show. */
+#ifdef CONFIG_X86
+#include <linux/kernel.h>
+#include <asm/cpufeature.h>
+#include <asm/fpu/api.h>
+#endif
+
+#include "chase.h"
+
+/* Loads between two branches, so that the loop's own cost does not show. */
+#define UNROLLED 128
+
+#ifdef __x86_64__
+/* Adds up all of a 64-byte slot. Past the pointer it holds zeroes. */
+static __always_inline void **sum_line(void **link, bool streaming)
+{
+	if (streaming)
+		asm volatile("movntdqa (%0), %%xmm0\n\t"
+			     "movntdqa 16(%0), %%xmm1\n\t"
+			     "movntdqa 32(%0), %%xmm2\n\t"
+			     "movntdqa 48(%0), %%xmm3"
+			     :
+			     : "r"(link));
+	else
+		asm volatile("movdqa (%0), %%xmm0\n\t"
+			     "movdqa 16(%0), %%xmm1\n\t"
+			     "movdqa 32(%0), %%xmm2\n\t"
+			     "movdqa 48(%0), %%xmm3"
+			     :
+			     : "r"(link));
+	/* The compiler keeps off these registers in kernel code. */
+	asm volatile("paddq %%xmm1, %%xmm0\n\t"
+		     "paddq %%xmm2, %%xmm0\n\t"
+		     "paddq %%xmm3, %%xmm0\n\t"
+		     "movq %%xmm0, %0"
+		     : "=r"(link));
+	return link;
+}
+#endif
+
+/* One link on. @kind is a constant, so only its own lines remain. */
+static __always_inline void **follow(void **link, enum kchase_chase_kind kind)
+{
+	if (kind == KCHASE_CHASE_INCR) {
+		u32 *count = (u32 *)(link + 1);
+
+		WRITE_ONCE(*count, *count + 1);
+	}
+#ifdef __x86_64__
+	if (kind == KCHASE_CHASE_T0)
+		asm volatile("prefetcht0 %0" : : "m"(*link));
+	if (kind == KCHASE_CHASE_T1)
+		asm volatile("prefetcht1 %0" : : "m"(*link));
+	if (kind == KCHASE_CHASE_T2)
+		asm volatile("prefetcht2 %0" : : "m"(*link));
+	if (kind == KCHASE_CHASE_NTA)
+		asm volatile("prefetchnta %0" : : "m"(*link));
+	if (kind == KCHASE_CHASE_MOVDQA || kind == KCHASE_CHASE_MOVNTDQA)
+		return sum_line(link, kind == KCHASE_CHASE_MOVNTDQA);
+#endif
+	return READ_ONCE(*link);
+}
+
+static __always_inline void step(void ***at, u32 chains,
+				 enum kchase_chase_kind kind)
+{
+	u32 i;
+
+#pragma GCC unroll 128
+	for (i = 0; i < chains; i++)
+		at[i] = follow(at[i], kind);
+}
+
+/* Takes @steps along each of @chains, whose positions stay in registers. */
+static __always_inline u64 walk(struct kchase_worker *worker, u64 steps,
+				u32 chains, enum kchase_chase_kind kind)
+{
+	const u32 block = chains <= 2 ? UNROLLED / chains : UNROLLED / 4;
+	struct kchase_chaser *chaser = worker->data;
+	void **at[KCHASE_MAX_PARALLEL];
+	u64 left;
+	u32 i;
+
+#pragma GCC unroll 128
+	for (i = 0; i < chains; i++)
+		at[i] = chaser->at[i];
+	for (left = steps; left >= block; left -= block) {
+#pragma GCC unroll 128
+		for (i = 0; i < block; i++)
+			step(at, chains, kind);
+	}
+	for (; left; left--)
+		step(at, chains, kind);
+#pragma GCC unroll 128
+	for (i = 0; i < chains; i++)
+		chaser->at[i] = at[i];
+	return steps;
+}
+
+#define SINGLE_LOOP(name, kind)                                               \
+	static noinline u64 kchase_chase_##name(struct kchase_worker *worker, \
+						u64 ops)                      \
+	{                                                                     \
+		return walk(worker, ops, 1, KCHASE_CHASE_##kind);             \
+	}
+
+#define PARALLEL_LOOP(n)                                     \
+	static noinline u64 kchase_chase_parallel##n(        \
+		struct kchase_worker *worker, u64 ops)       \
+	{                                                    \
+		return walk(worker, DIV_ROUND_UP(ops, n), n, \
+			    KCHASE_CHASE_SIMPLE) *           \
+		       (n);                                  \
+	}
+
+SINGLE_LOOP(simple, SIMPLE);
+SINGLE_LOOP(incr, INCR);
+PARALLEL_LOOP(2);
+PARALLEL_LOOP(3);
+PARALLEL_LOOP(4);
+PARALLEL_LOOP(5);
+PARALLEL_LOOP(6);
+PARALLEL_LOOP(7);
+PARALLEL_LOOP(8);
+PARALLEL_LOOP(9);
+PARALLEL_LOOP(10);
+
+/* An operation is the two loads from one cache line. */
+static noinline u64 kchase_chase_critword2(struct kchase_worker *worker,
+					   u64 ops)
+{
+	return walk(worker, ops, 2, KCHASE_CHASE_SIMPLE);
+}
+
+/* The work starts from one load's result, and can overlap the next load. */
+static noinline u64 kchase_chase_work(struct kchase_worker *worker, u64 ops)
+{
+	u32 rounds = worker->job->knobs->kind_arg, round;
+	struct kchase_chaser *chaser = worker->data;
+	void **link = chaser->at[0];
+	u64 sum = chaser->sum, i;
+
+	for (i = 0; i < ops; i++) {
+		sum += (unsigned long)link;
+		link = READ_ONCE(*link);
+		for (round = 0; round < rounds; round++) {
+			sum ^= round;
+			OPTIMIZER_HIDE_VAR(sum);
+		}
+	}
+	chaser->at[0] = link;
+	chaser->sum = sum;
+	return ops;
+}
+
+#ifdef __x86_64__
+SINGLE_LOOP(t0, T0);
+SINGLE_LOOP(t1, T1);
+SINGLE_LOOP(t2, T2);
+SINGLE_LOOP(nta, NTA);
+#endif
+
+#ifdef CONFIG_X86
+static __always_inline u64 walk_simd(struct kchase_worker *worker, u64 ops,
+				     enum kchase_chase_kind kind)
+{
+	kernel_fpu_begin();
+	walk(worker, ops, 1, kind);
+	kernel_fpu_end();
+	return ops;
+}
+
+static noinline u64 kchase_chase_movdqa(struct kchase_worker *worker, u64 ops)
+{
+	return walk_simd(worker, ops, KCHASE_CHASE_MOVDQA);
+}
+
+static noinline u64 kchase_chase_movntdqa(struct kchase_worker *worker, u64 ops)
+{
+	return walk_simd(worker, ops, KCHASE_CHASE_MOVNTDQA);
+}
+#endif
+
+static kchase_batch_fn *const loops[KCHASE_NR_CHASE_KINDS] = {
+	[KCHASE_CHASE_SIMPLE] = kchase_chase_simple,
+	[KCHASE_CHASE_WORK] = kchase_chase_work,
+	[KCHASE_CHASE_INCR] = kchase_chase_incr,
+	[KCHASE_CHASE_PARALLEL2] = kchase_chase_parallel2,
+	[KCHASE_CHASE_PARALLEL2 + 1] = kchase_chase_parallel3,
+	[KCHASE_CHASE_PARALLEL2 + 2] = kchase_chase_parallel4,
+	[KCHASE_CHASE_PARALLEL2 + 3] = kchase_chase_parallel5,
+	[KCHASE_CHASE_PARALLEL2 + 4] = kchase_chase_parallel6,
+	[KCHASE_CHASE_PARALLEL2 + 5] = kchase_chase_parallel7,
+	[KCHASE_CHASE_PARALLEL2 + 6] = kchase_chase_parallel8,
+	[KCHASE_CHASE_PARALLEL2 + 7] = kchase_chase_parallel9,
+	[KCHASE_CHASE_PARALLEL10] = kchase_chase_parallel10,
+	/* Its chain is what differs. */
+	[KCHASE_CHASE_CRITWORD] = kchase_chase_simple,
+	[KCHASE_CHASE_CRITWORD2] = kchase_chase_critword2,
+#ifdef __x86_64__
+	[KCHASE_CHASE_T0] = kchase_chase_t0,
+	[KCHASE_CHASE_T1] = kchase_chase_t1,
+	[KCHASE_CHASE_T2] = kchase_chase_t2,
+	[KCHASE_CHASE_NTA] = kchase_chase_nta,
+#endif
+#ifdef CONFIG_X86
+	[KCHASE_CHASE_MOVDQA] = kchase_chase_movdqa,
+	[KCHASE_CHASE_MOVNTDQA] = kchase_chase_movntdqa,
+#endif
+};
+
+kchase_batch_fn *kchase_chase_loop(const struct kchase_job *job)
+{
+	u64 kind = KNOB(job->knobs, KIND);
+
+#ifdef CONFIG_X86
+	if (kind == KCHASE_CHASE_MOVNTDQA && !boot_cpu_has(X86_FEATURE_XMM4_1))
+		return NULL;
+#endif
+	return loops[kind];
+}

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * pingpong: how long a cache line takes from one CPU to another.
+ *
+ * The threads meet in the rounds of a round-robin tournament. Each pair has a
+ * line with a counter, which the lower thread makes odd and the higher even.
+ * All threads go through the rounds in one order, so none can wait in a circle.
+ */
+#include "alloc.h"
+#include "workload.h"
+
+#define MAX_PLAYERS 256
+
+/* Round trips of one meeting. The first is not timed: it waits for the partner. */
+#define TRIPS 257
+
+/* Looks at the line before a waiting thread goes to see about a stop. */
+#define SPINS 16384
+
+struct line {
+	u64 count;
+} __aligned(KCHASE_APART);
+
+struct score {
+	u64 meetings;
+	u64 total_ns;
+	u64 best_ns;
+};
+
+/**
+ * struct player - one thread
+ * @round: of the tournament
+ * @partner: in this round
+ * @line: that they share, or NULL between meetings
+ * @expected: the count that makes it this thread's turn
+ * @turns: taken in this meeting
+ * @began_ns: when the timed trips began
+ * @scores: with each higher thread
+ */
+struct player {
+	u32 round;
+	u32 partner;
+	struct line *line;
+	u64 expected;
+	u32 turns;
+	u64 began_ns;
+	struct score scores[MAX_PLAYERS];
+};
+
+struct pingpong {
+	struct line *lines;
+};
+
+static u32 nr_pairs(const struct kchase_job *job)
+{
+	return job->nr_workers * (job->nr_workers - 1) / 2;
+}
+
+static int pingpong_check(struct kchase_job *job, struct kchase_error *error)
+{
+	struct kchase_worker *worker;
+
+	if (WARN_ON_ONCE(job->nr_workers > MAX_PLAYERS))
+		return kchase_refuse(error, -ERANGE,
+				     "pingpong: too many threads");
+	kchase_for_each_worker(worker, job)
+		if (!worker->first_on_cpu)
+			return kchase_refuse(
+				error, -EINVAL,
+				"pingpong: threads and cpus put two threads on CPU %u: the limit is one on each of the %u online CPUs",
+				worker->cpu, num_online_cpus());
+	return 0;
+}
+
+static u64 pingpong_memory(const struct kchase_job *job)
+{
+	return nr_pairs(job) * sizeof(struct line);
+}
+
+static int pingpong_create(struct kchase_job *job)
+{
+	struct pingpong *pingpong = job->data;
+
+	pingpong->lines = kchase_alloc(pingpong_memory(job), NUMA_NO_NODE);
+	if (!pingpong->lines)
+		return kchase_job_fail(job, -ENOMEM, "no memory for the lines");
+	return 0;
+}
+
+/*
+ * Among an odd number of seats, those that add up to the round meet, and one is
+ * left over. It meets the extra thread of an even count, or else sits out.
+ */
+static u32 partner_of(u32 thread, u32 round, u32 threads)
+{
+	u32 seats = (threads - 1) | 1, partner;
+
+	if (thread == seats)
+		return round * (seats + 1) / 2 % seats;
+	partner = (round + seats - thread) % seats;
+	return partner == thread ? seats : partner;
+}
+
+static void next_meeting(struct kchase_worker *worker, struct player *player)
+{
+	const struct pingpong *pingpong = worker->job->data;
+	u32 threads = worker->job->nr_workers;
+
+	do {
+		player->round = (player->round + 1) % ((threads - 1) | 1);
+		player->partner =
+			partner_of(worker->index, player->round, threads);
+	} while (player->partner >= threads);
+
+	player->line = &pingpong->lines[kchase_pair_index(
+		worker->index, player->partner, threads)];
+	/* The lower thread may have served already, but not returned twice. */
+	player->expected = (READ_ONCE(player->line->count) & ~1ULL) +
+			   (worker->index > player->partner);
+	player->turns = 0;
+}
+
+static void score_meeting(struct kchase_worker *worker, struct player *player)
+{
+	struct score *score = &player->scores[player->partner];
+	u64 now_ns = kchase_now(worker), ns;
+
+	if (!kchase_window_clip(&worker->run->window, player->began_ns, now_ns,
+				&ns) ||
+	    ns != now_ns - player->began_ns)
+		return;
+	score->best_ns = score->meetings ? min(score->best_ns, ns) : ns;
+	score->total_ns += ns;
+	score->meetings++;
+}
+
+/* No cpu_relax(): a PAUSE can take longer than the handoff that it waits for. */
+static __always_inline bool await_turn(const struct player *player)
+{
+	const u64 *count = &player->line->count;
+	u64 expected = player->expected;
+	u32 spins = SPINS;
+
+	while (READ_ONCE(*count) != expected)
+		if (!--spins)
+			return false;
+	return true;
+}
+
+static noinline u64 kchase_pingpong_play(struct kchase_worker *worker, u64 ops)
+{
+	struct player *player = worker->data;
+	unsigned long tick = kchase_tick();
+	u64 done = 0;
+
+	while (done < ops && kchase_tick() == tick) {
+		bool serves;
+
+		if (!player->line)
+			next_meeting(worker, player);
+		serves = worker->index < player->partner;
+		if (!await_turn(player))
+			break;
+		if (serves && player->turns == TRIPS) {
+			score_meeting(worker, player);
+			player->line = NULL;
+			continue;
+		}
+		if (serves && player->turns == 1)
+			player->began_ns = kchase_now(worker);
+		WRITE_ONCE(player->line->count, player->expected + 1);
+		player->expected += 2;
+		done++;
+		if (++player->turns == TRIPS && !serves)
+			player->line = NULL;
+	}
+	return done;
+}
+
+static kchase_batch_fn *pingpong_batch(const struct kchase_job *job)
+{
+	return kchase_pingpong_play;
+}
+
+static void pingpong_release(struct kchase_job *job)
+{
+	struct pingpong *pingpong = job->data;
+
+	kvfree(pingpong->lines);
+}
+
+static void report_pair(const struct kchase_worker *low,
+			const struct kchase_worker *high,
+			struct kchase_pair *pair)
+{
+	const struct player *player = low->data;
+	struct score score = player->scores[high->index];
+	const u64 timed = 2 * (TRIPS - 1);
+
+	pair->job = low->job->index;
+	pair->first_cpu = low->cpu;
+	pair->second_cpu = high->cpu;
+	pair->handoffs = score.meetings * timed;
+	pair->mean_ps =
+		kchase_muldiv(score.total_ns, KCHASE_PS_PER_NS, pair->handoffs);
+	pair->best_ps = kchase_muldiv(score.best_ns, KCHASE_PS_PER_NS,
+				      score.meetings ? timed : 0);
+}
+
+static int pingpong_report(struct kchase_job *job,
+			   struct kchase_job_result *result)
+{
+	struct kchase_pair *pair;
+	struct kchase_worker *low, *high;
+
+	pair = kchase_table_alloc(result, KCHASE_PAIRS, nr_pairs(job));
+	if (!pair)
+		return -ENOMEM;
+	kchase_for_each_worker(low, job)
+		kchase_for_each_worker(high, job)
+			if (low < high)
+				report_pair(low, high, pair++);
+	return 0;
+}
+
+const struct kchase_workload kchase_pingpong_workload = {
+	.job_bytes = sizeof(struct pingpong),
+	.worker_bytes = sizeof(struct player),
+	.check = pingpong_check,
+	.memory = pingpong_memory,
+	.create = pingpong_create,
+	.batch = pingpong_batch,
+	.release = pingpong_release,
+	.report = pingpong_report,
+};
