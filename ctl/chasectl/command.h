@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The commands, and what they share. */
+#ifndef CHASECTL_COMMAND_H
+#define CHASECTL_COMMAND_H
+
+#include "chasectl/remote.h"
+#include "lib/status.h"
+
+enum command_flags {
+	TAKES_JSON = 1,
+	TAKES_CSV = 2,
+	TAKES_FOLLOW = 4,
+	/* It reads the other words of the line itself. */
+	TAKES_OPERANDS = 8,
+	/* Its help lists the workloads and their knobs. */
+	TAKES_JOBS = 16,
+};
+
+/**
+ * struct invocation - a command line
+ * @json: --json was given; likewise @csv and @follow
+ * @csv: see @json
+ * @follow: see @json
+ * @argc: the number of other words
+ * @argv: those words; argv[-1] is the command's name
+ * @client: for the command to open once its words are good, and for main() to close
+ */
+struct invocation {
+	bool json;
+	bool csv;
+	bool follow;
+	int argc;
+	char **argv;
+	struct client client;
+};
+
+/**
+ * struct command - a chasectl command
+ * @name: what the user types
+ * @run: returns an exit status
+ * @flags: of enum command_flags
+ * @operands: for the usage line
+ * @summary: one line
+ * @details: more lines for --help, or NULL
+ * @example: what follows "chasectl" in one
+ */
+struct command {
+	const char *name;
+	int (*run)(struct invocation *call);
+	unsigned int flags;
+	const char *operands;
+	const char *summary;
+	const char *details;
+	const char *example;
+};
+
+/* commands/control.c */
+extern const struct command start_command, run_command, go_command,
+	stop_command, wait_command;
+/* commands/show.c */
+extern const struct command status_command, info_command, stats_command;
+/* commands/samples.c */
+extern const struct command samples_command, watch_command;
+/* A file each in commands/. */
+extern const struct command sweep_command, symbols_command, multichase_command;
+
+/* Prints a mistake in the command line, and returns STATUS_USAGE. */
+__printf(2, 3) int command_misused(const struct invocation *call,
+				   const char *format, ...);
+
+/* Applies the rules to a copy, so that @spec keeps only what the user gave. */
+int command_check_spec(const struct kchase_spec *spec,
+		       struct kchase_error *error);
+
+/* Gives a run that has no length the default one. */
+void command_default_length(struct kchase_spec *spec);
+
+/* Returns the exit status that a run in this state deserves, and says why. */
+int command_verdict(u64 run_id, const struct kchase_status *status);
+
+/* These print in the form that @call asks for. */
+void command_print_status(const struct invocation *call,
+			  const struct run_status *run);
+void command_print_result(const struct invocation *call,
+			  const struct kchase_result *result);
+
+/* help.c */
+void help_print_command(const struct command *command);
+
+#endif /* CHASECTL_COMMAND_H */

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <err.h>
+
+#include "chasectl/output/figures.h"
+#include "chasectl/output/warnings.h"
+#include "lib/human.h"
+
+struct sink {
+	warning_fn *on_warning;
+	void *context;
+};
+
+static __printf(2, 3) void say(const struct sink *sink, const char *format, ...)
+{
+	char text[256];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	sink->on_warning(text, sink->context);
+}
+
+static void list_job(const struct kchase_result *result, u32 index,
+		     const struct sink *sink)
+{
+	const struct kchase_job_stats *stats = &result->jobs[index].stats;
+	const struct kchase_settings *knobs = &result->spec.jobs[index];
+	const char *name = knobs->schema->name;
+
+	if (stats->shared_cpus == 1)
+		say(sink,
+		    "job %u (%s) has threads that share a CPU, so its times include the guest's own scheduling",
+		    index, name);
+	if (stats->fits_in_cache == 1)
+		say(sink,
+		    "job %u (%s) fits in the last-level cache (%s of %s), so it measures the caches and not memory",
+		    index, name, human_size(figure(KNOB(knobs, SIZE))).text,
+		    human_size(figure(result->environment.llc_bytes)).text);
+	if (stats->violations && stats->violations != KCHASE_NONE)
+		say(sink,
+		    "job %u (%s) saw mutual exclusion violated %llu times",
+		    index, name, stats->violations);
+}
+
+void warnings_list(const struct kchase_result *result, warning_fn *on_warning,
+		   void *context)
+{
+	const struct kchase_status *status = &result->status;
+	struct sink sink = { on_warning, context };
+	u32 i;
+
+	if (result->environment.emulated == 1)
+		say(&sink,
+		    "this machine is emulated: the figures are the emulator's, not any hardware's");
+	if (status->clock_degraded == 1)
+		say(&sink,
+		    "the kernel fell back to a coarse clock during the run: do not trust its times");
+	if (status->store_blocked == 1)
+		say(&sink,
+		    "a thread had to wait for one that was far behind, which adds false stalls: use a longer interval");
+	if (status->dropped_samples && status->dropped_samples != KCHASE_NONE)
+		say(&sink,
+		    "the oldest %llu samples were dropped; the totals still include them",
+		    status->dropped_samples);
+	for (i = 0; i < result->spec.nr_jobs; i++)
+		list_job(result, i, &sink);
+}
+
+static void print_warning(const char *text, void *context)
+{
+	(void)context;
+	warnx("warning: %s", text);
+}
+
+void warnings_print(const struct kchase_result *result)
+{
+	fflush(stdout);
+	warnings_list(result, print_warning, NULL);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A run for each value of one knob. */
+#ifndef CHASECTL_SWEEP_SWEEP_H
+#define CHASECTL_SWEEP_SWEEP_H
+
+#include <kchase/result.h>
+
+#define SWEEP_MAX_POINTS 1024
+#define SWEEP_MAX_CACHES 8
+
+/* Stands in for a job's number where the knob is an option of the run. */
+#define SWEEP_RUN_OPTION KCHASE_MAX_JOBS
+
+struct sweep_cache {
+	unsigned int level;
+	u64 size_bytes;
+};
+
+/**
+ * struct sweep - the plan, and the results so far
+ * @job: whose knob is swept, or SWEEP_RUN_OPTION
+ * @knob: that knob
+ * @nr_values: to be tried
+ * @values: each as text
+ * @nr_results: of the first values
+ * @results: see @nr_results
+ * @nr_caches: data caches of the measuring CPU, known for a sweep of sizes
+ * @caches: smallest first
+ */
+struct sweep {
+	u32 job;
+	const struct kchase_knob *knob;
+	u32 nr_values;
+	char *values[SWEEP_MAX_POINTS];
+	u32 nr_results;
+	struct kchase_result *results[SWEEP_MAX_POINTS];
+	u32 nr_caches;
+	struct sweep_cache caches[SWEEP_MAX_CACHES];
+};
+
+/* The settings that hold the swept knob. */
+#define SWEEP_SETTINGS(sweep, spec)                            \
+	((sweep)->job == SWEEP_RUN_OPTION ? &(spec)->options : \
+					    &(spec)->jobs[(sweep)->job])
+
+/* plan.c: reads "[WORKLOAD.]KNOB=LIST", which is cut up, for the jobs of @spec. */
+int sweep_parse(struct sweep *sweep, char *text, const struct kchase_spec *spec,
+		struct kchase_error *error);
+
+/* plan.c: gives the knob in @spec its value number @point. */
+int sweep_apply(const struct sweep *sweep, u32 point, struct kchase_spec *spec,
+		struct kchase_error *error);
+
+/* plan.c: reads the caches of @cpu from sysfs, as far as they are there. */
+void sweep_find_caches(struct sweep *sweep, u32 cpu);
+
+/* print.c: each needs at least one result. */
+void sweep_print_text(const struct sweep *sweep);
+void sweep_print_csv(const struct sweep *sweep);
+void sweep_print_json(const struct sweep *sweep);
+
+#endif /* CHASECTL_SWEEP_SWEEP_H */
