@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The parts of the agent. */
+#ifndef AGENT_AGENT_H
+#define AGENT_AGENT_H
+
+#include <poll.h>
+#include <stddef.h>
+
+#include "agent/protocol.h"
+
+/* What programs_watch() fills: stdin, stdout and stderr of every slot. */
+#define PROGRAM_FDS (AGENT_SLOTS * 3)
+
+/* Says on the console what failed, with errno's text, and ends the guest. */
+_Noreturn void die(const char *what);
+
+uint64_t monotonic_ns(void);
+
+/* Mounts the file systems, loads the drivers and starts the CPUs. */
+void system_prepare(void);
+
+_Noreturn void system_quit(void);
+
+/* Makes an idle VM in the nested host, before its other CPUs start. */
+void keeper_start(void);
+
+/* Waits for the port to appear, and returns a descriptor to poll. */
+int port_open(void);
+
+void port_send(enum frame_type type, unsigned int slot, const void *payload,
+	       size_t size);
+
+/* Blocks for a whole frame. The payload lasts until the next call. */
+char *port_receive(struct frame_header *header);
+
+void program_start(unsigned int slot, char *arguments, size_t size);
+void program_input(unsigned int slot, const char *data, size_t size);
+
+void programs_watch(struct pollfd fds[PROGRAM_FDS]);
+
+/* Moves data for the descriptors that poll() found ready. */
+void programs_serve(const struct pollfd fds[PROGRAM_FDS]);
+
+/* Reports the programs that have ended, and collects orphans. */
+void programs_reap(void);
+
+#endif /* AGENT_AGENT_H */

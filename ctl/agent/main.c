@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A guest's init: it prepares the system, then runs what the host asks for. */
+#include <signal.h>
+#include <stdio.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "agent/agent.h"
+
+enum {
+	POLL_PORT,
+	POLL_CHILDREN,
+	POLL_PROGRAMS
+};
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void serve_host(void)
+{
+	struct frame_header header;
+	char *payload = port_receive(&header);
+	uint64_t now_ns;
+
+	switch (header.type) {
+	case FRAME_EXEC:
+		program_start(header.slot, payload, header.size);
+		break;
+	case FRAME_INPUT:
+		program_input(header.slot, payload, header.size);
+		break;
+	case FRAME_PING:
+		now_ns = monotonic_ns();
+		port_send(FRAME_PONG, 0, &now_ns, sizeof(now_ns));
+		break;
+	default:
+		system_quit();
+	}
+}
+
+static int watch_children(void)
+{
+	sigset_t set;
+	int fd;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	fd = signalfd(-1, &set, SFD_CLOEXEC);
+	if (fd < 0)
+		die("signalfd");
+	return fd;
+}
+
+int main(void)
+{
+	struct pollfd fds[POLL_PROGRAMS + PROGRAM_FDS];
+	const uint32_t version = AGENT_VERSION;
+	struct signalfd_siginfo info;
+
+	/* Anywhere else it would mount over /dev, and reboot the machine. */
+	if (getpid() != 1) {
+		fputs("chaselab-agent is the init of chaselab's guests\n",
+		      stderr);
+		return 2;
+	}
+	system_prepare();
+	signal(SIGPIPE, SIG_IGN);
+	fds[POLL_PORT] = (struct pollfd){ port_open(), POLLIN, 0 };
+	fds[POLL_CHILDREN] = (struct pollfd){ watch_children(), POLLIN, 0 };
+	port_send(FRAME_HELLO, 0, &version, sizeof(version));
+
+	for (;;) {
+		programs_watch(fds + POLL_PROGRAMS);
+		if (poll(fds, POLL_PROGRAMS + PROGRAM_FDS, -1) < 0)
+			continue;
+		programs_serve(fds + POLL_PROGRAMS);
+		if (fds[POLL_CHILDREN].revents &&
+		    read(fds[POLL_CHILDREN].fd, &info, sizeof(info)) > 0)
+			programs_reap();
+		if (fds[POLL_PORT].revents)
+			serve_host();
+	}
+}

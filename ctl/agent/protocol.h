@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What chaselab and the agent, a guest's init, say over one virtio serial port.
+ *
+ * A frame is a header and up to FRAME_MAX_BYTES of payload. Every supported
+ * host and guest is little-endian. The host numbers the programs that it
+ * starts, from 0 to AGENT_SLOTS - 1, and reuses a slot once it has exited.
+ */
+#ifndef AGENT_PROTOCOL_H
+#define AGENT_PROTOCOL_H
+
+#include <stdint.h>
+
+#define AGENT_VERSION	1
+#define AGENT_PORT_NAME "kchase"
+#define AGENT_SLOTS	8
+#define FRAME_MAX_BYTES (256 * 1024)
+
+/* The most output, or input, that one frame carries. */
+#define FRAME_CHUNK_BYTES (32 * 1024)
+
+/* Modules for the agent to load before it opens the port, a path a line. */
+#define AGENT_MODULE_LIST "/etc/kchase-modules"
+
+/* Set on the kernel's command line when the agent is to start the CPUs. */
+#define AGENT_ONLINE_VARIABLE "KCHASE_ONLINE"
+
+/* Set there when it is to keep an idle VM, in a process of this name. */
+#define AGENT_KEEPER_VARIABLE "KCHASE_KEEPER"
+#define AGENT_KEEPER_NAME     "chaselab-keeper"
+
+#define AGENT_PATH "/usr/local/bin:/bin:/sbin:/usr/bin:/usr/sbin"
+
+enum frame_type {
+	/* From the host. */
+	FRAME_EXEC = 1, /* arguments, each ended by a NUL */
+	FRAME_INPUT, /* bytes for stdin, or none to close it */
+	FRAME_PING,
+	FRAME_QUIT,
+
+	/* From the guest. */
+	FRAME_HELLO = 64, /* AGENT_VERSION, in 32 bits */
+	FRAME_STDOUT,
+	FRAME_STDERR,
+	FRAME_INPUT_TAKEN, /* the host may send the next FRAME_INPUT */
+	FRAME_EXIT, /* struct frame_exit */
+	FRAME_PONG, /* CLOCK_MONOTONIC, in 64 bits of nanoseconds */
+};
+
+struct frame_header {
+	uint16_t type;
+	uint16_t slot;
+	uint32_t size;
+};
+
+/* @status is as a shell gives it: 128 and the number, for a signal. */
+struct frame_exit {
+	uint64_t elapsed_ns;
+	uint64_t status;
+};
+
+#endif /* AGENT_PROTOCOL_H */

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* chaselab kernel: gets a guest kernel ready, without booting it. */
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "guest/kernel.h"
+#include "util/loop.h"
+
+static int run(const struct command *self, int argc, char **argv)
+{
+	gboolean no_module = FALSE;
+	const GOptionEntry options[] = { { "no-module", 0, 0, G_OPTION_ARG_NONE,
+					   &no_module, "Do not build kchase.ko",
+					   NULL },
+					 {} };
+	g_autoptr(kernel_t) kernel = NULL;
+	g_autoptr(GBytes) module = NULL;
+	g_autoptr(GError) error = NULL;
+
+	if (!command_parse(self, options, &argc, &argv, &error))
+		return command_failed(self, error);
+	if (argc > 1) {
+		lab_usage(&error, "name one kernel, or none");
+		return command_failed(self, error);
+	}
+	loop_catch_signals();
+	kernel = kernel_find(argc ? argv[0] : NULL, &error);
+	if (kernel && !no_module)
+		module = kernel_module(kernel, &error);
+	if (!kernel || (!no_module && !module))
+		return command_failed(self, error);
+	puts(kernel->build_dir);
+	return STATUS_OK;
+}
+
+static const struct command command = {
+	.name = "kernel",
+	.operands = "[KERNEL]",
+	.summary = "Fetch a guest kernel, build the module, print its tree",
+	.example = "chaselab kernel 6.12",
+	.run = run,
+};
+
+COMMAND_REGISTER(command);

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "util/loop.h"
+#include "util/process.h"
+#include "util/text.h"
+
+#define OUTPUT_MAX_BYTES  (4U << 20)
+#define OUTPUT_TAIL_BYTES 3000
+
+struct child_setup {
+	pid_t parent;
+	const char *cgroup_procs;
+	const cpu_set_t *cpus;
+};
+
+static void __attribute__((noreturn)) child_fail(const char *message)
+{
+	_exit(write(STDERR_FILENO, message, strlen(message)) < 0 ? 127 : 126);
+}
+
+static void set_up_child(gpointer data)
+{
+	const struct child_setup *setup = data;
+
+	setpgid(0, 0);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != setup->parent)
+		_exit(126);
+	if (setup->cgroup_procs) {
+		int fd = open(setup->cgroup_procs, O_WRONLY | O_CLOEXEC);
+
+		if (fd < 0 || write(fd, "0", 1) < 0)
+			child_fail("cannot join the cgroup\n");
+	}
+	if (setup->cpus &&
+	    sched_setaffinity(0, sizeof(*setup->cpus), setup->cpus))
+		child_fail("cannot run on those host CPUs\n");
+}
+
+GPid process_start(const char *const *argv,
+		   const struct process_options *options, GError **error)
+{
+	g_autofree int *targets = g_new(int, options->fd_count);
+	g_autofree char *procs = NULL;
+	struct child_setup setup = { getpid(), NULL, options->cpus };
+	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+			    G_SPAWN_STDIN_FROM_DEV_NULL;
+	int output = options->output_fd ? options->output_fd : -1;
+	unsigned int i;
+	GPid pid;
+
+	if (output < 0)
+		flags |= G_SPAWN_STDOUT_TO_DEV_NULL |
+			 G_SPAWN_STDERR_TO_DEV_NULL;
+	if (options->cgroup_dir)
+		procs = g_build_filename(options->cgroup_dir, "cgroup.procs",
+					 NULL);
+	setup.cgroup_procs = procs;
+	for (i = 0; i < options->fd_count; i++)
+		targets[i] = STDERR_FILENO + 1 + (int)i;
+	if (!g_spawn_async_with_pipes_and_fds(
+		    options->dir, argv, (const char *const *)options->env,
+		    flags, set_up_child, &setup, -1, output, output,
+		    options->fds, targets, options->fd_count, &pid, NULL, NULL,
+		    NULL, error))
+		return 0;
+	return pid;
+}
+
+static bool has_ended(GPid pid)
+{
+	siginfo_t info = {};
+
+	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) ||
+	       info.si_pid;
+}
+
+static bool await(GPid pid, u64 deadline_ns, bool despite_signals)
+{
+	GPollFD ended = { (int)syscall(SYS_pidfd_open, pid, 0), G_IO_IN, 0 };
+
+	/* Before Linux 5.3 there is no descriptor, and this only sleeps. */
+	while (!has_ended(pid) && (despite_signals || !loop_signal()) &&
+	       loop_now_ns() <= deadline_ns)
+		g_poll(&ended, 1, ended.fd < 0 ? 10 : 500);
+	close_and_clear(&ended.fd);
+	return has_ended(pid);
+}
+
+bool process_await(GPid pid, u64 deadline_ns)
+{
+	return await(pid, deadline_ns, false);
+}
+
+bool process_outwait(GPid pid, u64 deadline_ns)
+{
+	return await(pid, deadline_ns, true);
+}
+
+void process_doom(GPid pid)
+{
+	if (!pid)
+		return;
+	kill(-pid, SIGKILL);
+	kill(pid, SIGKILL);
+}
+
+int process_kill_by(GPid *pid, u64 deadline_ns)
+{
+	int status = 0;
+
+	if (!*pid)
+		return 0;
+	process_doom(*pid);
+	if (process_outwait(*pid, deadline_ns)) {
+		waitpid(*pid, &status, WNOHANG);
+	} else {
+		note("process %d has outlived SIGKILL, and is left behind",
+		     *pid);
+		status = PROCESS_STUCK;
+	}
+	*pid = 0;
+	return status;
+}
+
+int process_kill(GPid *pid)
+{
+	return process_kill_by(pid, loop_after(SECONDS(PROCESS_DEATH_S)));
+}
+
+/* Reads @fd to its end, and then waits for @pid without collecting it. */
+static bool collect(GPid pid, int fd, GString *output, u64 deadline_ns,
+		    bool despite_signals)
+{
+	GPollFD readable = { fd, G_IO_IN, 0 };
+	char chunk[4096];
+
+	while ((despite_signals || !loop_signal()) &&
+	       loop_now_ns() < deadline_ns) {
+		ssize_t size;
+
+		if (g_poll(&readable, 1, 500) <= 0)
+			continue;
+		size = read(fd, chunk, sizeof(chunk));
+		if (size <= 0)
+			return await(pid, deadline_ns, despite_signals);
+		if (output->len < OUTPUT_MAX_BYTES)
+			g_string_append_len(output, chunk, size);
+	}
+	return false;
+}
+
+char *process_run(const char *const *argv,
+		  const struct process_options *options, unsigned int timeout_s,
+		  GError **error)
+{
+	struct process_options piped = {};
+	g_autoptr(GString) output = g_string_new(NULL);
+	int pair[2], status;
+	bool ended;
+	GPid pid;
+
+	if (options)
+		piped = *options;
+	if (!g_unix_open_pipe(pair, FD_CLOEXEC, error))
+		return NULL;
+	piped.output_fd = pair[1];
+	pid = process_start(argv, &piped, error);
+	close(pair[1]);
+	ended = pid &&
+		collect(pid, pair[0], output, loop_after(SECONDS(timeout_s)),
+			piped.despite_signals);
+	close(pair[0]);
+	if (!pid)
+		return NULL;
+	status = process_kill(&pid);
+	if (ended && !status)
+		return g_string_free(g_steal_pointer(&output), FALSE);
+	if (!piped.despite_signals && loop_interrupted(error))
+		return NULL;
+	if (output->len > OUTPUT_TAIL_BYTES)
+		g_string_erase(output, 0,
+			       (gssize)output->len - OUTPUT_TAIL_BYTES);
+	lab_fail(error, "%s %s:\n%s", argv[0],
+		 ended ? "failed" : "took too long", g_strchomp(output->str));
+	return NULL;
+}
+
+void close_and_clear(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+GPtrArray *argv_new(void)
+{
+	return g_ptr_array_new_null_terminated(8, g_free, TRUE);
+}
+
+void argv_add(GPtrArray *argv, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_ptr_array_add(argv, g_strdup_vprintf(format, args));
+	va_end(args);
+}
+
+void argv_add_once(GPtrArray *argv, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	if (g_ptr_array_find_with_equal_func(argv, text, g_str_equal, NULL))
+		g_free(text);
+	else
+		g_ptr_array_add(argv, text);
+}
+
+void argv_extend(GPtrArray *argv, const char *const *words)
+{
+	for (; words && *words; words++)
+		g_ptr_array_add(argv, g_strdup(*words));
+}
+
+char *argv_quote(const char *const *argv)
+{
+	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
+		"+,-./:=@_";
+	GString *line = g_string_new(NULL);
+
+	for (; *argv; argv++) {
+		g_autofree char *quoted = g_shell_quote(*argv);
+		bool bare = **argv && !(*argv)[strspn(*argv, plain)];
+
+		g_string_append_printf(line, "%s%s", line->len ? " " : "",
+				       bare ? *argv : quoted);
+	}
+	return g_string_free(line, FALSE);
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Other programs. None of them outlives chaselab, however that ends. */
+#ifndef UTIL_PROCESS_H
+#define UTIL_PROCESS_H
+
+#include <glib.h>
+#include <sched.h>
+#include <stdbool.h>
+
+#include <kchase/base.h>
+
+/**
+ * struct process_options - how to start a program; all zero is fine
+ * @dir: its working folder, or NULL
+ * @env: its environment, or NULL for ours
+ * @output_fd: its stdout and stderr, or 0 for /dev/null
+ * @fds: descriptors that it gets as 3, 4 and so on
+ * @fd_count: their number
+ * @cgroup_dir: a cgroup to start in, or NULL
+ * @cpus: the CPUs that it may use, or NULL
+ * @despite_signals: process_run() goes on waiting after a signal
+ */
+struct process_options {
+	const char *dir;
+	char **env;
+	int output_fd;
+	const int *fds;
+	unsigned int fd_count;
+	const char *cgroup_dir;
+	const cpu_set_t *cpus;
+	bool despite_signals;
+};
+
+/*
+ * Starts @argv, found on PATH, in a process group of its own, so that Ctrl-C
+ * reaches chaselab alone. Returns its id, or 0 with @error set.
+ */
+GPid process_start(const char *const *argv,
+		   const struct process_options *options, GError **error);
+
+/* Waits for @pid to end, and leaves its status for process_kill(). */
+bool process_await(GPid pid, u64 deadline_ns);
+
+/* The same, and no signal cuts it short. */
+bool process_outwait(GPid pid, u64 deadline_ns);
+
+/* A large guest takes a while to give back its memory and swap. */
+#define PROCESS_DEATH_S 120
+
+/* In place of a wait status: it outlived SIGKILL, and has been left behind. */
+#define PROCESS_STUCK (-1)
+
+/* Sends SIGKILL to @pid's group, unless @pid is 0, and does not wait. */
+void process_doom(GPid pid);
+
+/* Kills *@pid's group if it is set, clears it, and returns the wait status. */
+int process_kill_by(GPid *pid, u64 deadline_ns);
+
+/* The same, within PROCESS_DEATH_S. */
+int process_kill(GPid *pid);
+
+/**
+ * process_run() - run a program to its end
+ * @argv: the program and its arguments
+ * @options: NULL, or as for process_start(), less @output_fd
+ * @timeout_s: when to give up on it
+ * @error: set, with the end of the output, unless it exits with 0
+ *
+ * Return: what it wrote to stdout and stderr, or NULL.
+ */
+char *process_run(const char *const *argv,
+		  const struct process_options *options, unsigned int timeout_s,
+		  GError **error);
+
+/* Closes *@fd unless it is -1, and makes it -1. */
+void close_and_clear(int *fd);
+
+/* Adds a formatted string to a growing argument vector. */
+void argv_add(GPtrArray *argv, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same, unless the vector holds that string already. */
+void argv_add_once(GPtrArray *argv, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
+
+/* Adds copies of @words, which may be NULL. */
+void argv_extend(GPtrArray *argv, const char *const *words);
+
+/* An empty vector, which owns its strings and stays ended by NULL. */
+GPtrArray *argv_new(void);
+
+#define ARGV(...)   ((const char *const[]){ __VA_ARGS__, NULL })
+#define STRV(array) ((const char *const *)(array)->pdata)
+
+/* A line that a shell would split into @argv again. */
+char *argv_quote(const char *const *argv);
+
+#endif /* UTIL_PROCESS_H */
