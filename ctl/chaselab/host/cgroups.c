@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "host/attribute.h"
+#include "host/cgroups.h"
+#include "host/sysfs.h"
+#include "monitor/counters.h"
+#include "util/loop.h"
+
+#define CGROUP_ROOT  "/sys/fs/cgroup"
+#define ROOT_SUBTREE CGROUP_ROOT "/cgroup.subtree_control"
+
+/* A large guest takes a while to give back its memory and swap. */
+#define EMPTY_WAIT_US (60 * G_USEC_PER_SEC)
+#define EMPTY_POLL_US 20000
+
+struct cgroups {
+	struct journal *journal; /* NULL without groups */
+	unsigned int journal_start;
+	char *fleet; /* as sysfs_write() takes it */
+	char *fleet_dir;
+	GPtrArray *guest_dirs;
+	u64 high_bytes;
+	u64 max_bytes;
+	u64 fleet_high_bytes;
+};
+
+static bool lists_memory(const char *path)
+{
+	g_autofree char *text = sysfs_read(path);
+
+	return text && g_regex_match_simple("\\bmemory\\b", text, 0, 0);
+}
+
+bool cgroups_check(GError **error)
+{
+	if (!sysfs_exists(CGROUP_ROOT "/cgroup.controllers"))
+		return lab_fail(
+			error,
+			"cgroup v2 is not mounted on %s; boot with systemd.unified_cgroup_hierarchy=1, or use --nested",
+			CGROUP_ROOT);
+	if (!lists_memory(CGROUP_ROOT "/cgroup.controllers"))
+		return lab_fail(
+			error,
+			"cgroup v2 has no memory controller; boot with cgroup_enable=memory, or use --nested");
+	return sysfs_check_writable(CGROUP_ROOT, error);
+}
+
+static char *guest_group(const struct cgroups *groups, unsigned int guest)
+{
+	return g_strdup_printf("%s/guest%u", groups->fleet, guest);
+}
+
+/* Returns the new group's folder. */
+static char *make_group(const char *group, GError **error)
+{
+	g_autofree char *dir = sysfs_path(group);
+
+	if (!mkdir(dir, 0755))
+		return g_steal_pointer(&dir);
+	lab_fail(error, "cannot make the cgroup %s: %s", group,
+		 g_strerror(errno));
+	return NULL;
+}
+
+static bool write_in(const char *group, const char *file, const char *value,
+		     GError **error)
+{
+	g_autofree char *path = g_build_filename(group, file, NULL);
+
+	return sysfs_write(path, value, error);
+}
+
+static bool make_all(struct cgroups *groups, unsigned int guests,
+		     GError **error)
+{
+	unsigned int i;
+
+	if (!lists_memory(ROOT_SUBTREE) &&
+	    (!journal_add(groups->journal, "controller", ROOT_SUBTREE,
+			  "-memory", error) ||
+	     !sysfs_write(ROOT_SUBTREE, "+memory", error)))
+		return false;
+	if (!journal_add(groups->journal, "cgroup", groups->fleet, "", error))
+		return false;
+	groups->fleet_dir = make_group(groups->fleet, error);
+	if (!groups->fleet_dir ||
+	    !write_in(groups->fleet, "cgroup.subtree_control", "+memory",
+		      error))
+		return false;
+	for (i = 0; i < guests; i++) {
+		g_autofree char *group = guest_group(groups, i);
+		char *dir = make_group(group, error);
+
+		if (!dir)
+			return false;
+		g_ptr_array_add(groups->guest_dirs, dir);
+	}
+	return true;
+}
+
+/* Undoes what there is, and leaves a set without groups. */
+static bool dissolve(struct cgroups *groups, GError **error)
+{
+	struct journal *journal = g_steal_pointer(&groups->journal);
+
+	g_clear_pointer(&groups->fleet_dir, g_free);
+	g_ptr_array_set_size(groups->guest_dirs, 0);
+	return !journal ||
+	       journal_rewind(journal, groups->journal_start, error);
+}
+
+static bool populate(struct cgroups *groups, struct host *host,
+		     unsigned int guests, GError **error)
+{
+	if (!cgroups_check(error))
+		return false;
+	groups->journal = host_journal(host, error);
+	if (!groups->journal)
+		return false;
+	groups->journal_start = journal_length(groups->journal);
+	if (make_all(groups, guests, error))
+		return true;
+	dissolve(groups, NULL);
+	return false;
+}
+
+struct cgroups *cgroups_none(void)
+{
+	struct cgroups *groups = g_new0(struct cgroups, 1);
+
+	groups->fleet = g_strdup_printf(CGROUP_ROOT "/chaselab-%d", getpid());
+	groups->guest_dirs = g_ptr_array_new_with_free_func(g_free);
+	return groups;
+}
+
+struct cgroups *cgroups_create(struct host *host,
+			       const struct settings *settings,
+			       unsigned int guests, GError **error)
+{
+	struct cgroups *groups = cgroups_none();
+	g_autoptr(GError) cause = NULL;
+	static bool told;
+
+	groups->high_bytes = settings->memory_high_bytes;
+	groups->max_bytes = settings->memory_max_bytes;
+	groups->fleet_high_bytes = settings->fleet_memory_high_bytes;
+	if (populate(groups, host, guests, &cause))
+		return groups;
+	if (groups->high_bytes || groups->max_bytes ||
+	    groups->fleet_high_bytes) {
+		lab_fail(error, "memory limits need cgroups: %s",
+			 cause->message);
+		cgroups_remove(groups, NULL);
+		return NULL;
+	}
+	if (!told)
+		g_printerr(
+			"chaselab: the guests get no cgroups of their own: %s\n",
+			cause->message);
+	told = true;
+	return groups;
+}
+
+const char *cgroups_guest_dir(const struct cgroups *groups, unsigned int guest)
+{
+	return guest < groups->guest_dirs->len ?
+		       groups->guest_dirs->pdata[guest] :
+		       NULL;
+}
+
+const char *cgroups_fleet_dir(const struct cgroups *groups)
+{
+	return groups->fleet_dir;
+}
+
+/* A limit goes with its group, so it needs no entry in the journal. */
+static bool set_limit(const char *group, const char *file, u64 bytes,
+		      GError **error)
+{
+	g_autofree char *path = g_build_filename(group, file, NULL);
+	g_autofree char *wanted = NULL;
+	g_autofree char *now = NULL;
+
+	if (!bytes)
+		return true;
+	/* A signal cuts short only the reclaim that it arrives in. */
+	if (loop_interrupted(error))
+		return false;
+	wanted = g_strdup_printf("%llu", bytes - bytes % getpagesize());
+	if (!sysfs_write(path, wanted, error))
+		return false;
+	now = sysfs_read(path);
+	return attribute_equal(now, wanted) ||
+	       lab_fail(error, "%s was set to %s, and reads back as %s", path,
+			wanted, now ? now : "nothing");
+}
+
+bool cgroups_limit(struct cgroups *groups, GError **error)
+{
+	unsigned int i;
+
+	for (i = 0; i < groups->guest_dirs->len; i++) {
+		g_autofree char *group = guest_group(groups, i);
+
+		if (!set_limit(group, "memory.high", groups->high_bytes,
+			       error) ||
+		    !set_limit(group, "memory.max", groups->max_bytes, error))
+			return false;
+	}
+	return set_limit(groups->fleet, "memory.high", groups->fleet_high_bytes,
+			 error);
+}
+
+void cgroups_unlimit(struct cgroups *groups)
+{
+	unsigned int i;
+
+	if (groups->fleet_high_bytes)
+		write_in(groups->fleet, "memory.high", "max", NULL);
+	for (i = 0; i < groups->guest_dirs->len; i++) {
+		g_autofree char *group = guest_group(groups, i);
+
+		write_in(group, "memory.high", "max", NULL);
+		write_in(group, "memory.max", "max", NULL);
+	}
+}
+
+bool cgroups_oom_killed(const struct cgroups *groups, unsigned int guest)
+{
+	const char *dir = cgroups_guest_dir(groups, guest);
+	u64 kills = dir ? counter_field(dir, "memory.events", "oom_kill") : 0;
+
+	return kills && kills != SAMPLE_UNKNOWN;
+}
+
+bool cgroups_remove(struct cgroups *groups, GError **error)
+{
+	bool ok;
+
+	if (!groups)
+		return true;
+	ok = dissolve(groups, error);
+	g_ptr_array_unref(groups->guest_dirs);
+	g_free(groups->fleet);
+	g_free(groups);
+	return ok;
+}
+
+static bool remove_group(const char *group, gint64 deadline, GError **error)
+{
+	g_autofree char *dir = sysfs_path(group);
+
+	while (rmdir(dir) && errno != ENOENT) {
+		if (errno != EBUSY || g_get_monotonic_time() > deadline)
+			return lab_fail(error,
+					"cannot remove the cgroup %s: %s",
+					group, g_strerror(errno));
+		g_usleep(EMPTY_POLL_US);
+	}
+	return true;
+}
+
+bool cgroups_undo_group(const struct change *change, GError **error)
+{
+	gint64 deadline = g_get_monotonic_time() + EMPTY_WAIT_US;
+	g_auto(GStrv) names = sysfs_list(change->name);
+	char **name;
+
+	/* Whatever still runs in there was started for these guests. */
+	write_in(change->name, "cgroup.kill", "1", NULL);
+	for (name = names; *name; name++) {
+		g_autofree char *group =
+			g_build_filename(change->name, *name, NULL);
+
+		if (g_str_has_prefix(*name, "guest") &&
+		    !remove_group(group, deadline, error))
+			return false;
+	}
+	return remove_group(change->name, deadline, error);
+}
+
+bool cgroups_undo_controller(const struct change *change, GError **error)
+{
+	/* Busy means that another group has come to depend on it. */
+	if (!lists_memory(change->name) ||
+	    sysfs_write(change->name, change->original, NULL) || errno == EBUSY)
+		return true;
+	return sysfs_write(change->name, change->original, error);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One repeat's cgroup v2 groups: one for the fleet, and in it one a guest. */
+#ifndef HOST_CGROUPS_H
+#define HOST_CGROUPS_H
+
+#include "host/host.h"
+#include "host/journal.h"
+
+struct cgroups;
+
+/**
+ * cgroups_create() - make the groups, as yet without limits
+ * @host: its journal records them
+ * @settings: memory_high, memory_max and fleet_memory_high are used
+ * @guests: the number of guests
+ * @error: set on failure
+ *
+ * Where groups cannot be had (no root, no cgroup v2) and no limit is asked
+ * for, the result is a set without groups, and stderr is told once. All the
+ * functions below accept such a set.
+ *
+ * Return: the set, or NULL.
+ */
+struct cgroups *cgroups_create(struct host *host,
+			       const struct settings *settings,
+			       unsigned int guests, GError **error);
+
+/* A set without groups, which sets no limit. */
+struct cgroups *cgroups_none(void);
+
+/*
+ * The folder of a guest's group, or NULL without groups. A process joins by
+ * writing "0" to cgroup.procs in there, between fork and exec.
+ */
+const char *cgroups_guest_dir(const struct cgroups *groups, unsigned int guest);
+
+/* The folder of the fleet's group, or NULL without groups. */
+const char *cgroups_fleet_dir(const struct cgroups *groups);
+
+/*
+ * Sets the limits and reads them back. Blocks while the kernel reclaims, and
+ * fails on a signal.
+ */
+bool cgroups_limit(struct cgroups *groups, GError **error);
+
+/* Lifts the limits, so that guests report and shut down at full speed. */
+void cgroups_unlimit(struct cgroups *groups);
+
+/* Whether the OOM killer has killed a process of this guest. */
+bool cgroups_oom_killed(const struct cgroups *groups, unsigned int guest);
+
+/* Removes the groups, once the guests have ended, and frees @groups. */
+bool cgroups_remove(struct cgroups *groups, GError **error);
+
+/* Whether groups with a memory controller can be made; if not, @error says why. */
+bool cgroups_check(GError **error);
+
+/* The journal's way back from cgroups_create(). */
+bool cgroups_undo_group(const struct change *change, GError **error);
+bool cgroups_undo_controller(const struct change *change, GError **error);
+
+#endif /* HOST_CGROUPS_H */

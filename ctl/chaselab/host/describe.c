@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "host/attribute.h"
+#include "host/describe.h"
+#include "host/module.h"
+#include "host/swap.h"
+#include "host/sysfs.h"
+#include "results/json.h"
+#include "util/process.h"
+
+#define MEMORY_DIR "/sys/devices/system/memory"
+#define CPU0	   "/sys/devices/system/cpu/cpu0"
+
+#define VERSION_TIMEOUT_S 120
+
+/* The first group of @pattern's first match in @text, or NULL. */
+static char *first_match(const char *text, const char *pattern)
+{
+	g_autoptr(GRegex) regex =
+		g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	if (!text || !g_regex_match(regex, text, 0, &match))
+		return NULL;
+	return g_match_info_fetch(match, 1);
+}
+
+/* Hardware is read from the real host: reading it changes nothing. */
+static void add_match(json_object *host, const char *key, const char *path,
+		      const char *pattern)
+{
+	g_autofree char *text = NULL;
+	g_autofree char *value = NULL;
+
+	g_file_get_contents(path, &text, NULL, NULL);
+	value = first_match(text, pattern);
+	json_set_text(host, key, value);
+}
+
+static void add_line(json_object *host, const char *key, const char *path)
+{
+	add_match(host, key, path, "^(.+)$");
+}
+
+static void add_qemu(json_object *host, const char *machine)
+{
+	g_autofree char *qemu = g_strconcat("qemu-system-", machine, NULL);
+	g_autofree char *text = NULL;
+	static char *version;
+
+	if (!version) {
+		text = process_run(ARGV(qemu, "--version"), NULL,
+				   VERSION_TIMEOUT_S, NULL);
+		version = first_match(text, "version (\\S+)");
+	}
+	json_set_text(host, "qemu", version);
+}
+
+static void add_cpu(json_object *host)
+{
+	g_autofree char *cpuinfo = NULL;
+	g_autofree char *model = NULL;
+	g_autofree char *hypervisor = NULL;
+
+	g_file_get_contents("/proc/cpuinfo", &cpuinfo, NULL, NULL);
+	model = first_match(cpuinfo, "^model name\\s*: (.+)$");
+	hypervisor = first_match(cpuinfo, "^flags\\s*:.* (hypervisor)\\b");
+	json_set_text(host, "cpu_model", model);
+	json_set_s64(host, "cpus", sysconf(_SC_NPROCESSORS_ONLN));
+	json_set_bool(host, "virtualized", hypervisor);
+	json_set_bool(host, "pmu", describe_has_pmu());
+	add_line(host, "smt", "/sys/devices/system/cpu/smt/control");
+	add_line(host, "numa_nodes", "/sys/devices/system/node/online");
+	add_line(host, "governor", CPU0 "/cpufreq/scaling_governor");
+}
+
+bool describe_has_pmu(void)
+{
+	g_autoptr(GDir) dir =
+		g_dir_open("/sys/bus/event_source/devices", 0, NULL);
+	const char *name;
+
+	/* Hybrid CPUs have cpu_core and cpu_atom. */
+	while (dir && (name = g_dir_read_name(dir)))
+		if (!strcmp(name, "cpu") || g_str_has_prefix(name, "cpu_") ||
+		    g_str_has_prefix(name, "armv"))
+			return true;
+	return false;
+}
+
+uint64_t describe_memory_bytes(void)
+{
+	long pages = sysconf(_SC_PHYS_PAGES);
+
+	return pages < 0 ? 0 : (uint64_t)pages * getpagesize();
+}
+
+/* What the kernel has left over varies from boot to boot, and this does not. */
+static u64 installed_memory_bytes(void)
+{
+	g_autoptr(GDir) dir = g_dir_open(MEMORY_DIR, 0, NULL);
+	g_autofree char *size = NULL;
+	const char *name;
+	u64 blocks = 0;
+
+	while (dir && (name = g_dir_read_name(dir)))
+		blocks += g_str_has_prefix(name, "memory") &&
+			  g_ascii_isdigit(name[strlen("memory")]);
+	if (!blocks || !g_file_get_contents(MEMORY_DIR "/block_size_bytes",
+					    &size, NULL, NULL))
+		return describe_memory_bytes();
+	return blocks * g_ascii_strtoull(size, NULL, 16);
+}
+
+/* The nested host's TSC rate is measured anew for each run, and is no choice. */
+static void add_cmdline(json_object *host)
+{
+	g_autoptr(GRegex) rate = g_regex_new(" (tsc_early_khz|lpj)=\\d+|\n",
+					     G_REGEX_RAW, 0, NULL);
+	g_autofree char *text = NULL;
+	g_autofree char *line = NULL;
+
+	if (g_file_get_contents("/proc/cmdline", &text, NULL, NULL))
+		line = g_regex_replace_literal(rate, text, -1, 0, "", 0, NULL);
+	json_set_text(host, "kernel_cmdline", line);
+}
+
+json_object *describe_host(void)
+{
+	json_object *host = json_object_new_object();
+	struct utsname names = { 0 };
+
+	uname(&names);
+	json_set_text(host, "name", names.nodename);
+	json_set_text(host, "kernel", names.release);
+	json_set_text(host, "kernel_version", names.version);
+	add_cmdline(host);
+	json_set_text(host, "arch", names.machine);
+	add_qemu(host, names.machine);
+	add_cpu(host);
+	json_set_u64(host, "memory_bytes", installed_memory_bytes());
+	add_line(
+		host, "clocksource",
+		"/sys/devices/system/clocksource/clocksource0/current_clocksource");
+	json_object_object_add(host, "settings", describe_settings());
+	return host;
+}
+
+static void add_knob(json_object *settings, const char *key, const char *path)
+{
+	g_autofree char *value = sysfs_read(path);
+
+	json_set_text(settings, key, value);
+}
+
+static void add_params(json_object *settings, const char *module)
+{
+	g_auto(GStrv) params = module_params(module);
+	char **param;
+
+	for (param = params; *param; param++) {
+		g_auto(GStrv) pair = g_strsplit(*param, "=", 2);
+		g_autofree char *key =
+			g_strjoin(".", "module", module, pair[0], NULL);
+
+		json_set_text(settings, key, pair[1]);
+	}
+}
+
+json_object *describe_settings(void)
+{
+	json_object *settings = json_object_new_object();
+	g_autofree char *swap = swap_describe();
+	const char *vendor = module_kvm_vendor();
+
+	add_knob(settings, "thp", THP_FILE);
+	add_knob(settings, "thp_shmem", THP_SHMEM_FILE);
+	add_knob(settings, "lru_gen", LRU_GEN_FILE);
+	json_set_text(settings, "swap", swap);
+	add_knob(settings, "zswap", "/sys/module/zswap/parameters/enabled");
+	add_knob(settings, "swappiness", "/proc/sys/vm/swappiness");
+	add_knob(settings, "ksm", "/sys/kernel/mm/ksm/run");
+	add_knob(settings, "numa_balancing", "/proc/sys/kernel/numa_balancing");
+	add_params(settings, "kvm");
+	if (vendor)
+		add_params(settings, vendor);
+	return settings;
+}

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "host/journal.h"
+#include "host/sysfs.h"
+#include "results/json.h"
+#include "util/loop.h"
+
+#define JOURNAL_FILE "journal.json"
+#define RUN_PREFIX   "run-"
+
+/* Another's recovery may have a swapoff to wait for. */
+#define LOCK_TIMEOUT_S 1800
+#define LOCK_POLL_US   20000
+
+struct journal {
+	char *dir;
+	char *file;
+	int lock_fd;
+	json_object *root;
+	json_object *changes; /* belongs to root */
+	journal_undo_fn *undo;
+	GPtrArray *undone; /* NULL, or told of each undone change */
+};
+
+/* A descriptor that holds a lock on @dir, or -1. */
+static int lock_dir(const char *dir, int operation)
+{
+	int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0 && flock(fd, operation)) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+/*
+ * Keeps recovery away from a folder that is made and not yet locked, and a new
+ * run from starting while recovery is half done.
+ */
+static int lock_all(GError **error)
+{
+	g_autofree char *top = sysfs_path(JOURNAL_DIR);
+	g_autofree char *path = g_build_filename(top, "journals.lock", NULL);
+	u64 deadline_ns = loop_after(SECONDS(LOCK_TIMEOUT_S));
+	int fd = -1;
+
+	if (!g_mkdir_with_parents(top, 0755))
+		fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (fd < 0) {
+		lab_fail(error, "cannot use the journal in %s: %s%s",
+			 JOURNAL_DIR, g_strerror(errno),
+			 errno == EACCES ? "; that takes root" : "");
+		return -1;
+	}
+	while (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		if (loop_now_ns() > deadline_ns) {
+			lab_fail(error, "another chaselab has held %s for %d s",
+				 path, LOCK_TIMEOUT_S);
+			close(fd);
+			return -1;
+		}
+		g_usleep(LOCK_POLL_US);
+	}
+	return fd;
+}
+
+/* NULL if a living run holds @dir. */
+static struct journal *claim(const char *dir, journal_undo_fn *undo)
+{
+	int fd = lock_dir(dir, LOCK_EX | LOCK_NB);
+	struct journal *journal;
+
+	if (fd < 0)
+		return NULL;
+	journal = g_new0(struct journal, 1);
+	journal->dir = g_strdup(dir);
+	journal->file = g_build_filename(dir, JOURNAL_FILE, NULL);
+	journal->lock_fd = fd;
+	journal->undo = undo;
+	return journal;
+}
+
+static void start_empty(struct journal *journal)
+{
+	journal->root = json_object_new_object();
+	journal->changes = json_add_array(journal->root, "changes");
+}
+
+struct journal *journal_open(journal_undo_fn *undo, GError **error)
+{
+	g_autofree char *dir = sysfs_path(JOURNAL_DIR "/" RUN_PREFIX "XXXXXX");
+	struct journal *journal = NULL;
+	int all = lock_all(error);
+
+	if (all < 0)
+		return NULL;
+	if (g_mkdtemp_full(dir, 0755))
+		journal = claim(dir, undo);
+	if (journal)
+		start_empty(journal);
+	else
+		lab_fail(error, "cannot make %s: %s", dir, g_strerror(errno));
+	close(all);
+	return journal;
+}
+
+unsigned int journal_length(const struct journal *journal)
+{
+	return json_count(journal->changes, "");
+}
+
+static bool strike(struct journal *journal, unsigned int index, GError **error)
+{
+	json_object_array_del_idx(journal->changes, index, 1);
+	return json_save(journal->file, journal->root, error);
+}
+
+bool journal_retract(struct journal *journal, GError **error)
+{
+	return strike(journal, journal_length(journal) - 1, error);
+}
+
+bool journal_add(struct journal *journal, const char *kind, const char *name,
+		 const char *original, GError **error)
+{
+	json_object *entry = json_append_object(journal->changes);
+
+	json_set_text(entry, "kind", kind);
+	json_set_text(entry, "name", name);
+	json_set_text(entry, "original", original);
+	if (json_save(journal->file, journal->root, error))
+		return true;
+	journal_retract(journal, NULL);
+	return false;
+}
+
+static bool undo_one(struct journal *journal, unsigned int index,
+		     GError **error)
+{
+	json_object *entry = json_at(journal->changes, "", index);
+	const struct change change = {
+		.kind = json_get_text(entry, "kind", ""),
+		.name = json_get_text(entry, "name", ""),
+		.original = json_get_text(entry, "original", ""),
+	};
+
+	if (!journal->undo(&change, error))
+		return false;
+	if (journal->undone)
+		g_ptr_array_add(journal->undone,
+				g_strjoin(" ", change.kind, change.name, NULL));
+	return strike(journal, index, error);
+}
+
+bool journal_rewind(struct journal *journal, unsigned int keep, GError **error)
+{
+	g_autoptr(GString) failures = g_string_new(NULL);
+	unsigned int i;
+
+	for (i = journal_length(journal); i > keep; i--) {
+		g_autoptr(GError) cause = NULL;
+
+		if (!undo_one(journal, i - 1, &cause))
+			g_string_append_printf(failures, "%s; ",
+					       cause->message);
+	}
+	if (!failures->len)
+		return true;
+	return lab_fail(
+		error,
+		"the host is not restored: %smend that, and run 'chaselab restore'",
+		failures->str);
+}
+
+/* A kill in the middle of a save leaves a temporary file beside the journal. */
+static void remove_dir(const char *path)
+{
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+	const char *name;
+
+	while (dir && (name = g_dir_read_name(dir))) {
+		g_autofree char *file = g_build_filename(path, name, NULL);
+
+		unlink(file);
+	}
+	rmdir(path);
+}
+
+void journal_close(struct journal *journal)
+{
+	if (journal->changes && !journal_length(journal))
+		remove_dir(journal->dir);
+	close(journal->lock_fd);
+	json_object_put(journal->root);
+	g_free(journal->file);
+	g_free(journal->dir);
+	g_free(journal);
+}
+
+static bool load(struct journal *journal, GError **error)
+{
+	json_object *changes;
+
+	if (access(journal->file, F_OK) && errno == ENOENT) {
+		start_empty(journal);
+		return true;
+	}
+	journal->root = json_load(journal->file, error);
+	if (!journal->root)
+		return false;
+	changes = json_get(journal->root, "changes");
+	if (!json_object_is_type(changes, json_type_array))
+		return lab_fail(error, "%s is not a journal", journal->file);
+	journal->changes = changes;
+	return true;
+}
+
+/* The folders of all runs, living or dead. */
+static GPtrArray *list_runs(void)
+{
+	g_autofree char *top = sysfs_path(JOURNAL_DIR);
+	g_auto(GStrv) names = sysfs_list(JOURNAL_DIR);
+	GPtrArray *dirs = g_ptr_array_new_with_free_func(g_free);
+	char **name;
+
+	for (name = names; *name; name++)
+		if (g_str_has_prefix(*name, RUN_PREFIX))
+			g_ptr_array_add(dirs,
+					g_build_filename(top, *name, NULL));
+	return dirs;
+}
+
+bool journal_recover(journal_undo_fn *undo, GPtrArray *undone, GError **error)
+{
+	g_autoptr(GPtrArray) dirs = list_runs();
+	bool ok = true;
+	unsigned int i;
+	int all;
+
+	if (!dirs->len)
+		return true;
+	all = lock_all(error);
+	if (all < 0)
+		return false;
+	for (i = 0; i < dirs->len; i++) {
+		struct journal *journal = claim(dirs->pdata[i], undo);
+		GError **first = ok ? error : NULL;
+
+		if (!journal)
+			continue;
+		journal->undone = undone;
+		if (!load(journal, first) || !journal_rewind(journal, 0, first))
+			ok = false;
+		journal_close(journal);
+	}
+	close(all);
+	return ok;
+}
+
+unsigned int journal_count_dead(void)
+{
+	g_autoptr(GPtrArray) dirs = list_runs();
+	unsigned int i, dead = 0;
+
+	for (i = 0; i < dirs->len; i++) {
+		g_autofree char *file =
+			g_build_filename(dirs->pdata[i], JOURNAL_FILE, NULL);
+		int fd;
+
+		/* A folder with no journal yet may be about to be claimed. */
+		if (access(file, F_OK))
+			continue;
+		fd = lock_dir(dirs->pdata[i], LOCK_SH | LOCK_NB);
+		if (fd < 0)
+			continue;
+		dead++;
+		close(fd);
+	}
+	return dead;
+}
