@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/command.h"
+#include "render/compare.h"
+#include "results/merge.h"
+
+static bool merge(const struct command *self, int argc, char **argv,
+		  GError **error)
+{
+	g_autoptr(GPtrArray) shards =
+		g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
+	g_autoptr(dataset_t) merged = NULL;
+	g_autofree char *output = NULL;
+	const GOptionEntry options[] = { { "output", 'o', 0,
+					   G_OPTION_ARG_FILENAME, &output,
+					   "The new results folder", "DIR" },
+					 {} };
+	int i;
+
+	if (!command_parse(self, options, &argc, &argv, error))
+		return false;
+	if (argc < 1 || !output || !*output)
+		return lab_usage(
+			error,
+			"name the shards' folders, and a new one with -o");
+	for (i = 0; i < argc; i++) {
+		struct results *shard = results_read(argv[i], error);
+
+		if (!shard)
+			return false;
+		g_ptr_array_add(shards, shard);
+	}
+	if (!results_merge(shards, output, error))
+		return false;
+
+	/* Reading it back finds the hosts that differ, and missing repeats. */
+	merged = dataset_load((const char *const *)&output, 1, error);
+	if (merged)
+		compare_warn(merged);
+	return merged != NULL;
+}
+
+static int run(const struct command *self, int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+
+	return merge(self, argc, argv, &error) ? STATUS_OK :
+						 command_failed(self, error);
+}
+
+static const struct command command = {
+	.name = "merge",
+	.operands = "DIR... -o DIR",
+	.summary = "join the shards of one experiment",
+	.example = "chaselab merge shard1 shard2 -o results",
+	.run = run,
+};
+
+COMMAND_REGISTER(command);

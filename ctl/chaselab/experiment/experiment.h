@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * An experiment file: a table whose rows are cases and whose columns are arms.
+ * Documentation/experiment-file.md describes the syntax.
+ */
+#ifndef EXPERIMENT_EXPERIMENT_H
+#define EXPERIMENT_EXPERIMENT_H
+
+#include "experiment/settings.h"
+
+#define EXPERIMENT_MAX_BYTES (1024 * 1024)
+#define EXPERIMENT_MAX_CASES 64
+#define EXPERIMENT_MAX_ARMS  32
+#define EXPERIMENT_MAX_NAME  64
+
+/* One case under one arm. */
+struct cell {
+	unsigned int case_index;
+	unsigned int arm_index;
+	const char *case_name;
+	const char *arm_name;
+	struct settings settings;
+};
+
+/**
+ * struct experiment - a checked experiment file
+ * @path: the file, as the user named it
+ * @name: its base name without the extension
+ * @text: its contents, as UTF-8
+ * @cases: the names of the cases; a file with none has one, "default"
+ * @arms: the names of the arms, likewise; the first is the baseline
+ * @case_count: at least 1
+ * @arm_count: at least 1
+ * @cell_count: their product
+ * @cells: case by case, and within a case arm by arm
+ */
+struct experiment {
+	char *path;
+	char *name;
+	char *text;
+	char **cases;
+	char **arms;
+	unsigned int case_count;
+	unsigned int arm_count;
+	unsigned int cell_count;
+	struct cell *cells;
+};
+
+/*
+ * Reads and checks a file, jobs included. It looks at nothing else on the
+ * host. An error starts with "FILE:LINE: ".
+ */
+struct experiment *experiment_load(const char *path, GError **error);
+
+/* The same, for contents that are already in memory. */
+struct experiment *experiment_parse(const char *path, const char *data,
+				    size_t size, GError **error);
+
+void experiment_free(struct experiment *experiment);
+
+/* For g_autoptr(experiment_t). */
+typedef struct experiment experiment_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(experiment_t, experiment_free)
+
+#endif /* EXPERIMENT_EXPERIMENT_H */

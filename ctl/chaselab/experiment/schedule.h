@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The order in which an experiment's repeats run, and who runs which. */
+#ifndef EXPERIMENT_SCHEDULE_H
+#define EXPERIMENT_SCHEDULE_H
+
+#include "experiment/experiment.h"
+
+/* Share @index of @count, from 1. */
+struct shard {
+	unsigned int index;
+	unsigned int count;
+};
+
+#define SHARD_WHOLE ((struct shard){ 1, 1 })
+
+/**
+ * struct slot - one boot of the fleet
+ * @cell: its case, arm and settings
+ * @repeat: which of the cell's repeats, from 0
+ * @order: its place in the whole experiment, from 0, whatever the shard
+ * @seed: for the guests; the arms of one round share it
+ */
+struct slot {
+	const struct cell *cell;
+	unsigned int repeat;
+	unsigned int order;
+	u32 seed;
+};
+
+/* Reads "I/N". A mistake is a usage error. */
+bool shard_parse(const char *text, struct shard *shard, GError **error);
+
+/**
+ * schedule_new() - list the repeats that a shard runs
+ * @experiment: must outlive the schedule
+ * @shard: its share, or SHARD_WHOLE
+ * @error: set if there are too few repeats to give this shard every arm
+ *
+ * Repeats run in rounds. A round has every case, and each case its arms in a
+ * seeded order, so that a host that drifts favours no arm. Shards take whole
+ * rounds in turn.
+ *
+ * Return: an array of struct slot, or NULL.
+ */
+GArray *schedule_new(const struct experiment *experiment, struct shard shard,
+		     GError **error);
+
+#endif /* EXPERIMENT_SCHEDULE_H */

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Commands for all guests at once, and what counts as their failure. */
+#include <string.h>
+
+#include "cli/command.h"
+#include "fleet/fleet.h"
+#include "util/loop.h"
+#include "util/process.h"
+
+#define ERRORS_BYTES 600
+
+/*
+ * Each wake-up polls every guest's sockets. A large fleet is therefore served
+ * in rounds, which keeps chaselab from being a load on the host it measures.
+ */
+#define ROUND_NS_PER_GUEST 4000000ULL
+#define ROUND_MAX_NS	   500000000ULL
+
+void fleet_init(struct fleet *fleet)
+{
+	struct member *member;
+
+	fleet->members = g_new0(struct member, fleet->count);
+	fleet->warnings = argv_new();
+	kchase_for_each_member(member, fleet) {
+		member->fleet = fleet;
+		member->index = member - fleet->members;
+		member->vcpu_tids = g_new0(pid_t, fleet->settings->vcpus);
+		member->output = g_string_new(NULL);
+		member->errors = g_string_new(NULL);
+	}
+}
+
+bool fleet_kill(struct fleet *fleet)
+{
+	u64 deadline_ns = loop_after(SECONDS(PROCESS_DEATH_S));
+	struct member *member;
+	bool gone = true;
+
+	kchase_for_each_member(member, fleet)
+		if (member->vm)
+			vm_doom(member->vm);
+	kchase_for_each_member(member, fleet) {
+		if (!member->vm)
+			continue;
+		vm_kill_by(member->vm, deadline_ns);
+		gone &= member->vm->wait_status != PROCESS_STUCK;
+	}
+	return gone;
+}
+
+void fleet_clear(struct fleet *fleet)
+{
+	struct member *member;
+
+	kchase_for_each_member(member, fleet) {
+		vm_free(member->vm);
+		g_free(member->vcpu_tids);
+		g_string_free(member->output, TRUE);
+		g_string_free(member->errors, TRUE);
+	}
+	g_free(fleet->members);
+	g_free(fleet->failure);
+	g_clear_error(&fleet->error);
+	g_ptr_array_unref(fleet->warnings);
+}
+
+bool fleet_fail(struct member *member, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	g_autofree char *safe = NULL;
+	va_list args;
+
+	if (member->fleet->failure)
+		return false;
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	safe = text_defuse(text, strlen(text));
+	member->fleet->failure = g_strdup_printf(
+		"guest %u %s", member->index, g_strdelimit(safe, "\n\t", ' '));
+	return false;
+}
+
+bool fleet_lost(struct member *member, const GError *cause)
+{
+	const struct fleet *fleet = member->fleet;
+
+	if (cgroups_oom_killed(fleet->groups, member->index))
+		return fleet_fail(
+			member, "was killed by the host's OOM killer while %s",
+			fleet->phase);
+	return fleet_fail(member, "died while %s: %s%s%s", fleet->phase,
+			  cause->message, member->vm->log->len ? ": " : "",
+			  member->vm->log->str);
+}
+
+bool fleet_abort(struct fleet *fleet, GError *error)
+{
+	if (fleet->error)
+		g_error_free(error);
+	else
+		fleet->error = error;
+	return false;
+}
+
+bool fleet_well(struct fleet *fleet)
+{
+	struct member *member;
+
+	if (fleet->error || loop_interrupted(&fleet->error))
+		return false;
+	kchase_for_each_member(member, fleet) {
+		g_autoptr(GError) cause = NULL;
+
+		if (member->vm && !member->boot_deadline_ns &&
+		    vm_failed(member->vm, &cause))
+			return fleet_lost(member, cause);
+	}
+	return !fleet->failure;
+}
+
+bool fleet_wait(struct fleet *fleet, member_test *done, u64 deadline_ns)
+{
+	bool in_time = true;
+
+	for (;;) {
+		struct member *member, *late = NULL;
+
+		kchase_for_each_member(member, fleet)
+			if (!done(member) && !late)
+				late = member;
+		if (!fleet_well(fleet))
+			return false;
+		if (!late)
+			return true;
+		if (!in_time)
+			return fleet_fail(
+				late, "hung while %s: it missed its deadline",
+				fleet->phase);
+		in_time = loop_step(deadline_ns);
+	}
+}
+
+bool fleet_idle(struct fleet *fleet, member_test *check, u64 time_ns)
+{
+	u64 round_ns = MIN(fleet->count * ROUND_NS_PER_GUEST, ROUND_MAX_NS);
+	struct member *member;
+
+	while (fleet_well(fleet)) {
+		u64 now_ns = loop_now_ns();
+
+		if (now_ns >= time_ns)
+			return true;
+		if (!g_main_context_pending(NULL))
+			g_usleep(MIN(round_ns, time_ns - now_ns) / 1000);
+		loop_step(time_ns);
+		kchase_for_each_member(member, fleet)
+			check(member);
+	}
+	return false;
+}
+
+bool fleet_exec(struct member *member, struct task *task,
+		const char *const *argv)
+{
+	GError *error = NULL;
+
+	return vm_exec(member->vm, task, argv, &error) ||
+	       fleet_abort(member->fleet, error);
+}
+
+void fleet_keep_errors(struct task *task, const char *data, size_t size)
+{
+	struct member *member = task->data;
+
+	text_keep_tail(member->errors, data, size, ERRORS_BYTES);
+}
+
+static void keep_output(struct task *task, const char *data, size_t size)
+{
+	struct member *member = task->data;
+
+	if (member->output->len + size > FLEET_OUTPUT_MAX_BYTES)
+		fleet_fail(member, "sent more than %u MiB while %s",
+			   FLEET_OUTPUT_MAX_BYTES >> 20, member->fleet->phase);
+	else
+		g_string_append_len(member->output, data, (gssize)size);
+}
+
+bool fleet_task_done(struct member *member, const struct task *task)
+{
+	if (task->done && task->status)
+		fleet_fail(member, "failed with status %d while %s%s%s",
+			   task->status, member->fleet->phase,
+			   member->errors->len ? ": " : "",
+			   member->errors->str);
+	return task->done;
+}
+
+bool fleet_start(struct member *member, const char *const *argv)
+{
+	g_string_truncate(member->output, 0);
+	g_string_truncate(member->errors, 0);
+	member->task = (struct task){ .on_stdout = keep_output,
+				      .on_stderr = fleet_keep_errors,
+				      .data = member };
+	return fleet_exec(member, &member->task, argv);
+}
+
+static bool has_finished(struct member *member)
+{
+	return fleet_task_done(member, &member->task);
+}
+
+bool fleet_finish(struct fleet *fleet, u64 deadline_ns)
+{
+	return fleet_wait(fleet, has_finished, deadline_ns);
+}
+
+bool fleet_run(struct fleet *fleet, const char *const *argv, u64 deadline_ns)
+{
+	struct member *member;
+
+	kchase_for_each_member(member, fleet)
+		if (!fleet_start(member, argv))
+			return false;
+	return fleet_finish(fleet, deadline_ns);
+}

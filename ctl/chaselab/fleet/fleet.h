@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The guests of one repeat.
+ *
+ * A guest that dies, hangs or misbehaves fails the fleet, which fails the
+ * repeat and no more. Trouble on the host's side ends the whole run. Functions
+ * return false for both, and the fleet says which it was.
+ */
+#ifndef FLEET_FLEET_H
+#define FLEET_FLEET_H
+
+#include "fleet/kit.h"
+#include "guest/vm.h"
+#include "host/cgroups.h"
+#include "results/writer.h"
+
+struct fleet;
+
+/**
+ * struct member - one guest
+ * @fleet: its fleet
+ * @index: its place in it
+ * @vm: its machine, or NULL before its boot
+ * @vcpu_tids: the host's thread for each vCPU
+ * @record: what is saved of it
+ * @task: its part in fleet_start()
+ * @output: the stdout of that task
+ * @errors: the end of its stderr
+ * @work: what its kind of work keeps, or NULL
+ * @boot_deadline_ns: while it boots, when to give up; otherwise 0
+ */
+struct member {
+	struct fleet *fleet;
+	unsigned int index;
+	struct vm *vm;
+	pid_t *vcpu_tids;
+	struct guest_record record;
+	struct task task;
+	GString *output;
+	GString *errors;
+	void *work;
+	u64 boot_deadline_ns;
+};
+
+/**
+ * struct fleet - the guests; fill in the first part, and call fleet_init()
+ * @settings: the case and arm
+ * @kit: what they boot from
+ * @groups: their cgroups
+ * @writer: where their samples, consoles and output go
+ * @seed: the first guest's; each next guest has one more
+ * @grace_ns: how late a guest may be before it counts as hung
+ * @count: their number
+ * @members: the guests
+ * @phase: what is going on, for the progress bar and for messages
+ * @failure: the first guest's failure, printable; or NULL
+ * @error: the first failure of the host's, or NULL
+ * @warnings: allocated texts for the results
+ */
+struct fleet {
+	const struct settings *settings;
+	const struct kit *kit;
+	struct cgroups *groups;
+	struct repeat_writer *writer;
+	u32 seed;
+	u64 grace_ns;
+	unsigned int count;
+
+	struct member *members;
+	const char *phase;
+	char *failure;
+	GError *error;
+	GPtrArray *warnings;
+};
+
+#define kchase_for_each_member(member, fleet) \
+	for ((member) = (fleet)->members;     \
+	     (member) < (fleet)->members + (fleet)->count; (member)++)
+
+/* The most that one fleet_start() takes from a guest's stdout. */
+#define FLEET_OUTPUT_MAX_BYTES (2U << 20)
+
+/* No clock has run for so long, and sums of larger ones could overflow. */
+#define FLEET_CLOCK_MAX_NS (1ULL << 61)
+
+void fleet_init(struct fleet *fleet);
+
+/* How many guests boot at once: with more, none of them gets anywhere. */
+unsigned int fleet_boots_at_once(const struct settings *settings);
+
+/* Boots every guest, mounts the share and loads the module. */
+bool fleet_boot(struct fleet *fleet);
+
+/* Measures each guest's clock against ours, while they are all idle. */
+bool fleet_sync_clocks(struct fleet *fleet);
+
+/*
+ * Does so again, and adds the drift to the error. The results are in by now, so
+ * a guest that fails here is only a warning.
+ */
+bool fleet_resync_clocks(struct fleet *fleet);
+
+/* Fails the fleet with "guest N " and the rest, and returns false. */
+bool fleet_fail(struct member *member, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
+
+/* The same, for a machine that @cause says has ended or gone wrong. */
+bool fleet_lost(struct member *member, const GError *cause);
+
+/* Takes over @error as the host's failure, and returns false. */
+bool fleet_abort(struct fleet *fleet, GError *error);
+
+/* False after any failure, a signal, or the end of a guest that was up. */
+bool fleet_well(struct fleet *fleet);
+
+typedef bool member_test(struct member *member);
+
+/* Waits until @done is true of each guest. One that is late has hung. */
+bool fleet_wait(struct fleet *fleet, member_test *done, u64 deadline_ns);
+
+/* Serves the guests until @time_ns. @check may fail one in the meantime. */
+bool fleet_idle(struct fleet *fleet, member_test *check, u64 time_ns);
+
+/* Starts @task in a guest. */
+bool fleet_exec(struct member *member, struct task *task,
+		const char *const *argv);
+
+/* Keeps the end of a task's stderr in @errors; its data is the member. */
+void fleet_keep_errors(struct task *task, const char *data, size_t size);
+
+/* True once @task has ended. A bad status also fails the fleet. */
+bool fleet_task_done(struct member *member, const struct task *task);
+
+/* Starts the guest's @task, and fleet_finish() waits for every guest's. */
+bool fleet_start(struct member *member, const char *const *argv);
+bool fleet_finish(struct fleet *fleet, u64 deadline_ns);
+
+/* Both, with the same command in every guest. */
+bool fleet_run(struct fleet *fleet, const char *const *argv, u64 deadline_ns);
+
+/*
+ * Ends every machine. Their command lines and consoles can still be read.
+ * Returns false if a QEMU would not die.
+ */
+bool fleet_kill(struct fleet *fleet);
+
+void fleet_clear(struct fleet *fleet);
+
+#endif /* FLEET_FLEET_H */

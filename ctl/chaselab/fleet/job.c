@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A job of the module's in every guest, driven through chasectl. */
+#include <kchase/units.h>
+
+#include "fleet/report.h"
+#include "fleet/work.h"
+#include "lib/human.h"
+#include "util/loop.h"
+#include "util/process.h"
+
+/* Set-up touches all of an arena, and the host may have to swap for it. */
+#define SETUP_S		120
+#define SETUP_S_PER_GIB 60
+
+/* Streams one guest's samples into the results. */
+struct follower {
+	struct member *member;
+	struct task task;
+	struct line_splitter lines;
+	struct sample_stream stream;
+};
+
+GPtrArray *job_start_command(const struct settings *settings, u64 seed)
+{
+	GPtrArray *argv = argv_new();
+	char text[KCHASE_UNIT_LEN];
+
+	argv_extend(argv, ARGV("chasectl", "start"));
+	argv_extend(argv, (const char *const *)settings->job);
+	argv_extend(argv,
+		    ARGV("--paused", "--linger", "--duration",
+			 kchase_format_time(text, settings->duration_ns)));
+	argv_extend(argv, ARGV("--warmup",
+			       kchase_format_time(text, settings->warmup_ns)));
+	argv_extend(argv, ARGV("--interval",
+			       kchase_format_time(text, settings->interval_ns),
+			       "--seed"));
+	argv_add(argv, "%llu", (unsigned long long)seed);
+	return argv;
+}
+
+static void take_line(const char *line, size_t size, bool whole, void *data)
+{
+	struct follower *follower = data;
+	struct member *member = follower->member;
+	struct guest_sample sample = { .guest = member->index };
+	GError *error = NULL;
+	const char *fault;
+
+	if (member->fleet->failure || member->fleet->error)
+		return;
+	fault = whole ? report_sample(&follower->stream, line, size, &sample) :
+			"an overlong sample";
+	if (fault)
+		fleet_fail(member, "sent %s", fault);
+	else if (!repeat_writer_sample(member->fleet->writer, &sample, &error))
+		fleet_abort(member->fleet, error);
+}
+
+static void take_samples(struct task *task, const char *data, size_t size)
+{
+	struct member *member = task->data;
+	struct follower *follower = member->work;
+
+	lines_feed(&follower->lines, data, size, take_line, follower);
+}
+
+static bool follow(struct member *member)
+{
+	const struct settings *settings = member->fleet->settings;
+	struct follower *follower = g_new0(struct follower, 1);
+
+	member->work = follower;
+	follower->member = member;
+	follower->stream.intervals =
+		(settings->duration_ns - 1) / settings->interval_ns + 1;
+	follower->task = (struct task){ .on_stdout = take_samples,
+					.on_stderr = fleet_keep_errors,
+					.data = member };
+	return fleet_exec(member, &follower->task,
+			  ARGV("chasectl", "samples", "--follow", "--json"));
+}
+
+static bool prepare(struct fleet *fleet)
+{
+	u64 gib = (fleet->settings->memory_bytes >> 20) * fleet->count >> 10;
+	struct member *member;
+
+	fleet->phase = "setting up";
+	kchase_for_each_member(member, fleet) {
+		g_autoptr(GPtrArray) argv = job_start_command(
+			fleet->settings, (u64)fleet->seed + member->index);
+
+		if (!fleet_start(member, STRV(argv)))
+			return false;
+	}
+	if (!fleet_finish(fleet,
+			  loop_after(SECONDS(SETUP_S + SETUP_S_PER_GIB * gib) +
+				     fleet->grace_ns)))
+		return false;
+	kchase_for_each_member(member, fleet)
+		if (!follow(member))
+			return false;
+	return true;
+}
+
+static bool window_closed(struct member *member)
+{
+	struct follower *follower = member->work;
+
+	return fleet_task_done(member, &follower->task);
+}
+
+/* The host's window is that of the last guest to start. */
+static bool begin(struct fleet *fleet)
+{
+	fleet->phase = "warming up";
+	return fleet_run(fleet, ARGV("chasectl", "go"),
+			 loop_after(fleet->grace_ns)) &&
+	       fleet_idle(fleet, window_closed,
+			  loop_after(fleet->settings->warmup_ns));
+}
+
+static bool measure(struct fleet *fleet)
+{
+	fleet->phase = "measuring";
+	return fleet_idle(fleet, window_closed,
+			  loop_after(fleet->settings->duration_ns));
+}
+
+/*
+ * Returns the start of the guest's window on the host's clock, or 0. Counts it
+ * in @gappy if its samples do not add up to its totals.
+ */
+static s64 check_stats(struct member *member, unsigned int *gappy)
+{
+	const struct follower *follower = member->work;
+	g_autoptr(GError) cause = NULL;
+	g_autoptr(json_object) stats =
+		report_stats(member->output->str, member->output->len, &cause);
+	u64 start_ns = json_get_u64(stats, "window_start_ns", 0);
+
+	if (!stats) {
+		fleet_fail(member, "gave no usable statistics: %s",
+			   cause->message);
+		return 0;
+	}
+	if (report_stats_ops(stats) != follower->stream.ops)
+		(*gappy)++;
+	return (s64)MIN(start_ns, FLEET_CLOCK_MAX_NS) +
+	       member->record.clock_offset_ns;
+}
+
+static void check_reports(struct fleet *fleet)
+{
+	s64 first_ns = G_MAXINT64, last_ns = G_MININT64;
+	const struct settings *settings = fleet->settings;
+	struct member *member;
+	unsigned int gappy = 0;
+	double spread_ns;
+
+	kchase_for_each_member(member, fleet) {
+		s64 start_ns = check_stats(member, &gappy);
+
+		first_ns = MIN(first_ns, start_ns);
+		last_ns = MAX(last_ns, start_ns);
+	}
+	if (gappy)
+		argv_add(
+			fleet->warnings,
+			"%u of %u guests lost samples: the totals are exact, and the timeline is not",
+			gappy, fleet->count);
+	/* A guest that started early had less competition for a while. */
+	spread_ns = (double)last_ns - (double)first_ns;
+	if (!fleet->failure &&
+	    spread_ns > (double)settings->warmup_ns +
+				(double)settings->duration_ns / 100)
+		argv_add(
+			fleet->warnings,
+			"the guests started further apart than the warm-up of %s: raise warmup",
+			human_time((double)settings->warmup_ns).text);
+}
+
+static bool collect(struct fleet *fleet)
+{
+	fleet->phase = "closing the window";
+	if (!fleet_wait(fleet, window_closed, loop_after(fleet->grace_ns)))
+		return false;
+	cgroups_unlimit(fleet->groups);
+	fleet->phase = "reporting";
+	if (!fleet_run(fleet, ARGV("chasectl", "stop"),
+		       loop_after(fleet->grace_ns)) ||
+	    !fleet_run(fleet, ARGV("chasectl", "stats", "--json"),
+		       loop_after(fleet->grace_ns)))
+		return false;
+	check_reports(fleet);
+	return fleet_resync_clocks(fleet);
+}
+
+static json_object *stats_of(const struct member *member)
+{
+	return report_stats(member->output->str, member->output->len, NULL);
+}
+
+static void release(struct member *member)
+{
+	struct follower *follower = member->work;
+
+	lines_clear(&follower->lines);
+	g_free(follower);
+}
+
+const struct work job_work = {
+	.prepare = prepare,
+	.begin = begin,
+	.measure = measure,
+	.collect = collect,
+	.stats = stats_of,
+	.release = release,
+};

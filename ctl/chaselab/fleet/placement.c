@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/command.h"
+#include "fleet/placement.h"
+#include "util/cpus.h"
+
+void placement_pool(const struct settings *settings, cpu_set_t *pool)
+{
+	if (CPU_COUNT(&settings->host_cpus))
+		*pool = settings->host_cpus;
+	else
+		cpus_available(pool);
+}
+
+unsigned int placement_guests(const struct settings *settings, GError **error)
+{
+	cpu_set_t pool;
+
+	placement_pool(settings, &pool);
+	return settings_guests(settings, CPU_COUNT(&pool), error);
+}
+
+static int dealt_cpu(const cpu_set_t *pool, u64 turn)
+{
+	u64 skip = turn % CPU_COUNT(pool);
+	int cpu = 0;
+
+	while (!CPU_ISSET(cpu, pool) || skip-- > 0)
+		cpu++;
+	return cpu;
+}
+
+void placement_cpus(const struct settings *settings, const cpu_set_t *pool,
+		    unsigned int guest, unsigned int vcpu, cpu_set_t *cpus)
+{
+	unsigned int other;
+
+	if (settings->placement == PLACEMENT_SHARED) {
+		*cpus = *pool;
+		return;
+	}
+	CPU_ZERO(cpus);
+	for (other = 0; other < settings->vcpus; other++) {
+		int cpu = dealt_cpu(pool, guest * settings->vcpus + other);
+
+		if (other == vcpu || settings->placement == PLACEMENT_PER_GUEST)
+			CPU_SET(cpu, cpus);
+	}
+}
+
+bool placement_check(const struct settings *settings, unsigned int guests,
+		     GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+	cpu_set_t pool, cpus;
+	unsigned int guest;
+
+	placement_pool(settings, &pool);
+	/* A guest's vCPUs have one CPU each, or else all have the same ones. */
+	for (guest = 0; guest < guests; guest++) {
+		placement_cpus(settings, &pool, guest, 0, &cpus);
+		if (!cpus_check_balanced(&cpus, &cause))
+			return lab_fail(
+				error,
+				"%s: set placement = pinned, or leave it out of host_cpus",
+				cause->message);
+	}
+	return true;
+}

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "results/folder.h"
+
+static bool failed(const char *path, GError **error)
+{
+	return lab_fail(error, "%s: %s", path, g_strerror(errno));
+}
+
+bool folder_is_empty(const char *path)
+{
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+
+	return dir ? !g_dir_read_name(dir) : access(path, F_OK) != 0;
+}
+
+static bool each_file(const char *folder,
+		      bool (*action)(const char *path, GError **error),
+		      GError **error)
+{
+	g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
+	const char *name;
+
+	if (!dir)
+		return false;
+	while ((name = g_dir_read_name(dir))) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+
+		if (!action(path, error))
+			return false;
+	}
+	return true;
+}
+
+static bool remove_file(const char *path, GError **error)
+{
+	return !remove(path) || failed(path, error);
+}
+
+bool folder_begin(const char *path, GError **error)
+{
+	struct stat status;
+
+	if (!lstat(path, &status)) {
+		/* Root must not follow a link out of the results. */
+		if (S_ISDIR(status.st_mode) &&
+		    !each_file(path, remove_file, error))
+			return false;
+		if (!remove_file(path, error))
+			return false;
+	}
+	return !g_mkdir_with_parents(path, 0777) || failed(path, error);
+}
+
+static bool sync_file(const char *path, GError **error)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	/* EINVAL: the file system has no way to sync this kind of file. */
+	bool ok = (fd >= 0 && (!fsync(fd) || errno == EINVAL)) ||
+		  failed(path, error);
+
+	if (fd >= 0)
+		close(fd);
+	return ok;
+}
+
+bool folder_sync(const char *path, GError **error)
+{
+	return each_file(path, sync_file, error) && sync_file(path, error);
+}
+
+bool folder_commit(const char *partial, const char *final, GError **error)
+{
+	g_autofree char *parent = g_path_get_dirname(final);
+
+	if (!folder_sync(partial, error))
+		return false;
+	if (rename(partial, final))
+		return failed(final, error);
+	return sync_file(parent, error);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* results.json: what experiment a folder holds. */
+#ifndef RESULTS_INDEX_H
+#define RESULTS_INDEX_H
+
+#include "experiment/schedule.h"
+#include "results/json.h"
+
+json_object *results_index_new(const struct experiment *experiment,
+			       struct shard shard);
+
+/*
+ * Reads the index of @dir, and checks its format and its shape: cases and arms
+ * are names within their limits, with a cell for each pair.
+ */
+json_object *results_index_load(const char *dir, GError **error);
+
+struct shard results_index_shard(json_object *index);
+void results_index_set_shard(json_object *index, struct shard shard);
+
+/*
+ * How two indexes differ in their cases, arms or settings, as a new string;
+ * NULL if they are of the same experiment.
+ */
+char *results_index_difference(json_object *a, json_object *b);
+
+/* The time now, as the folder's files give it. */
+char *results_timestamp(void);
+
+#endif /* RESULTS_INDEX_H */

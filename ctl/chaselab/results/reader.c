@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/command.h"
+#include "results/reader.h"
+
+const char *results_case(const struct results *results, unsigned int index)
+{
+	return json_get_text(json_at(results->index, "cases", index), "", "");
+}
+
+const char *results_arm(const struct results *results, unsigned int index)
+{
+	return json_get_text(json_at(results->index, "arms", index), "", "");
+}
+
+json_object *results_cell(const struct results *results,
+			  unsigned int case_index, unsigned int arm_index)
+{
+	return json_at(results->index, "cells",
+		       case_index * results->arm_count + arm_index);
+}
+
+unsigned int results_planned(const struct results *results,
+			     unsigned int case_index, unsigned int arm_index)
+{
+	struct shard shard = results_index_shard(results->index);
+	u64 repeats = json_get_u64(results_cell(results, case_index, arm_index),
+				   "repeats", 0);
+
+	return (repeats + shard.count - shard.index) / shard.count;
+}
+
+static json_object *read_file(const struct repeat *repeat, const char *name,
+			      GError **error)
+{
+	g_autofree char *path = g_build_filename(repeat->folder, name, NULL);
+
+	return json_load(path, error);
+}
+
+json_object *repeat_read_guest(const struct repeat *repeat, unsigned int guest,
+			       GError **error)
+{
+	g_autofree char *name = g_strdup_printf(REPEAT_GUEST, guest);
+
+	return read_file(repeat, name, error);
+}
+
+json_object *repeat_read_profile(const struct repeat *repeat, GError **error)
+{
+	return read_file(repeat, REPEAT_PROFILE, error);
+}
+
+/* Damage to one repeat must not put the others out of reach. */
+static void read_record(struct repeat *repeat)
+{
+	g_autoptr(GError) error = NULL;
+	u64 guests;
+
+	repeat->record = read_file(repeat, REPEAT_RECORD, &error);
+	guests = json_get_u64(repeat->record, "guests", 0);
+	if (guests <= SETTINGS_MAX_GUESTS)
+		repeat->guests = guests;
+
+	if (error)
+		repeat->failure = g_strdup(error->message);
+	else if (strcmp(json_get_text(repeat->record, "status", ""), "ok") != 0)
+		repeat->failure = g_strdup(json_get_text(
+			repeat->record, "cause", "no cause was recorded"));
+	else if (!repeat->guests)
+		repeat->failure =
+			g_strdup_printf("it must have from 1 to %d guests",
+					SETTINGS_MAX_GUESTS);
+}
+
+/* Nearly all repeats describe one host, and there may be thousands. */
+static void share_host(struct repeat *repeat, const struct repeat *other)
+{
+	json_object *host = json_get(other->record, "host");
+
+	if (host && json_object_equal(host, json_get(repeat->record, "host")))
+		json_set_ref(repeat->record, "host", host);
+}
+
+static void repeat_free(void *data)
+{
+	struct repeat *repeat = data;
+
+	json_object_put(repeat->record);
+	g_free(repeat->failure);
+	g_free(repeat->folder);
+	g_free(repeat);
+}
+
+static void read_cell(struct results *results, unsigned int case_index,
+		      unsigned int arm_index, GHashTable *names)
+{
+	u64 count = json_get_u64(results_cell(results, case_index, arm_index),
+				 "repeats", 0);
+	GPtrArray *repeats = results->repeats;
+	unsigned int index;
+	char name[64];
+
+	for (index = 0; index < count && g_hash_table_size(names); index++) {
+		struct repeat *repeat;
+
+		g_snprintf(name, sizeof(name), REPEAT_FOLDER, case_index,
+			   arm_index, index);
+		if (!g_hash_table_remove(names, name))
+			continue;
+		repeat = g_new0(struct repeat, 1);
+		repeat->folder = g_build_filename(results->dir, RESULTS_REPEATS,
+						  name, NULL);
+		repeat->case_index = case_index;
+		repeat->arm_index = arm_index;
+		repeat->index = index;
+		read_record(repeat);
+		if (repeats->len)
+			share_host(repeat, repeats->pdata[repeats->len - 1]);
+		g_ptr_array_add(repeats, repeat);
+	}
+}
+
+static bool read_repeats(struct results *results, GError **error)
+{
+	g_autofree char *path =
+		g_build_filename(results->dir, RESULTS_REPEATS, NULL);
+	g_autoptr(GHashTable) names =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GDir) dir = NULL;
+	const char *name;
+	unsigned int i;
+
+	if (!g_file_test(path, G_FILE_TEST_EXISTS))
+		return true;
+	dir = g_dir_open(path, 0, error);
+	if (!dir)
+		return false;
+	while ((name = g_dir_read_name(dir)))
+		g_hash_table_add(names, g_strdup(name));
+	for (i = 0; i < results->case_count * results->arm_count; i++)
+		read_cell(results, i / results->arm_count,
+			  i % results->arm_count, names);
+	return true;
+}
+
+struct results *results_read(const char *dir, GError **error)
+{
+	g_autoptr(results_t) results = g_new0(struct results, 1);
+
+	results->dir = g_strdup(dir);
+	results->repeats = g_ptr_array_new_with_free_func(repeat_free);
+	results->index = results_index_load(dir, error);
+	results->case_count = json_count(results->index, "cases");
+	results->arm_count = json_count(results->index, "arms");
+	if (!results->index || !read_repeats(results, error))
+		return NULL;
+	return g_steal_pointer(&results);
+}
+
+void results_free(struct results *results)
+{
+	if (!results)
+		return;
+	g_ptr_array_unref(results->repeats);
+	json_object_put(results->index);
+	g_free(results->dir);
+	g_free(results);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads a results folder. Samples stay on the disk: see results/series.h. */
+#ifndef RESULTS_READER_H
+#define RESULTS_READER_H
+
+#include "results/format.h"
+#include "results/index.h"
+
+/**
+ * struct repeat - a finished repeat
+ * @folder: its path
+ * @case_index: its row
+ * @arm_index: its column
+ * @index: which of the cell's repeats
+ * @guests: the size of the fleet
+ * @failure: why it failed, or why it cannot be read; NULL if it is good
+ * @stalled: left for the analysis to set, if any guest stalled
+ * @record: repeat.json, or NULL if that cannot be read
+ */
+struct repeat {
+	char *folder;
+	unsigned int case_index;
+	unsigned int arm_index;
+	unsigned int index;
+	unsigned int guests;
+	char *failure;
+	bool stalled;
+	json_object *record;
+};
+
+/* @repeats holds struct repeat, ordered by case, arm and index. */
+struct results {
+	char *dir;
+	json_object *index;
+	unsigned int case_count;
+	unsigned int arm_count;
+	GPtrArray *repeats;
+};
+
+struct results *results_read(const char *dir, GError **error);
+void results_free(struct results *results);
+
+typedef struct results results_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(results_t, results_free)
+
+const char *results_case(const struct results *results, unsigned int index);
+const char *results_arm(const struct results *results, unsigned int index);
+
+/* The cell's entry in results.json. */
+json_object *results_cell(const struct results *results,
+			  unsigned int case_index, unsigned int arm_index);
+
+/* How many of the cell's repeats belong to this folder's shard. */
+unsigned int results_planned(const struct results *results,
+			     unsigned int case_index, unsigned int arm_index);
+
+/* Each reads one of the repeat's files; the caller puts the result. */
+json_object *repeat_read_guest(const struct repeat *repeat, unsigned int guest,
+			       GError **error);
+json_object *repeat_read_profile(const struct repeat *repeat, GError **error);
+
+#endif /* RESULTS_READER_H */

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "results/folder.h"
+#include "results/index.h"
+#include "results/series.h"
+#include "results/writer.h"
+
+struct results_writer {
+	char *dir;
+	int lock_fd;
+};
+
+struct repeat_writer {
+	struct slot slot;
+	char *final;
+	char *partial;
+	char *started;
+	struct series *samples;
+	struct series *host;
+};
+
+static bool lock_folder(struct results_writer *results, GError **error)
+{
+	if (!g_mkdir_with_parents(results->dir, 0777))
+		results->lock_fd =
+			open(results->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (results->lock_fd < 0)
+		return lab_fail(error, "%s: %s", results->dir,
+				g_strerror(errno));
+	/* Where the file system has no locks, go on without. */
+	if (flock(results->lock_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		return lab_fail(error, "%s: another chaselab is writing there",
+				results->dir);
+	return true;
+}
+
+static bool check_resumable(const char *dir, json_object *wanted,
+			    GError **error)
+{
+	g_autoptr(json_object) index = results_index_load(dir, error);
+	g_autofree char *difference = NULL;
+	struct shard shard;
+
+	if (!index)
+		return false;
+	difference = results_index_difference(index, wanted);
+	if (difference)
+		return lab_fail(error, "%s holds another experiment: %s", dir,
+				difference);
+	shard = results_index_shard(index);
+	if (!json_object_equal(json_get(index, "shard"),
+			       json_get(wanted, "shard")))
+		return lab_fail(error,
+				"%s holds another share: add --shard %u/%u",
+				dir, shard.index, shard.count);
+	return true;
+}
+
+static bool prepare_folder(const char *dir, const struct experiment *experiment,
+			   struct shard shard, bool resume, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, RESULTS_INDEX, NULL);
+	g_autofree char *copy = g_build_filename(dir, RESULTS_EXPERIMENT, NULL);
+	g_autoptr(json_object) index = results_index_new(experiment, shard);
+	bool ok;
+
+	if (folder_is_empty(dir))
+		ok = json_save(path, index, error);
+	else if (resume)
+		ok = check_resumable(dir, index, error);
+	else
+		ok = lab_fail(
+			error,
+			"%s is not empty, and results are never overwritten; name another folder, or add --resume to go on with this one",
+			dir);
+	return ok && (g_file_test(copy, G_FILE_TEST_EXISTS) ||
+		      g_file_set_contents(copy, experiment->text, -1, error));
+}
+
+struct results_writer *results_writer_open(const char *dir,
+					   const struct experiment *experiment,
+					   struct shard shard, bool resume,
+					   GError **error)
+{
+	struct results_writer *results = g_new(struct results_writer, 1);
+
+	results->dir = g_strdup(dir);
+	results->lock_fd = -1;
+	if (lock_folder(results, error) &&
+	    prepare_folder(dir, experiment, shard, resume, error))
+		return results;
+	results_writer_free(results);
+	return NULL;
+}
+
+void results_writer_free(struct results_writer *results)
+{
+	if (!results)
+		return;
+	if (results->lock_fd >= 0)
+		close(results->lock_fd);
+	g_free(results->dir);
+	g_free(results);
+}
+
+static char *slot_folder(const struct results_writer *results,
+			 const struct slot *slot)
+{
+	return g_strdup_printf("%s/" RESULTS_REPEATS "/" REPEAT_FOLDER,
+			       results->dir, slot->cell->case_index,
+			       slot->cell->arm_index, slot->repeat);
+}
+
+bool results_writer_has(const struct results_writer *results,
+			const struct slot *slot)
+{
+	g_autofree char *folder = slot_folder(results, slot);
+
+	return g_file_test(folder, G_FILE_TEST_EXISTS);
+}
+
+struct repeat_writer *repeat_writer_open(struct results_writer *results,
+					 const struct slot *slot,
+					 GError **error)
+{
+	struct repeat_writer *repeat = g_new0(struct repeat_writer, 1);
+
+	repeat->slot = *slot;
+	repeat->final = slot_folder(results, slot);
+	repeat->partial = g_strconcat(repeat->final, RESULTS_PARTIAL, NULL);
+	repeat->started = results_timestamp();
+
+	if (results_writer_has(results, slot))
+		lab_fail(error, "%s is already finished", repeat->final);
+	else if (folder_begin(repeat->partial, error))
+		repeat->samples = series_create(&series_of_guests,
+						repeat->partial, error);
+	if (repeat->samples)
+		repeat->host =
+			series_create(&series_of_host, repeat->partial, error);
+	if (repeat->host)
+		return repeat;
+	repeat_writer_free(repeat);
+	return NULL;
+}
+
+void repeat_writer_free(struct repeat_writer *repeat)
+{
+	if (!repeat)
+		return;
+	series_close(repeat->samples);
+	series_close(repeat->host);
+	g_free(repeat->started);
+	g_free(repeat->partial);
+	g_free(repeat->final);
+	g_free(repeat);
+}
+
+char *repeat_writer_path(const struct repeat_writer *repeat, unsigned int guest,
+			 const char *kind)
+{
+	return g_strdup_printf("%s/guest%u.%s", repeat->partial, guest, kind);
+}
+
+bool repeat_writer_sample(struct repeat_writer *repeat,
+			  const struct guest_sample *sample, GError **error)
+{
+	return series_write(repeat->samples, sample, error);
+}
+
+bool repeat_writer_host(struct repeat_writer *repeat,
+			const struct host_sample *sample, GError **error)
+{
+	return series_write(repeat->host, sample, error);
+}
+
+static bool save(const struct repeat_writer *repeat, const char *name,
+		 json_object *value, GError **error)
+{
+	g_autofree char *path = g_build_filename(repeat->partial, name, NULL);
+
+	return json_save(path, value, error);
+}
+
+/* Adds an object if there is something to put in it, and else null. */
+static json_object *add_part(json_object *root, const char *key, bool known)
+{
+	if (known)
+		return json_add_object(root, key);
+	json_set_ref(root, key, NULL);
+	return NULL;
+}
+
+bool repeat_writer_guest(struct repeat_writer *repeat, unsigned int guest,
+			 const struct guest_record *record, GError **error)
+{
+	g_autofree char *name = g_strdup_printf(REPEAT_GUEST, guest);
+	g_autoptr(json_object) root = json_object_new_object();
+	json_object *part;
+
+	json_set_strv(root, "qemu", record->qemu_argv);
+	json_set_text(root, "kernel", record->kernel);
+	json_set_u64(root, "boot_retries", record->boot_retries);
+	part = add_part(root, "clock", record->clock_known);
+	if (part) {
+		json_set_s64(part, "offset_ns", record->clock_offset_ns);
+		json_set_u64(part, "error_ns", record->clock_error_ns);
+	}
+	part = add_part(root, "command", record->measured);
+	if (part) {
+		json_set_number(part, "value", record->value);
+		json_set_number(part, "seconds", record->seconds);
+	}
+	json_set_ref(root, "counters", record->counters);
+	json_set_ref(root, "stats", record->stats);
+	return save(repeat, name, root, error);
+}
+
+bool repeat_writer_profile(struct repeat_writer *repeat, json_object *profile,
+			   GError **error)
+{
+	return save(repeat, REPEAT_PROFILE, profile, error);
+}
+
+bool repeat_writer_finish(struct repeat_writer *repeat,
+			  const struct repeat_outcome *outcome, GError **error)
+{
+	g_autoptr(json_object) root = json_object_new_object();
+	g_autofree char *ended = results_timestamp();
+	json_object *window;
+
+	json_set_text(root, "case", repeat->slot.cell->case_name);
+	json_set_text(root, "arm", repeat->slot.cell->arm_name);
+	json_set_u64(root, "repeat", repeat->slot.repeat);
+	json_set_u64(root, "order", repeat->slot.order);
+	json_set_u64(root, "seed", repeat->slot.seed);
+	json_set_text(root, "status", outcome->failure ? "failed" : "ok");
+	json_set_text(root, "cause", outcome->failure);
+	json_set_text(root, "started", repeat->started);
+	json_set_text(root, "ended", ended);
+	json_set_u64(root, "guests", outcome->guests);
+	json_set_bool(root, "emulated", outcome->emulated);
+	json_set_bool(root, "nested", outcome->nested);
+	json_set_bool(root, "profiled", outcome->profiled);
+	window = add_part(root, "window", outcome->window_start_ns != 0);
+	if (window) {
+		json_set_u64(window, "start_ns", outcome->window_start_ns);
+		json_set_u64(window, "end_ns", outcome->window_end_ns);
+	}
+	json_set_ref(root, "host", outcome->host);
+	json_set_ref(root, "counters", outcome->counters);
+	json_set_strv(root, "warnings", outcome->warnings);
+
+	return series_flush(repeat->samples, error) &&
+	       series_flush(repeat->host, error) &&
+	       save(repeat, REPEAT_RECORD, root, error) &&
+	       folder_commit(repeat->partial, repeat->final, error);
+}

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Writes a results folder as the run goes:
+ *
+ *	results = results_writer_open(dir, experiment, shard, resume, error);
+ *	for each slot, unless results_writer_has(results, slot):
+ *		repeat = repeat_writer_open(results, slot, error);
+ *		repeat_writer_sample(), _host(), _guest(), _profile() ...
+ *		repeat_writer_finish(repeat, &outcome, error);
+ *		repeat_writer_free(repeat);
+ *
+ * A repeat counts only once it is finished, and nothing touches it after that,
+ * so a crash or a full disk costs at most the repeat in hand. Memory does not
+ * grow with the number of samples. JSON arguments are borrowed.
+ */
+#ifndef RESULTS_WRITER_H
+#define RESULTS_WRITER_H
+
+#include "experiment/schedule.h"
+#include "results/format.h"
+#include "results/json.h"
+
+struct results_writer;
+struct repeat_writer;
+
+/**
+ * struct guest_record - what is kept of one guest, failed or not
+ * @qemu_argv: its command line
+ * @kernel: its kernel's release
+ * @boot_retries: boots that failed before this one
+ * @clock_known: whether the next two were measured
+ * @clock_offset_ns: the host's CLOCK_MONOTONIC less the guest's
+ * @clock_error_ns: how far that may be out, either way
+ * @stats: what "chasectl stats --json" printed, or NULL
+ * @measured: whether a command ran to its end, and the next two are set
+ * @value: the command's metric; its seconds, if it has no pattern
+ * @seconds: how long the command took
+ * @counters: the host's counters for this guest over the window, or NULL
+ */
+struct guest_record {
+	const char *const *qemu_argv;
+	const char *kernel;
+	unsigned int boot_retries;
+	bool clock_known;
+	s64 clock_offset_ns;
+	u64 clock_error_ns;
+	json_object *stats;
+	bool measured;
+	double value;
+	double seconds;
+	json_object *counters;
+};
+
+/**
+ * struct repeat_outcome - how a repeat ended
+ * @failure: NULL, or the cause: "guest 3 was killed by the OOM killer"
+ * @guests: the size of the fleet
+ * @emulated: the guests ran without KVM
+ * @nested: they ran inside the nested host
+ * @profiled: perf was recording
+ * @window_start_ns: the host's CLOCK_MONOTONIC at the window's start, or 0
+ * @window_end_ns: the same at its end
+ * @host: the host's hardware, kernel and settings
+ * @counters: the host's counters for the whole fleet over the window, or NULL
+ * @warnings: NULL, or a NULL-terminated list for whoever reads the results
+ */
+struct repeat_outcome {
+	const char *failure;
+	unsigned int guests;
+	bool emulated;
+	bool nested;
+	bool profiled;
+	u64 window_start_ns;
+	u64 window_end_ns;
+	json_object *host;
+	json_object *counters;
+	const char *const *warnings;
+};
+
+/**
+ * results_writer_open() - start a results folder, or go on with one
+ * @dir: made if it is missing; refused if it is not empty, unless @resume
+ * @experiment: must outlive the writer
+ * @shard: the share that this folder holds
+ * @resume: accept a folder of the same experiment and shard
+ * @error: set on failure, and while another process is writing to @dir
+ *
+ * Return: the writer, or NULL.
+ */
+struct results_writer *results_writer_open(const char *dir,
+					   const struct experiment *experiment,
+					   struct shard shard, bool resume,
+					   GError **error);
+
+/* Whether @slot has been finished, well or not. */
+bool results_writer_has(const struct results_writer *results,
+			const struct slot *slot);
+
+void results_writer_free(struct results_writer *results);
+
+/* Starts @slot, in place of whatever an interrupted attempt left. */
+struct repeat_writer *repeat_writer_open(struct results_writer *results,
+					 const struct slot *slot,
+					 GError **error);
+
+/*
+ * A new string: where to keep a guest's text, such as its "console" or its
+ * "output". The caller writes the file, and bounds its size.
+ */
+char *repeat_writer_path(const struct repeat_writer *repeat, unsigned int guest,
+			 const char *kind);
+
+/* Guests may interleave; each one's samples come in interval order. */
+bool repeat_writer_sample(struct repeat_writer *repeat,
+			  const struct guest_sample *sample, GError **error);
+
+bool repeat_writer_host(struct repeat_writer *repeat,
+			const struct host_sample *sample, GError **error);
+
+bool repeat_writer_guest(struct repeat_writer *repeat, unsigned int guest,
+			 const struct guest_record *record, GError **error);
+
+bool repeat_writer_profile(struct repeat_writer *repeat, json_object *profile,
+			   GError **error);
+
+/* Puts everything on the disk, and then makes the repeat count. */
+bool repeat_writer_finish(struct repeat_writer *repeat,
+			  const struct repeat_outcome *outcome, GError **error);
+
+/* A repeat that was not finished is left for --resume to run again. */
+void repeat_writer_free(struct repeat_writer *repeat);
+
+#endif /* RESULTS_WRITER_H */

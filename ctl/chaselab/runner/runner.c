@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/command.h"
+#include "lib/human.h"
+#include "results/folder.h"
+#include "runner/needs.h"
+#include "runner/pace.h"
+#include "runner/repeat.h"
+#include "runner/runner.h"
+#include "util/loop.h"
+#include "util/process.h"
+
+/**
+ * struct runner - a run in progress
+ * @request: what was asked for
+ * @schedule: the shard's slots
+ * @cells: those of the requested steps, once each
+ * @kits: a store of kits
+ * @host: the host's knobs
+ */
+struct runner {
+	const struct run_request *request;
+	GArray *schedule;
+	GPtrArray *cells;
+	GHashTable *kits;
+	struct host *host;
+};
+
+static const struct kit *kit_of(const struct runner *runner,
+				const struct cell *cell, GError **error)
+{
+	return kit_get(runner->kits, runner->request->experiment,
+		       &cell->settings, error);
+}
+
+static bool refuse(GPtrArray *lacks, GError **error)
+{
+	g_autofree char *list = NULL;
+
+	if (!lacks->len)
+		return true;
+	list = g_strjoinv("\n  ", (char **)lacks->pdata);
+	return lab_fail(error, "this host cannot run the experiment:\n  %s",
+			list);
+}
+
+/* The cheap checks come first, as a kit may need a download. */
+static bool check_cells(const struct runner *runner, GError **error)
+{
+	struct cell *const *cells = (struct cell *const *)runner->cells->pdata;
+	const struct run_request *request = runner->request;
+	g_autoptr(GPtrArray) lacks = argv_new();
+	g_autofree char *warning = NULL;
+	unsigned int i;
+
+	for (i = 0; i < runner->cells->len; i++) {
+		const struct settings *settings = &cells[i]->settings;
+
+		needs_unmet(request->experiment, settings, request->nested,
+			    lacks);
+		if (request->no_cgroups && (settings->memory_high_bytes ||
+					    settings->memory_max_bytes ||
+					    settings->fleet_memory_high_bytes))
+			argv_add_once(lacks,
+				      "memory limits rule out --no-cgroups");
+	}
+	if (!refuse(lacks, error))
+		return false;
+	for (i = 0; i < runner->cells->len; i++) {
+		const struct kit *kit = kit_of(runner, cells[i], error);
+
+		if (!kit)
+			return false;
+		needs_note_kernel(&cells[i]->settings);
+		if (!kit->kvm)
+			needs_unmet_emulated(&cells[i]->settings, lacks);
+		if (!kit->kvm && request->observer &&
+		    request->observer->needs_kvm)
+			argv_add_once(
+				lacks,
+				"%s needs KVM, and guests here are emulated; add --nested",
+				request->observer->needs_kvm);
+		if (!warning)
+			warning = needs_memory_warning(&cells[i]->settings);
+	}
+	if (warning && !request->nested)
+		note("%s", warning);
+	return refuse(lacks, error);
+}
+
+/* A knob that does not take effect shows now, and not hours into the run. */
+static bool rehearse_knobs(const struct runner *runner, GError **error)
+{
+	unsigned int i;
+
+	for (i = 0; i < runner->cells->len; i++) {
+		const struct cell *cell = runner->cells->pdata[i];
+
+		if (loop_interrupted(error) ||
+		    !host_apply(runner->host, &cell->settings, error))
+			return false;
+	}
+	return true;
+}
+
+static struct results_writer *open_results(const struct run_request *request,
+					   GError **error)
+{
+	return results_writer_open(request->dir, request->experiment,
+				   request->shard, request->resume, error);
+}
+
+/* Refuses the wrong folder before anything is fetched or changed. */
+static bool check_folder(const struct run_request *request, GError **error)
+{
+	struct results_writer *results;
+
+	if (folder_is_empty(request->dir))
+		return true;
+	results = open_results(request, error);
+	if (!results)
+		return false;
+	results_writer_free(results);
+	return true;
+}
+
+static bool run_step(const struct runner *runner, unsigned int step,
+		     struct results_writer *results, struct pace *pace,
+		     GError **error)
+{
+	const struct slot *slot =
+		&g_array_index(runner->schedule, struct slot, step);
+	struct fleet fleet = {};
+	const struct repeat_setup setup = {
+		.slot = slot,
+		.kit = kit_of(runner, slot->cell, error),
+		.host = runner->host,
+		.results = results,
+		.observer = runner->request->observer,
+		.grace_ns = runner->request->grace_ns,
+		.no_cgroups = runner->request->no_cgroups,
+		.nested = runner->request->nested,
+		.fleet = &fleet,
+	};
+	g_autofree char *failure = NULL;
+	double taken_ns;
+	bool saved;
+
+	pace_begin(pace, slot, &fleet);
+	saved = setup.kit && repeat_run(&setup, &failure, error);
+	taken_ns = pace_end(pace);
+	if (saved)
+		note("%u/%u: case %s, arm %s, repeat %u: %s%s", step + 1,
+		     runner->schedule->len, slot->cell->case_name,
+		     slot->cell->arm_name, slot->repeat + 1,
+		     failure ? "FAILED: " : "done in ",
+		     failure ? failure : human_time(taken_ns).text);
+	return saved;
+}
+
+static bool run_steps(const struct runner *runner, GError **error)
+{
+	const struct run_request *request = runner->request;
+	const struct slot *slots = (const void *)runner->schedule->data;
+	unsigned int end = MIN(request->end_step, runner->schedule->len), step;
+	struct results_writer *results = open_results(request, error);
+	struct pace pace = {};
+	bool ok = true;
+
+	if (!results)
+		return false;
+	for (step = request->first_step; step < runner->schedule->len; step++)
+		if (!results_writer_has(results, &slots[step]))
+			pace_expect(&pace, &slots[step]);
+	for (step = request->first_step; ok && step < end; step++)
+		if (!results_writer_has(results, &slots[step]))
+			ok = run_step(runner, step, results, &pace, error);
+	results_writer_free(results);
+	if (!ok && !request->nested)
+		note("the finished repeats are in %s, and --resume goes on from them",
+		     request->dir);
+	return ok;
+}
+
+bool runner_run(const struct run_request *request, GError **error)
+{
+	g_autoptr(GArray) schedule =
+		schedule_new(request->experiment, request->shard, error);
+	g_autoptr(GPtrArray) cells = g_ptr_array_new();
+	g_autoptr(GHashTable) kits = kit_store_new();
+	struct runner runner = { request, schedule, cells, kits, NULL };
+	unsigned int step;
+	bool ok;
+
+	if (!schedule || !check_folder(request, error))
+		return false;
+	for (step = request->first_step;
+	     step < MIN(request->end_step, schedule->len); step++) {
+		const struct cell *cell =
+			g_array_index(schedule, struct slot, step).cell;
+
+		if (!g_ptr_array_find(cells, cell, NULL))
+			g_ptr_array_add(cells, (gpointer)cell);
+	}
+	runner.host = host_new();
+	ok = check_cells(&runner, error) && rehearse_knobs(&runner, error) &&
+	     run_steps(&runner, error) && host_restore(runner.host, error);
+	host_free(runner.host);
+	return ok;
+}
