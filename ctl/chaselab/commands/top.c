@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* chaselab top: perf kvm top on a running experiment. */
+#include "cli/command.h"
+#include "profile/live.h"
+#include "profile/viewer.h"
+#include "util/loop.h"
+
+#define LOOK_AGAIN_NS (200 * NSEC_PER_MSEC)
+
+static bool refuse_several(const GArray *runs, GError **error)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	unsigned int i;
+
+	for (i = 0; i < runs->len; i++)
+		g_string_append_printf(list, " %d",
+				       g_array_index(runs, pid_t, i));
+	return lab_fail(error,
+			"several experiments are running; give --pid one of%s",
+			list->str);
+}
+
+/* Sets *@pid if it is 0, and checks it otherwise. */
+static bool find_run(pid_t *pid, bool wait, GError **error)
+{
+	while (!loop_interrupted(error)) {
+		g_autoptr(GArray) runs = live_list();
+		unsigned int i;
+
+		if (!*pid && runs->len > 1)
+			return refuse_several(runs, error);
+		for (i = 0; i < runs->len; i++) {
+			if (!*pid || *pid == g_array_index(runs, pid_t, i)) {
+				*pid = g_array_index(runs, pid_t, i);
+				return true;
+			}
+		}
+		if (!wait)
+			return lab_fail(
+				error,
+				"no such 'chaselab run' has guests on KVM; for other guests, see 'chasectl symbols --help'");
+		loop_step(loop_after(LOOK_AGAIN_NS));
+	}
+	return false;
+}
+
+static int run(const struct command *self, int argc, char **argv)
+{
+	gboolean wait = false;
+	int pid = 0;
+	const GOptionEntry options[] = {
+		{ "pid", 0, 0, G_OPTION_ARG_INT, &pid,
+		  "The chaselab run to watch, if there are several", "PID" },
+		{ "wait", 0, 0, G_OPTION_ARG_NONE, &wait,
+		  "Wait for a run to start", NULL },
+		{}
+	};
+	g_autoptr(GError) error = NULL;
+
+	if (!command_parse(self, options, &argc, &argv, &error))
+		return command_failed(self, error);
+	argv[argc] = NULL;
+	loop_catch_signals();
+	if (!find_run(&pid, wait, &error) ||
+	    !viewer_follow(pid, (const char *const *)argv, &error))
+		return command_failed(self, error);
+	return STATUS_OK;
+}
+
+static const struct command command = {
+	.name = "top",
+	.operands = "[-- PERF-TOP-OPTION...]",
+	.summary = "Open perf kvm top on the guests of a running experiment",
+	.example = "sudo chaselab top -- --sort symbol",
+	.run = run,
+};
+
+COMMAND_REGISTER(command);
