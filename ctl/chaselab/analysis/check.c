@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Finds what makes the groups of a dataset less comparable than they look. */
+#include "analysis/facts.h"
+#include "analysis/metrics.h"
+#include "analysis/sources.h"
+#include "analysis/tail.h"
+
+/* Facts that may differ without a difference to the result. */
+static bool is_harmless(const char *name)
+{
+	static const char *const names[] = { "host.name",
+					     "guest.clock_resolution_ns",
+					     "guest.clock_cost_ns",
+					     "setting.repeats", NULL };
+
+	return g_strv_contains(names, name);
+}
+
+/* Shards, or a run that was resumed after a reboot. */
+static void check_hosts(struct dataset *dataset, GTree *facts)
+{
+	GTreeNode *node;
+
+	for (node = g_tree_node_first(facts); node;
+	     node = g_tree_node_next(node)) {
+		const char *name = facts_name(node);
+		g_autofree char *values = facts_text(facts, name);
+
+		if (facts_count(facts, name) > 1 && !is_harmless(name))
+			dataset_warn(
+				dataset,
+				"%s differs between repeats of one arm: %s",
+				name, values);
+	}
+}
+
+/* Patterns: the settings that can change a fact of the host, and the fact. */
+static const struct effect {
+	const char *setting;
+	const char *fact;
+} effects[] = {
+	{ "setting.host_kernel", "host.kernel*" },
+	{ "setting.host_kernel", "host.clocksource" },
+	{ "setting.host_kernel", "host.numa_nodes" },
+	{ "setting.host_kernel", "host.smt" },
+	{ "setting.host_kernel", "host.settings.*" },
+	{ "setting.nested_cpus", "host.cpus" },
+	{ "setting.nested_cpus", "host.kernel_cmdline" },
+	{ "setting.nested_cpus", "host.clocksource" },
+	{ "setting.nested_memory", "host.memory_bytes" },
+	{ "setting.nested_memory", "host.settings.thp" },
+	{ "setting.thp", "host.settings.thp*" },
+	{ "setting.share", "host.settings.thp_shmem" },
+	{ "setting.lru_gen", "host.settings.lru_gen" },
+	{ "setting.swap", "host.settings.swap" },
+	{ "setting.module.zswap.*", "host.settings.zswap" },
+	/* One parameter of KVM can switch others off. */
+	{ "setting.module.kvm*", "host.settings.module.*" },
+	{ "setting.ple_*", "host.settings.module.*.ple_*" },
+	{ "setting.pause_filter_*", "host.settings.module.*.pause_filter_*" },
+	{ "setting.halt_poll_ns", "host.settings.module.kvm.halt_poll_ns" },
+};
+
+static bool differ_in(GTree *facts, GTree *other, const char *pattern)
+{
+	GTreeNode *node;
+
+	for (node = g_tree_node_first(facts); node;
+	     node = g_tree_node_next(node))
+		if (g_pattern_match_simple(pattern, facts_name(node)) &&
+		    !facts_agree(facts, other, facts_name(node)))
+			return true;
+	return false;
+}
+
+/* Whether two arms of one experiment are meant to differ in the fact @name. */
+static bool is_intended(GTree *base, GTree *arm, const char *name)
+{
+	const struct effect *effect;
+
+	if (!g_str_has_prefix(name, "host."))
+		return true;
+	for (effect = effects; effect < effects + ARRAY_SIZE(effects); effect++)
+		if (g_pattern_match_simple(effect->fact, name) &&
+		    (differ_in(base, arm, effect->setting) ||
+		     differ_in(arm, base, effect->setting)))
+			return true;
+	return false;
+}
+
+/*
+ * Separate folders had nothing to keep them alike. Within one, a run that was
+ * resumed may have left the arms on different hosts.
+ */
+static void check_arms(struct dataset *dataset, const struct row *row,
+		       unsigned int arm)
+{
+	const struct group *base = row->groups->pdata[0];
+	const struct group *group = row->groups->pdata[arm];
+	g_autoptr(GTree) both = facts_new();
+	GTreeNode *node;
+
+	if (!base->good || !group->good)
+		return;
+	facts_merge(both, base->facts);
+	facts_merge(both, group->facts);
+	for (node = g_tree_node_first(both); node;
+	     node = g_tree_node_next(node)) {
+		const char *name = facts_name(node);
+		g_autofree char *before = facts_text(base->facts, name);
+		g_autofree char *after = facts_text(group->facts, name);
+
+		if (is_harmless(name) ||
+		    facts_agree(base->facts, group->facts, name))
+			continue;
+		if (dataset->folders->len > 1 ||
+		    !is_intended(base->facts, group->facts, name))
+			dataset_warn(dataset, "%s differs: %s in %s, %s in %s",
+				     name, before,
+				     (const char *)dataset->arms->pdata[0],
+				     after,
+				     (const char *)dataset->arms->pdata[arm]);
+	}
+}
+
+static void check_conditions(struct dataset *dataset, const struct row *row)
+{
+	unsigned int i, arm;
+
+	for (i = 0; i < CONDITIONS; i++) {
+		unsigned int good = 0, under = 0;
+
+		for (arm = 0; arm < row->groups->len; arm++) {
+			const struct group *group = row->groups->pdata[arm];
+
+			good += group->good;
+			under += group->under[i];
+		}
+		if (under && under < good)
+			dataset_warn(
+				dataset,
+				"case '%s' mixes %s repeats (%u) with others (%u), which by itself changes the result",
+				row->name, condition_names[i], under,
+				good - under);
+	}
+}
+
+static void check_group(struct dataset *dataset, const struct row *row,
+			unsigned int arm)
+{
+	const struct group *group = row->groups->pdata[arm];
+	g_autofree char *name = dataset_group_name(dataset, row, arm);
+	unsigned int job;
+
+	if (!group->settings && !g_hash_table_size(group->values))
+		dataset_warn(dataset, "arm '%s' has no case '%s'",
+			     (const char *)dataset->arms->pdata[arm],
+			     row->name);
+	if (group->repeats->len < group->planned)
+		dataset_warn(dataset, "%s: %u of %u repeats have not been run",
+			     name, group->planned - group->repeats->len,
+			     group->planned);
+	for (job = 0; job < group->tails->len; job++) {
+		g_autofree char *metric =
+			metric_name_for_job("violations", job);
+
+		if (group_summary(group, metric).mean > 0)
+			dataset_warn(dataset,
+				     "%s: the lock violated mutual exclusion",
+				     name);
+	}
+	check_hosts(dataset, group->facts);
+	if (arm && dataset->folders->len)
+		check_arms(dataset, row, arm);
+}
+
+static void check_metrics(struct dataset *dataset, const struct row *row,
+			  unsigned int arm)
+{
+	const struct group *group = row->groups->pdata[arm];
+	g_autofree char *name = dataset_group_name(dataset, row, arm);
+	unsigned int i;
+
+	for (i = 0; i < row->metrics->len; i++) {
+		const struct metric *metric = row->metrics->pdata[i];
+
+		if (group_is_incomplete(group, metric->name))
+			dataset_warn(dataset, "%s: %s is from %u of %u repeats",
+				     name, metric->name,
+				     group_values(group, metric->name)->len,
+				     group->good);
+	}
+}
+
+void dataset_check(struct dataset *dataset)
+{
+	/* These go first, so that no number of others can crowd them out. */
+	g_autoptr(GPtrArray) recorded = dataset->warnings;
+	unsigned int i, arm;
+
+	dataset->warnings = g_ptr_array_new_with_free_func(g_free);
+	for (i = 0; i < dataset->folders->len; i++) {
+		const struct results *results = dataset->folders->pdata[i];
+		struct shard shard = results_index_shard(results->index);
+
+		if (shard.count > 1)
+			dataset_warn(
+				dataset,
+				"%s is shard %u of %u; 'chaselab merge' joins them",
+				results->dir, shard.index, shard.count);
+	}
+	for (i = 0; i < dataset->rows->len; i++) {
+		const struct row *row = dataset->rows->pdata[i];
+
+		check_conditions(dataset, row);
+		for (arm = 0; arm < row->groups->len; arm++)
+			check_group(dataset, row, arm);
+	}
+	for (i = 0; i < recorded->len; i++)
+		dataset_warn(dataset, "%s", (const char *)recorded->pdata[i]);
+	/* These go last: they can be many, and the figures are marked too. */
+	for (i = 0; i < dataset->rows->len; i++)
+		for (arm = 0; arm < dataset->arms->len; arm++)
+			check_metrics(dataset, dataset->rows->pdata[i], arm);
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/dataset.h"
+#include "analysis/facts.h"
+#include "analysis/profile.h"
+#include "analysis/tail.h"
+#include "cli/command.h"
+#include "experiment/text.h"
+
+#define MAX_WARNINGS	  100
+#define MAX_WARNING_CHARS 1000
+#define MAX_GROUPS	  16384
+
+const char *const condition_names[CONDITIONS] = { "emulated", "nested",
+						  "profiled" };
+
+static struct group *group_new(void)
+{
+	struct group *group = g_new0(struct group, 1);
+
+	group->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					      (GDestroyNotify)g_array_unref);
+	group->repeats = g_ptr_array_new();
+	group->facts = facts_new();
+	group->tails = tails_new();
+	return group;
+}
+
+static void group_free(void *data)
+{
+	struct group *group = data;
+
+	g_hash_table_unref(group->values);
+	g_ptr_array_unref(group->repeats);
+	g_tree_unref(group->facts);
+	g_ptr_array_unref(group->tails);
+	profile_sum_free(group->profile);
+	g_free(group);
+}
+
+static void metric_free(void *data)
+{
+	struct metric *metric = data;
+
+	g_free(metric->name);
+	g_free(metric->unit);
+	g_free(metric);
+}
+
+static void row_free(void *data)
+{
+	struct row *row = data;
+
+	g_ptr_array_unref(row->metrics);
+	g_ptr_array_unref(row->groups);
+	g_free(row->name);
+	g_free(row);
+}
+
+struct dataset *dataset_new(const char *title)
+{
+	struct dataset *dataset = g_new0(struct dataset, 1);
+
+	dataset->title = g_strdup(title);
+	dataset->arms = g_ptr_array_new_with_free_func(g_free);
+	dataset->rows = g_ptr_array_new_with_free_func(row_free);
+	dataset->folders =
+		g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
+	dataset->warnings = g_ptr_array_new_with_free_func(g_free);
+	return dataset;
+}
+
+void dataset_free(struct dataset *dataset)
+{
+	if (!dataset)
+		return;
+	g_ptr_array_unref(dataset->arms);
+	g_ptr_array_unref(dataset->rows);
+	g_ptr_array_unref(dataset->folders);
+	g_ptr_array_unref(dataset->warnings);
+	g_free(dataset->title);
+	g_free(dataset);
+}
+
+static gboolean row_is_named(const void *row, const void *name)
+{
+	return !strcmp(((const struct row *)row)->name, name);
+}
+
+/* Gives every case a group for every arm, within the limits. */
+static bool fill_groups(struct dataset *dataset, GError **error)
+{
+	unsigned int i;
+
+	if (dataset->arms->len > DATASET_MAX_ARMS ||
+	    dataset->rows->len > DATASET_MAX_CASES ||
+	    dataset->arms->len * dataset->rows->len > MAX_GROUPS)
+		return lab_fail(error,
+				"the limits are %d arms, %d cases and %d pairs",
+				DATASET_MAX_ARMS, DATASET_MAX_CASES,
+				MAX_GROUPS);
+	for (i = 0; i < dataset->rows->len; i++) {
+		struct row *row = dataset->rows->pdata[i];
+
+		while (row->groups->len < dataset->arms->len)
+			g_ptr_array_add(row->groups, group_new());
+	}
+	return true;
+}
+
+struct group *dataset_place(struct dataset *dataset, const char *case_name,
+			    const char *arm_name, struct row **row,
+			    GError **error)
+{
+	unsigned int arm = dataset->arms->len, index = dataset->rows->len;
+	bool grown = false;
+
+	if (!g_ptr_array_find_with_equal_func(dataset->arms, arm_name,
+					      g_str_equal, &arm)) {
+		g_ptr_array_add(dataset->arms, g_strdup(arm_name));
+		grown = true;
+	}
+	if (!g_ptr_array_find_with_equal_func(dataset->rows, case_name,
+					      row_is_named, &index)) {
+		struct row *fresh = g_new(struct row, 1);
+
+		fresh->name = g_strdup(case_name);
+		fresh->metrics = g_ptr_array_new_with_free_func(metric_free);
+		fresh->groups = g_ptr_array_new_with_free_func(group_free);
+		g_ptr_array_add(dataset->rows, fresh);
+		grown = true;
+	}
+	if (grown && !fill_groups(dataset, error))
+		return NULL;
+	*row = dataset->rows->pdata[index];
+	return (*row)->groups->pdata[arm];
+}
+
+void dataset_warn(struct dataset *dataset, const char *format, ...)
+{
+	g_autofree char *raw = NULL, *text = NULL;
+	GPtrArray *warnings = dataset->warnings;
+	va_list args;
+
+	if (warnings->len > MAX_WARNINGS)
+		return;
+	va_start(args, format);
+	raw = g_strdup_vprintf(format, args);
+	va_end(args);
+	text = text_excerpt(raw, MAX_WARNING_CHARS);
+	if (g_ptr_array_find_with_equal_func(warnings, text, g_str_equal, NULL))
+		return;
+	g_ptr_array_add(warnings,
+			warnings->len < MAX_WARNINGS ?
+				g_steal_pointer(&text) :
+				g_strdup("further warnings are left out"));
+}
+
+char *dataset_group_name(const struct dataset *dataset, const struct row *row,
+			 unsigned int arm)
+{
+	if (dataset->rows->len == 1)
+		return g_strdup(dataset->arms->pdata[arm]);
+	if (dataset->arms->len == 1)
+		return g_strdup(row->name);
+	return g_strconcat(row->name, "/", dataset->arms->pdata[arm], NULL);
+}
+
+static struct metric *find_metric(const struct row *row, const char *name)
+{
+	unsigned int i;
+
+	for (i = 0; i < row->metrics->len; i++) {
+		struct metric *metric = row->metrics->pdata[i];
+
+		if (!strcmp(metric->name, name))
+			return metric;
+	}
+	return NULL;
+}
+
+const struct metric *row_metric(const struct row *row, const char *name)
+{
+	return find_metric(row, name);
+}
+
+static bool declare_metric(struct row *row, const struct metric *metric,
+			   GError **error)
+{
+	struct metric *known = find_metric(row, metric->name);
+
+	if (!known) {
+		if (row->metrics->len >= DATASET_MAX_METRICS)
+			return lab_fail(error, "the limit is %d metrics a case",
+					DATASET_MAX_METRICS);
+		known = g_memdup2(metric, sizeof(*metric));
+		known->name = g_strdup(metric->name);
+		known->unit = g_strdup(metric->unit);
+		g_ptr_array_add(row->metrics, known);
+	}
+	if (known->better != metric->better)
+		return lab_fail(
+			error,
+			"in case '%s', %s is said to be better both higher and lower",
+			row->name, metric->name);
+	/* Arms may run different workloads: let the title show it. */
+	if (strcmp(known->unit, metric->unit) != 0) {
+		g_free(known->unit);
+		known->unit = g_strdup("units that differ between the arms");
+	}
+	known->headline |= metric->headline;
+	return true;
+}
+
+bool row_add_value(struct row *row, struct group *group,
+		   const struct metric *metric, double value, GError **error)
+{
+	GArray *values = g_hash_table_lookup(group->values, metric->name);
+
+	if (!declare_metric(row, metric, error))
+		return false;
+	if (!values) {
+		values = g_array_new(FALSE, FALSE, sizeof(double));
+		g_hash_table_insert(group->values, g_strdup(metric->name),
+				    values);
+	}
+	g_array_append_val(values, value);
+	return true;
+}
+
+const GArray *group_values(const struct group *group, const char *metric)
+{
+	return g_hash_table_lookup(group->values, metric);
+}
+
+struct summary group_summary(const struct group *group, const char *metric)
+{
+	const GArray *values = group_values(group, metric);
+
+	if (!values)
+		return stats_summarize(NULL, 0);
+	return stats_summarize(&g_array_index(values, double, 0), values->len);
+}
+
+bool group_is_incomplete(const struct group *group, const char *metric)
+{
+	const GArray *values = group_values(group, metric);
+
+	/* In a CSV file, each metric has repeats of its own. */
+	return group->repeats->len && values && values->len < group->good;
+}
+
+bool group_never_stalled(const struct group *group)
+{
+	return group->repeats->len && group_summary(group, "stalls").mean == 0;
+}

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What compare and report work on: a value of each metric for each repeat,
+ * arranged by case and arm. It comes from results folders or from a CSV file.
+ */
+#ifndef ANALYSIS_DATASET_H
+#define ANALYSIS_DATASET_H
+
+#include "analysis/stats.h"
+#include "results/reader.h"
+
+#define DATASET_MAX_CASES   4096
+#define DATASET_MAX_ARMS    64
+#define DATASET_MAX_METRICS 256
+
+/* How a repeat ran, which every figure from it must say. */
+enum condition {
+	CONDITION_EMULATED,
+	CONDITION_NESTED,
+	CONDITION_PROFILED,
+	CONDITIONS,
+};
+
+extern const char *const condition_names[CONDITIONS];
+
+/* @headline marks what was measured, as against what explains it. */
+struct metric {
+	char *name;
+	char *unit;
+	enum better better;
+	bool headline;
+};
+
+/**
+ * struct group - the repeats of one case under one arm
+ * @values: a metric's name to a GArray of double, one for each good repeat
+ * @repeats: of struct repeat, good and failed; empty for a CSV file
+ * @planned: how many there should be
+ * @good: how many count
+ * @under: how many of those ran under each condition
+ * @settings: from results.json, or NULL
+ * @facts: their circumstances; see analysis/facts.h
+ * @tails: of struct tail, for each job
+ * @profile: the sum of their profiles, or NULL
+ */
+struct group {
+	GHashTable *values;
+	GPtrArray *repeats;
+	unsigned int planned;
+	unsigned int good;
+	unsigned int under[CONDITIONS];
+	json_object *settings;
+	GTree *facts;
+	GPtrArray *tails;
+	struct profile_sum *profile;
+};
+
+/* A case. Its @groups are in the order of the dataset's arms. */
+struct row {
+	char *name;
+	GPtrArray *metrics;
+	GPtrArray *groups;
+};
+
+/*
+ * The first of @arms is the baseline. @folders holds struct results. @good and
+ * @under are the sums over all groups.
+ */
+struct dataset {
+	char *title;
+	GPtrArray *arms;
+	GPtrArray *rows;
+	GPtrArray *folders;
+	GPtrArray *warnings;
+	unsigned int good;
+	unsigned int under[CONDITIONS];
+};
+
+/* Reads results folders, or one CSV file. */
+struct dataset *dataset_load(const char *const *paths, size_t count,
+			     GError **error);
+
+struct dataset *dataset_new(const char *title);
+void dataset_free(struct dataset *dataset);
+
+typedef struct dataset dataset_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset_t, dataset_free)
+
+/*
+ * Finds a case and an arm by name, adds them if they are new, and returns
+ * their group and its @row. NULL past the limits.
+ */
+struct group *dataset_place(struct dataset *dataset, const char *case_name,
+			    const char *arm_name, struct row **row,
+			    GError **error);
+
+/* Keeps a warning, unless it is there already. */
+void dataset_warn(struct dataset *dataset, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
+
+/* A new string that names a group: "2x/base", or "base" if there is one case. */
+char *dataset_group_name(const struct dataset *dataset, const struct row *row,
+			 unsigned int arm);
+
+/*
+ * Adds one repeat's @value of @metric, which is copied. Fails if the case has
+ * that metric with the other direction.
+ */
+bool row_add_value(struct row *row, struct group *group,
+		   const struct metric *metric, double value, GError **error);
+
+const struct metric *row_metric(const struct row *row, const char *name);
+
+/* The values of @metric; NULL if there are none. */
+const GArray *group_values(const struct group *group, const char *metric);
+
+struct summary group_summary(const struct group *group, const char *metric);
+
+/*
+ * Whether some good repeats have @metric, and others do not. It is the worst
+ * ones that lack it, such as those that froze, so the mean flatters the arm.
+ */
+bool group_is_incomplete(const struct group *group, const char *metric);
+
+/* Whether there are samples, and no stall: they then say nothing of speed. */
+bool group_never_stalled(const struct group *group);
+
+#endif /* ANALYSIS_DATASET_H */

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/facts.h"
+#include "experiment/text.h"
+
+/* Guests supply some facts, so their number and their size are bounded. */
+#define MAX_NAMES  512
+#define MAX_VALUES 8
+#define MAX_DEPTH  3
+#define MAX_CHARS  400
+
+static int compare_names(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+	return strcmp(a, b);
+}
+
+GTree *facts_new(void)
+{
+	return g_tree_new_full(compare_names, NULL, g_free,
+			       (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void add_value(GTree *facts, const char *raw_name, const char *raw_value)
+{
+	g_autofree char *name = text_excerpt(raw_name, MAX_CHARS);
+	g_autofree char *value = text_excerpt(raw_value, MAX_CHARS);
+	GPtrArray *values = g_tree_lookup(facts, name);
+
+	if (!values) {
+		if (g_tree_nnodes(facts) >= MAX_NAMES)
+			return;
+		values = g_ptr_array_new_with_free_func(g_free);
+		g_tree_insert(facts, g_steal_pointer(&name), values);
+	}
+	if (values->len < MAX_VALUES &&
+	    !g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
+		g_ptr_array_add(values, g_steal_pointer(&value));
+}
+
+static void add_leaf(GTree *facts, const char *name, json_object *value)
+{
+	g_autofree char *rounded = NULL;
+
+	/* What a kernel leaves of the RAM changes by some pages each boot. */
+	if (g_str_has_suffix(name, ".memory_bytes") &&
+	    json_get_u64(value, "", 0))
+		rounded = g_strdup_printf(
+			"%.1f GiB", json_get_number(value, "") / (1 << 30));
+	add_value(facts, name, rounded ?: json_object_get_string(value));
+}
+
+static void add_tree(GTree *facts, const char *prefix, json_object *value,
+		     unsigned int depth)
+{
+	if (!value) {
+		add_value(facts, prefix, FACT_UNKNOWN);
+		return;
+	}
+	if (!json_get_object(value, "") || depth == MAX_DEPTH) {
+		add_leaf(facts, prefix, value);
+		return;
+	}
+	json_object_object_foreach(value, key, member) {
+		g_autofree char *name = g_strconcat(prefix, ".", key, NULL);
+
+		add_tree(facts, name, member, depth + 1);
+	}
+}
+
+void facts_add(GTree *facts, const char *prefix, json_object *value)
+{
+	if (value)
+		add_tree(facts, prefix, value, 0);
+}
+
+static gboolean merge_fact(void *name, void *data, void *facts)
+{
+	const GPtrArray *values = data;
+	unsigned int i;
+
+	for (i = 0; i < values->len; i++)
+		add_value(facts, name, values->pdata[i]);
+	return FALSE;
+}
+
+void facts_copy(GTree *facts, GTree *other, const char *name)
+{
+	GPtrArray *values = g_tree_lookup(other, name);
+
+	if (values)
+		merge_fact((char *)name, values, facts);
+}
+
+void facts_merge(GTree *facts, GTree *other)
+{
+	g_tree_foreach(other, merge_fact, facts);
+}
+
+void facts_pad(GTree *facts, GTree *other, const char *prefix)
+{
+	GTreeNode *node;
+
+	for (node = g_tree_node_first(other); node;
+	     node = g_tree_node_next(node))
+		if (g_str_has_prefix(facts_name(node), prefix) &&
+		    !facts_count(facts, facts_name(node)))
+			add_value(facts, facts_name(node), FACT_UNKNOWN);
+}
+
+bool facts_agree(GTree *facts, GTree *other, const char *name)
+{
+	g_autoptr(GTree) both = facts_new();
+	unsigned int own = facts_count(facts, name);
+	unsigned int others = facts_count(other, name);
+
+	facts_copy(both, facts, name);
+	facts_copy(both, other, name);
+	if (!own || !others)
+		add_value(both, name, FACT_UNKNOWN);
+	return facts_count(both, name) == MAX(own, 1) &&
+	       facts_count(both, name) == MAX(others, 1);
+}
+
+unsigned int facts_count(GTree *facts, const char *name)
+{
+	const GPtrArray *values = g_tree_lookup(facts, name);
+
+	return values ? values->len : 0;
+}
+
+char *facts_text(GTree *facts, const char *name)
+{
+	const GPtrArray *values = g_tree_lookup(facts, name);
+	GString *text = g_string_new(values ? "" : FACT_UNKNOWN);
+	unsigned int i;
+
+	for (i = 0; values && i < values->len; i++)
+		g_string_append_printf(text, "%s%s", i ? " | " : "",
+				       (const char *)values->pdata[i]);
+	return g_string_free(text, FALSE);
+}

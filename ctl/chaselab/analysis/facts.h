@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The circumstances of a set of repeats: for each name, such as "host.kernel",
+ * the distinct values that it had. A set of facts is a GTree, ordered by name.
+ */
+#ifndef ANALYSIS_FACTS_H
+#define ANALYSIS_FACTS_H
+
+#include "results/json.h"
+
+/* The value of a fact that is null, or that is missing. */
+#define FACT_UNKNOWN "n/a"
+
+GTree *facts_new(void);
+
+/* Adds every leaf of @value, named by @prefix and its path. */
+void facts_add(GTree *facts, const char *prefix, json_object *value);
+
+/* Adds the values that @name has in @other. */
+void facts_copy(GTree *facts, GTree *other, const char *name);
+
+/* Adds all of @other. */
+void facts_merge(GTree *facts, GTree *other);
+
+/* Adds as unknown each name under @prefix that only @other has. */
+void facts_pad(GTree *facts, GTree *other, const char *prefix);
+
+/* Whether @name had the same values in both, in any order. */
+bool facts_agree(GTree *facts, GTree *other, const char *name);
+
+/* How many values @name had. */
+unsigned int facts_count(GTree *facts, const char *name);
+
+/* Its values as a new string, "a | b"; "n/a" if it had none. */
+char *facts_text(GTree *facts, const char *name);
+
+/* The name of the fact at @node. */
+static inline const char *facts_name(GTreeNode *node)
+{
+	return g_tree_node_key(node);
+}
+
+#endif /* ANALYSIS_FACTS_H */

@@ -1,0 +1,325 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Fills a dataset from results folders. */
+#include <math.h>
+
+#include "analysis/facts.h"
+#include "analysis/metrics.h"
+#include "analysis/profile.h"
+#include "analysis/sources.h"
+#include "analysis/tail.h"
+#include "cli/command.h"
+#include "experiment/text.h"
+
+/* Which names the folders give to the table. */
+enum layout {
+	LAYOUT_ONE_FOLDER,
+	/* Each folder is an arm; the arms that they share become cases. */
+	LAYOUT_SAME_ARMS,
+	/* The same, and they share their only case, whose name says nothing. */
+	LAYOUT_SAME_ARMS_AND_CASE,
+	/* Each arm of each folder is an arm. */
+	LAYOUT_OTHER_ARMS,
+};
+
+struct place {
+	struct dataset *dataset;
+	struct row *row;
+	struct group *group;
+};
+
+/*
+ * Two of chasectl's warnings: every title says the first already, and samples
+ * that left the guest's store had been streamed to the host by then.
+ */
+static bool is_moot(const char *warning)
+{
+	return g_str_has_prefix(warning, "this machine is emulated") ||
+	       g_pattern_match_simple("the oldest * samples were dropped*",
+				      warning);
+}
+
+static void pass_warnings(const struct place *place, json_object *source)
+{
+	size_t i;
+
+	for (i = 0; i < json_count(source, "warnings"); i++) {
+		const char *text =
+			json_get_text(json_at(source, "warnings", i), "", "?");
+
+		if (!is_moot(text))
+			dataset_warn(place->dataset, "%s", text);
+	}
+}
+
+static void note_guest(const struct place *place, json_object *guest)
+{
+	json_object *environment = json_get_object(guest, "stats.environment");
+
+	facts_add(place->group->facts, "guest.kernel",
+		  json_get(guest, "kernel"));
+	if (environment) {
+		/* It is meant to differ from one repeat to the next. */
+		json_object_object_del(environment, "seed");
+		facts_add(place->group->facts, "guest", environment);
+	}
+	tails_add(place->group->tails, json_get(guest, "stats"));
+	pass_warnings(place, json_get(guest, "stats"));
+}
+
+/* Nothing of a repeat may count until all its guests are known to be there. */
+static bool measure_guests(struct repeat *repeat, struct fleet_metrics *fleet)
+{
+	unsigned int i;
+
+	for (i = 0; i < repeat->guests && !repeat->failure; i++) {
+		g_autoptr(GError) error = NULL;
+		g_autoptr(json_object) guest =
+			repeat_read_guest(repeat, i, &error);
+
+		if (!guest)
+			repeat->failure = g_strdup(error->message);
+		else if (!fleet_metrics_add(fleet, guest))
+			repeat->failure =
+				g_strdup_printf("guest %u has no result", i);
+	}
+	repeat->stalled = fleet_metrics_stalled(fleet);
+	return !repeat->failure;
+}
+
+static void add_profile(const struct place *place, const struct repeat *repeat,
+			const struct fleet_metrics *fleet)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(json_object) profile = repeat_read_profile(repeat, &error);
+	const struct profile_context context = {
+		.ops_per_s = fleet_metrics_rate(fleet),
+		.wait_pct = fleet_metrics_wait_pct(fleet),
+	};
+
+	if (!profile) {
+		dataset_warn(place->dataset, "%s", error->message);
+		return;
+	}
+	profile_sum_add(&place->group->profile, profile, &context);
+	pass_warnings(place, profile);
+}
+
+/* A fact that only some repeats' hosts have is a difference too. */
+static void note_host(struct group *group, json_object *host)
+{
+	g_autoptr(GTree) own = facts_new();
+
+	facts_add(own, "host", host);
+	if (group->good) {
+		facts_pad(own, group->facts, "host.");
+		facts_pad(group->facts, own, "host.");
+	}
+	facts_merge(group->facts, own);
+}
+
+static void note_repeat(const struct place *place, const struct repeat *repeat)
+{
+	struct group *group = place->group;
+	bool under[CONDITIONS];
+	unsigned int i;
+
+	for (i = 0; i < CONDITIONS; i++)
+		under[i] = json_get_bool(repeat->record, condition_names[i]);
+	note_host(group, json_get(repeat->record, "host"));
+	facts_add(group->facts, "fleet.guests",
+		  json_get(repeat->record, "guests"));
+	pass_warnings(place, repeat->record);
+	for (i = 0; i < repeat->guests; i++) {
+		g_autoptr(json_object) guest =
+			repeat_read_guest(repeat, i, NULL);
+
+		note_guest(place, guest);
+		/* KVM, on an emulated host of the user's own making. */
+		if (!under[CONDITION_NESTED] &&
+		    json_get_bool(guest, "stats.environment.emulated"))
+			under[CONDITION_EMULATED] = true;
+	}
+
+	group->good++;
+	place->dataset->good++;
+	for (i = 0; i < CONDITIONS; i++) {
+		group->under[i] += under[i];
+		place->dataset->under[i] += under[i];
+	}
+}
+
+static bool add_repeat(const struct place *place, struct repeat *repeat,
+		       GError **error)
+{
+	struct fleet_metrics *fleet = fleet_metrics_new(place->group->settings);
+	bool ok = true;
+
+	g_ptr_array_add(place->group->repeats, repeat);
+	if (measure_guests(repeat, fleet)) {
+		note_repeat(place, repeat);
+		if (json_get_bool(repeat->record, "profiled"))
+			add_profile(place, repeat, fleet);
+		ok = fleet_metrics_commit(fleet, repeat->record, place->row,
+					  place->group, error);
+	}
+	fleet_metrics_free(fleet);
+	return ok;
+}
+
+/* Either may be NULL. */
+static char *join_names(const char *outer, const char *inner)
+{
+	g_autofree char *joined = NULL;
+
+	if (!outer || !inner)
+		return text_one_line(outer ?: inner);
+	joined = g_strconcat(outer, "/", inner, NULL);
+	return text_one_line(joined);
+}
+
+static bool place_cell(struct place *place, const struct results *results,
+		       unsigned int cell, const char *label, enum layout layout,
+		       GError **error)
+{
+	unsigned int row = cell / results->arm_count;
+	unsigned int column = cell % results->arm_count;
+	const char *name = results_case(results, row);
+	const char *arm = results_arm(results, column);
+	g_autofree char *case_name = NULL, *arm_name = NULL;
+	bool several = results->arm_count > 1;
+	bool shared = layout == LAYOUT_SAME_ARMS ||
+		      layout == LAYOUT_SAME_ARMS_AND_CASE;
+
+	if (several && shared) {
+		if (layout == LAYOUT_SAME_ARMS_AND_CASE)
+			name = NULL;
+		case_name = join_names(name, arm);
+		arm_name = join_names(label, NULL);
+	} else {
+		case_name = join_names(name, NULL);
+		arm_name = join_names(label, several || !label ? arm : NULL);
+	}
+	place->group = dataset_place(place->dataset, case_name, arm_name,
+				     &place->row, error);
+	if (!place->group)
+		return false;
+	if (place->group->settings)
+		return lab_fail(error, "%s: case '%s', arm '%s' comes twice",
+				results->dir, case_name, arm_name);
+	place->group->planned = results_planned(results, row, column);
+	place->group->settings =
+		json_get(results_cell(results, row, column), "settings");
+	facts_add(place->group->facts, "setting", place->group->settings);
+	return true;
+}
+
+static bool add_folder(struct dataset *dataset, const struct results *results,
+		       const char *label, enum layout layout, GError **error)
+{
+	struct place place = { .dataset = dataset };
+	unsigned int cell, next = 0;
+
+	for (cell = 0; cell < results->case_count * results->arm_count;
+	     cell++) {
+		if (!place_cell(&place, results, cell, label, layout, error))
+			return false;
+		for (; next < results->repeats->len; next++) {
+			struct repeat *repeat = results->repeats->pdata[next];
+
+			if (repeat->case_index * results->arm_count +
+				    repeat->arm_index !=
+			    cell)
+				break;
+			if (!add_repeat(&place, repeat, error))
+				return false;
+		}
+	}
+	return true;
+}
+
+static enum layout choose_layout(const GPtrArray *folders)
+{
+	const struct results *first = folders->pdata[0];
+	bool one_case = first->case_count == 1;
+	unsigned int i;
+
+	for (i = 1; i < folders->len; i++) {
+		const struct results *other = folders->pdata[i];
+
+		if (!json_object_equal(json_get(first->index, "arms"),
+				       json_get(other->index, "arms")))
+			return LAYOUT_OTHER_ARMS;
+		if (!json_object_equal(json_get(first->index, "cases"),
+				       json_get(other->index, "cases")))
+			one_case = false;
+	}
+	if (folders->len == 1)
+		return LAYOUT_ONE_FOLDER;
+	return one_case ? LAYOUT_SAME_ARMS_AND_CASE : LAYOUT_SAME_ARMS;
+}
+
+static char *short_name(const char *dir)
+{
+	g_autofree char *absolute = g_canonicalize_filename(dir, NULL);
+
+	return g_path_get_basename(absolute);
+}
+
+/* A folder's last name, or its path as given if another has that name too. */
+static char *folder_label(const char *const *dirs, size_t count, size_t index)
+{
+	g_autofree char *name = short_name(dirs[index]);
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		g_autofree char *other = short_name(dirs[i]);
+
+		if (i != index && !strcmp(name, other))
+			return g_strdup(dirs[index]);
+	}
+	return g_steal_pointer(&name);
+}
+
+struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
+				     GError **error)
+{
+	g_autoptr(dataset_t) dataset = dataset_new(NULL);
+	enum layout layout;
+	size_t i;
+
+	for (i = 0; i < count; i++) {
+		struct results *results = results_read(dirs[i], error);
+
+		if (!results)
+			return NULL;
+		g_ptr_array_add(dataset->folders, results);
+		if (!dataset->title)
+			dataset->title =
+				text_excerpt(json_get_text(results->index,
+							   "name", "results"),
+					     NAME_MAX);
+	}
+	layout = choose_layout(dataset->folders);
+	for (i = 0; i < count; i++) {
+		g_autofree char *label =
+			count > 1 ? folder_label(dirs, count, i) : NULL;
+
+		if (!add_folder(dataset, dataset->folders->pdata[i], label,
+				layout, error))
+			return NULL;
+	}
+	dataset_check(dataset);
+	return g_steal_pointer(&dataset);
+}
+
+struct dataset *dataset_load(const char *const *paths, size_t count,
+			     GError **error)
+{
+	g_autofree char *data = NULL;
+	size_t size = 0;
+
+	if (count > 1 || g_file_test(paths[0], G_FILE_TEST_IS_DIR))
+		return dataset_from_folders(paths, count, error);
+	data = text_read(paths[0], CSV_MAX_BYTES, &size, error);
+	return data ? dataset_from_csv(paths[0], data, size, error) : NULL;
+}

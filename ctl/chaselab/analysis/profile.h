@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The profiles of a group's repeats, added up. What is unknown is NAN. */
+#ifndef ANALYSIS_PROFILE_H
+#define ANALYSIS_PROFILE_H
+
+#include "analysis/dataset.h"
+
+enum tally {
+	TALLY_SYMBOLS,
+	TALLY_EXITS,
+	TALLIES,
+};
+
+struct profile_sum {
+	unsigned int repeats;
+	char *event; /* "mixed" if the repeats differ */
+	GHashTable *tallies[TALLIES]; /* a name to a double */
+	double samples;
+	double named_samples;
+	double slow_path_samples;
+	double exits;
+	double pause_exits;
+	double window_changes;
+	double window_min;
+	double window_max;
+	double vcpu_ns;
+	double halted_ns;
+	double descheduled_ns;
+	double seconds;
+	double ops;
+	double wait_pct; /* a sum, like the rest: divide by repeats */
+};
+
+/* What the module measured while a profile was recorded. */
+struct profile_context {
+	double ops_per_s;
+	double wait_pct;
+};
+
+/* Adds a profile.json to *@total, which is made if it is NULL. */
+void profile_sum_add(struct profile_sum **total, json_object *profile,
+		     const struct profile_context *context);
+
+void profile_sum_free(struct profile_sum *sum);
+
+/* The count of a symbol or an exit reason: 0 if unseen, NAN if unrecorded. */
+double profile_sum_count(const struct profile_sum *sum, enum tally tally,
+			 const char *name);
+
+/* A symbol's percentage of the samples, or a reason's exits a second. */
+double profile_sum_weight(const struct profile_sum *sum, enum tally tally,
+			  const char *name);
+
+/*
+ * The names in any of @row's profiles, by the largest change in weight from
+ * the baseline, and then by weight. They are borrowed.
+ */
+GPtrArray *profile_rank(const struct row *row, enum tally tally);
+
+#endif /* ANALYSIS_PROFILE_H */

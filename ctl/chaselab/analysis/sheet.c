@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <csv.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/sheet.h"
+#include "experiment/text.h"
+#include "lib/nearest.h"
+
+#define SEPARATORS	",;\t|"
+#define MAX_TITLE_LINES 100
+#define MAX_FIELDS	1024
+#define ABSENT		G_MAXUINT
+
+static const char *const column_names[COLUMNS] = { "arm", "case", "value",
+						   "metric", "better" };
+
+/* Hands libcsv a line at a time, so that each record has a line number. */
+struct cursor {
+	const char *at;
+	char separator;
+	unsigned int line;
+	unsigned int record_line;
+	GPtrArray *fields;
+	bool complete;
+};
+
+struct header {
+	unsigned int index[COLUMNS];
+	unsigned int found;
+	unsigned int width;
+	unsigned int twice; /* a column that comes twice, or ABSENT */
+	const char *better; /* what the value's heading says, or "" */
+	char *const *names; /* the headings, of the first header only */
+};
+
+static void on_field(void *data, size_t size, void *context)
+{
+	struct cursor *cursor = context;
+	g_autofree char *raw = g_strndup(data ?: "", size);
+
+	if (cursor->fields->len <= MAX_FIELDS)
+		g_ptr_array_add(cursor->fields, g_strstrip(text_one_line(raw)));
+}
+
+static void on_record(int terminator G_GNUC_UNUSED, void *context)
+{
+	((struct cursor *)context)->complete = true;
+}
+
+static bool is_blank_or_comment(const char *line)
+{
+	return strchr("#\n", line[strspn(line, " \t")]);
+}
+
+/* Reads a record, or just the next line of one. False at the text's end. */
+static bool next_record(struct cursor *cursor, bool one_line)
+{
+	struct csv_parser parser;
+
+	csv_init(&parser, 0);
+	csv_set_delim(&parser, cursor->separator);
+	g_ptr_array_set_size(cursor->fields, 0);
+	cursor->complete = false;
+	cursor->record_line = 0;
+
+	while (*cursor->at && !cursor->complete) {
+		const char *line = cursor->at;
+		size_t length = strcspn(line, "\n");
+
+		cursor->at += length + !!line[length];
+		cursor->line++;
+		if (!cursor->record_line && is_blank_or_comment(line))
+			continue;
+		if (!cursor->record_line)
+			cursor->record_line = cursor->line;
+		csv_parse(&parser, line, length, on_field, on_record, cursor);
+		csv_parse(&parser, "\n", 1, on_field, on_record, cursor);
+		if (one_line)
+			break;
+	}
+	csv_free(&parser);
+
+	/* Spreadsheets pad rows with empty cells. */
+	while (cursor->fields->len &&
+	       !*(char *)cursor->fields->pdata[cursor->fields->len - 1])
+		g_ptr_array_set_size(cursor->fields,
+				     (int)cursor->fields->len - 1);
+	return cursor->record_line != 0;
+}
+
+/* "Value (s)" is the column "value". */
+static char *heading_of(const char *field)
+{
+	return g_strstrip(g_ascii_strdown(field, (gssize)strcspn(field, "([")));
+}
+
+static struct header read_header(const GPtrArray *fields)
+{
+	struct header header = { .width = fields->len,
+				 .twice = ABSENT,
+				 .better = "" };
+	unsigned int column, i;
+
+	for (column = 0; column < COLUMNS; column++)
+		header.index[column] = ABSENT;
+	for (i = 0; i < fields->len; i++) {
+		g_autofree char *heading = heading_of(fields->pdata[i]);
+
+		for (column = 0; column < COLUMNS; column++) {
+			if (strcmp(heading, column_names[column]) != 0)
+				continue;
+			if (header.index[column] == ABSENT)
+				header.found++;
+			else
+				header.twice = column;
+			header.index[column] = i;
+		}
+	}
+	return header;
+}
+
+/* Leaves @cursor at the line, and the separator, that show most columns. */
+static void find_header(struct cursor *cursor)
+{
+	struct cursor start = *cursor, best = *cursor;
+	const char *separator;
+	unsigned int most = 0;
+
+	for (separator = SEPARATORS; *separator; separator++) {
+		struct cursor before = start;
+
+		before.separator = *separator;
+		for (*cursor = before; cursor->line < MAX_TITLE_LINES &&
+				       next_record(cursor, true);
+		     before = *cursor) {
+			unsigned int found = read_header(cursor->fields).found;
+
+			if (found > most) {
+				most = found;
+				best = before;
+			}
+			/* A second header, further down, must not win. */
+			if (found >= COLUMN_METRIC)
+				break;
+		}
+	}
+	*cursor = best;
+	next_record(cursor, true);
+}
+
+/* Whether @heading calls one of @words better: "(s, lower is better)". */
+static bool prefers(const char *heading, const char *words)
+{
+	g_autofree char *pattern = g_strdup_printf(
+		"\\b(%s)(\\W+(the|is|are|values?))*\\W+(better|best)\\b|\\bbetter(\\W+is)?\\W+(%s)\\b|[(\\[]\\s*(%s)\\s*[)\\]]",
+		words, words, words);
+
+	return g_regex_match_simple(pattern, heading, G_REGEX_CASELESS, 0);
+}
+
+static bool read_direction(struct header *header, const struct cursor *cursor,
+			   const char *path, GError **error)
+{
+	const char *heading =
+		cursor->fields->pdata[header->index[COLUMN_VALUE]];
+	bool lower = prefers(heading, "lower|smaller|shorter|less|fewer");
+	bool higher = prefers(heading, "higher|larger|bigger|greater|more");
+
+	/* The separator has cut off the rest, which may have said it. */
+	if (strpbrk(heading, "([") && !strpbrk(heading, ")]"))
+		return text_fail(
+			error, path, cursor->record_line,
+			"'%s' is cut short; a heading with '%c' in it needs quotes",
+			heading, cursor->separator);
+	header->better = lower ? "lower" : higher ? "higher" : "";
+	if (lower != higher ||
+	    !g_regex_match_simple("better|worse", heading, G_REGEX_CASELESS, 0))
+		return true;
+	return text_fail(
+		error, path, cursor->record_line,
+		"'%s' is unclear; write 'lower is better' or 'higher is better'",
+		heading);
+}
+
+/*
+ * A file is fine without an optional column, so only a slip of one key counts
+ * there, and not one that makes another word, such as "letter".
+ */
+static bool is_misspelling(const char *heading, enum column column)
+{
+	const char *name = column_names[column];
+	size_t distance = nearest_distance(heading, name);
+
+	if (column < COLUMN_METRIC)
+		return distance <= 1 + (strlen(name) > 4);
+	return distance == 1 && strcmp(heading + 1, name + 1) != 0;
+}
+
+static const char *find_misspelling(const GPtrArray *fields, enum column column)
+{
+	unsigned int i;
+
+	for (i = 0; i < fields->len; i++) {
+		g_autofree char *heading = heading_of(fields->pdata[i]);
+
+		if (is_misspelling(heading, column))
+			return fields->pdata[i];
+	}
+	return NULL;
+}
+
+/* A name that is further from "better" is given away by what stands under it. */
+static const char *find_stray_direction(const struct header *header,
+					const GPtrArray *fields)
+{
+	unsigned int i;
+
+	if (header->index[COLUMN_BETTER] != ABSENT)
+		return NULL;
+	for (i = 0; i < MIN(fields->len, header->width); i++)
+		if ((!g_ascii_strcasecmp(fields->pdata[i], "lower") ||
+		     !g_ascii_strcasecmp(fields->pdata[i], "higher")) &&
+		    nearest_distance(header->names[i], "better") <= 2)
+			return header->names[i];
+	return NULL;
+}
+
+static bool check_header(const struct header *header,
+			 const struct cursor *cursor, const char *path,
+			 GError **error)
+{
+	unsigned int column, line = MAX(cursor->record_line, 1);
+
+	if (header->twice != ABSENT)
+		return text_fail(error, path, line,
+				 "two columns are named '%s'",
+				 column_names[header->twice]);
+	for (column = 0; column < COLUMNS; column++) {
+		const char *name = column_names[column], *typed;
+
+		if (header->index[column] != ABSENT)
+			continue;
+		/* To pass over a misspelt "better" would flip every sign. */
+		typed = find_misspelling(cursor->fields, column);
+		if (typed)
+			return text_fail(
+				error, path, line,
+				"unknown column '%s'; did you mean '%s'?",
+				typed, name);
+		if (column < COLUMN_METRIC)
+			return text_fail(
+				error, path, line,
+				"no column '%s'; the header must have arm, case and value, and may have metric and better",
+				name);
+	}
+	return true;
+}
+
+static bool add_row(struct sheet *sheet, struct header *header,
+		    const struct cursor *cursor, const char *path,
+		    GError **error)
+{
+	struct sheet_row row = { .line = cursor->record_line };
+	const GPtrArray *fields = cursor->fields;
+	const char *stray = find_stray_direction(header, fields);
+	unsigned int column;
+
+	if (!cursor->complete)
+		return text_fail(error, path, row.line,
+				 "a quote is not closed");
+	if (!fields->len)
+		return true;
+	/* Files that were joined with cat repeat their header. */
+	if (read_header(fields).found == header->found) {
+		struct header again = read_header(fields);
+
+		if (memcmp(again.index, header->index, sizeof(again.index)) !=
+		    0)
+			return text_fail(error, path, row.line,
+					 "a second header, with another order");
+		return read_direction(header, cursor, path, error);
+	}
+	if (fields->len > header->width)
+		return text_fail(
+			error, path, row.line,
+			"more fields than the header's %u; a name or a number with '%c' in it needs quotes",
+			header->width, sheet->separator);
+	if (stray)
+		return text_fail(error, path, row.line,
+				 "unknown column '%s'; did you mean 'better'?",
+				 stray);
+	if (sheet->rows->len >= SHEET_MAX_ROWS)
+		return text_fail(error, path, row.line, "the limit is %d rows",
+				 SHEET_MAX_ROWS);
+
+	for (column = 0; column < COLUMNS; column++) {
+		unsigned int index = header->index[column];
+
+		row.cells[column] = g_string_chunk_insert_const(
+			sheet->strings,
+			index < fields->len ? fields->pdata[index] : "");
+	}
+	if (!*row.cells[COLUMN_BETTER])
+		row.cells[COLUMN_BETTER] = header->better;
+	else if (*header->better &&
+		 g_ascii_strcasecmp(row.cells[COLUMN_BETTER], header->better))
+		return text_fail(error, path, row.line,
+				 "better is '%s' here and '%s' in the header",
+				 row.cells[COLUMN_BETTER], header->better);
+	g_array_append_val(sheet->rows, row);
+	return true;
+}
+
+bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
+		 GError **error)
+{
+	g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
+	struct cursor cursor = { .at = text,
+				 .separator = ',',
+				 .fields = fields };
+	g_auto(GStrv) names = NULL;
+	struct header header;
+	unsigned int i;
+
+	sheet->rows = g_array_new(FALSE, FALSE, sizeof(struct sheet_row));
+	sheet->strings = g_string_chunk_new(BUFSIZ);
+	find_header(&cursor);
+	sheet->separator = cursor.separator;
+	header = read_header(fields);
+	if (!check_header(&header, &cursor, path, error) ||
+	    !read_direction(&header, &cursor, path, error))
+		return false;
+
+	names = g_new0(char *, fields->len + 1);
+	for (i = 0; i < fields->len; i++)
+		names[i] = heading_of(fields->pdata[i]);
+	header.names = names;
+
+	while (next_record(&cursor, false))
+		if (!add_row(sheet, &header, &cursor, path, error))
+			return false;
+	return sheet->rows->len ||
+	       text_fail(error, path, cursor.line, "no rows below the header");
+}
+
+void sheet_clear(struct sheet *sheet)
+{
+	g_clear_pointer(&sheet->rows, g_array_unref);
+	g_clear_pointer(&sheet->strings, g_string_chunk_free);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The statistics of a comparison. Whatever is undefined is NAN. */
+#ifndef ANALYSIS_STATS_H
+#define ANALYSIS_STATS_H
+
+#include "experiment/settings.h"
+
+#define STATS_ALPHA 0.05
+
+struct summary {
+	size_t n;
+	double mean;
+	double stddev; /* of the sample, so with n - 1 */
+};
+
+/* An arm against the baseline. A positive percentage is always better. */
+struct contrast {
+	double improvement_pct;
+	double low_pct;
+	double high_pct;
+	double p;
+};
+
+struct summary stats_summarize(const double *values, size_t n);
+
+/* Half the width of the 95% interval of the mean. */
+double stats_margin(const struct summary *summary);
+
+/*
+ * Welch's p, and Fieller's 95% interval for the ratio of the means. The
+ * interval holds the ratios that Welch's test would not reject, so it leaves
+ * out 0% exactly when p is below STATS_ALPHA.
+ */
+struct contrast stats_contrast(const struct summary *base,
+			       const struct summary *arm, enum better better);
+
+#endif /* ANALYSIS_STATS_H */

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <kchase/spec.h>
+
+#include "analysis/tail.h"
+
+/* More than the module's histogram has; a bound on what a guest can send. */
+#define MAX_BUCKETS 4096
+
+static void tail_free(void *data)
+{
+	struct tail *tail = data;
+
+	g_array_unref(tail->buckets);
+	g_free(tail);
+}
+
+GPtrArray *tails_new(void)
+{
+	return g_ptr_array_new_with_free_func(tail_free);
+}
+
+static const char *subject_of(json_object *job)
+{
+	const char *workload = json_get_text(job, "workload", "");
+
+	if (json_get(job, "wait_ns.total"))
+		return "wait for the lock";
+	if (!json_get(job, "latency_ns.total"))
+		return NULL;
+	if (!strcmp(workload, "ipi"))
+		return "round trip";
+	if (!strcmp(workload, "jitter"))
+		return "gap between clock readings";
+	return "time of an operation";
+}
+
+static void add_bucket(GArray *buckets, struct tail_bucket bucket)
+{
+	struct tail_bucket *all = (void *)buckets->data;
+	unsigned int low = 0, high = buckets->len;
+
+	while (low < high) {
+		unsigned int middle = (low + high) / 2;
+
+		if (all[middle].low_ns < bucket.low_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low < buckets->len && all[low].low_ns == bucket.low_ns) {
+		all[low].count += bucket.count;
+		all[low].high_ns = MAX(all[low].high_ns, bucket.high_ns);
+	} else if (buckets->len < MAX_BUCKETS) {
+		g_array_insert_val(buckets, low, bucket);
+	}
+}
+
+static void add_histogram(struct tail *tail, json_object *job)
+{
+	size_t i, count = json_count(job, "histogram");
+
+	tail->ops += json_get_number(job, "ops");
+	tail->batches += json_get_number(job, "batches");
+	for (i = 0; i < count; i++) {
+		json_object *entry = json_at(job, "histogram", i);
+		struct tail_bucket bucket = {
+			json_get_number(entry, "low_ns"),
+			json_get_number(entry, "high_ns"),
+			(double)json_get_u64(entry, "count", 0),
+		};
+
+		if (bucket.low_ns >= 0 && bucket.high_ns >= bucket.low_ns &&
+		    bucket.high_ns <= (double)U64_MAX && bucket.count > 0)
+			add_bucket(tail->buckets, bucket);
+	}
+}
+
+void tails_add(GPtrArray *tails, json_object *stats)
+{
+	size_t i, jobs = MIN(json_count(stats, "jobs"), KCHASE_MAX_JOBS);
+
+	for (i = 0; i < jobs; i++) {
+		json_object *job = json_at(stats, "jobs", i);
+
+		if (i == tails->len) {
+			struct tail *tail = g_new0(struct tail, 1);
+
+			tail->subject = subject_of(job);
+			tail->buckets = g_array_new(FALSE, FALSE,
+						    sizeof(struct tail_bucket));
+			g_ptr_array_add(tails, tail);
+		}
+		add_histogram(tails->pdata[i], job);
+	}
+}

@@ -1,0 +1,348 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+
+#include <kchase/spec.h>
+#include <kchase/units.h>
+
+#include "analysis/metrics.h"
+#include "analysis/timeline.h"
+#include "cli/command.h"
+#include "results/series.h"
+
+#define MAX_CPUS 256
+
+/* What one guest's threads did in the interval that is being read. */
+struct tick {
+	u64 interval;
+	u32 jobs;
+	u32 working_jobs;
+	double ops;
+	double gap_ns;
+	double steal_ns;
+	unsigned int cpus;
+	u64 cpu_seen[MAX_CPUS / 64];
+};
+
+struct track {
+	double start_ns;
+	double elapsed_ns;
+	struct tick tick;
+	struct stall stall; /* the one that is going on, if it has a length */
+};
+
+/* The timeline's rates and lanes hold sums until these have divided them. */
+struct reader {
+	struct timeline *timeline;
+	const struct repeat *repeat;
+	double origin_ns;
+	struct track *tracks;
+	double *guest_ns;
+	double *lane_ns[LANES];
+};
+
+static u64 time_setting(json_object *settings, const char *name)
+{
+	u64 ns = 0;
+
+	kchase_parse_time(json_get_text(settings, name, ""), &ns);
+	return ns;
+}
+
+/* Leaves each track's start on the host's clock, or NAN. */
+static void read_tracks(struct reader *reader)
+{
+	struct timeline *timeline = reader->timeline;
+	unsigned int i;
+
+	for (i = 0; i < timeline->guests; i++) {
+		g_autoptr(json_object) guest =
+			repeat_read_guest(reader->repeat, i, NULL);
+		struct track *track = &reader->tracks[i];
+		double error_ns = json_get_number(guest, "clock.error_ns");
+
+		track->start_ns =
+			json_get_number(guest, "stats.window_start_ns") +
+			json_get_number(guest, "clock.offset_ns");
+		track->elapsed_ns = json_get_number(guest, "stats.elapsed_ns");
+		if (isnan(track->start_ns) || isnan(error_ns))
+			timeline->clock_error_ns = NAN;
+		else if (error_ns > timeline->clock_error_ns)
+			timeline->clock_error_ns = error_ns;
+		if (!timeline->op_unit && json_count(guest, "stats.jobs"))
+			timeline->op_unit =
+				metric_op_unit(json_at(guest, "stats.jobs", 0));
+	}
+}
+
+/* Makes the tracks' starts relative, and returns the length of the axis. */
+static double align_tracks(struct reader *reader, double duration_ns)
+{
+	json_object *record = reader->repeat->record;
+	double extent_ns = 0;
+	unsigned int i;
+
+	reader->origin_ns = json_get_number(record, "window.start_ns");
+	for (i = 0; i < reader->timeline->guests; i++)
+		reader->origin_ns =
+			fmin(reader->origin_ns, reader->tracks[i].start_ns);
+	for (i = 0; i < reader->timeline->guests; i++) {
+		struct track *track = &reader->tracks[i];
+
+		track->start_ns = fmax(track->start_ns - reader->origin_ns, 0);
+		if (!(track->elapsed_ns > 0))
+			track->elapsed_ns = duration_ns;
+		/* To the middle of its last interval, which is what is placed. */
+		extent_ns = fmax(extent_ns,
+				 track->start_ns + track->elapsed_ns -
+					 reader->timeline->interval_ns / 2);
+	}
+	if (duration_ns > 0)
+		return extent_ns;
+	return json_get_number(record, "window.end_ns") - reader->origin_ns;
+}
+
+static void end_stall(struct timeline *timeline, struct stall *stall)
+{
+	struct stall *longest = timeline->longest;
+	size_t at = TIMELINE_MAX_STALLS;
+
+	if (stall->length_ns == 0)
+		return;
+	timeline->stall_count++;
+	for (; at && longest[at - 1].length_ns < stall->length_ns; at--)
+		if (at < TIMELINE_MAX_STALLS)
+			longest[at] = longest[at - 1];
+	if (at < TIMELINE_MAX_STALLS)
+		longest[at] = *stall;
+	stall->length_ns = 0;
+}
+
+/* Moves a guest's finished interval into the column that holds its middle. */
+static void end_tick(struct reader *reader, unsigned int guest)
+{
+	struct timeline *timeline = reader->timeline;
+	struct track *track = &reader->tracks[guest];
+	const struct tick *tick = &track->tick;
+	double offset_ns = (double)tick->interval * timeline->interval_ns;
+	double length_ns =
+		MIN(timeline->interval_ns, track->elapsed_ns - offset_ns);
+	double middle_ns = track->start_ns + offset_ns + length_ns / 2;
+	size_t column, cell;
+
+	if (!tick->jobs || !(length_ns > 0))
+		return;
+	column = (size_t)fmin(middle_ns / timeline->column_ns,
+			      timeline->columns - 1);
+	cell = (size_t)guest * timeline->columns + column;
+	timeline->rates[cell] += tick->ops;
+	reader->guest_ns[cell] += length_ns;
+	timeline->lanes[LANE_GAP][column] =
+		MAX(timeline->lanes[LANE_GAP][column], tick->gap_ns);
+	timeline->lanes[LANE_STEAL][column] += tick->steal_ns;
+	reader->lane_ns[LANE_STEAL][column] += tick->cpus * length_ns;
+
+	/* The module does not count a short last interval as a stall. */
+	if (tick->working_jobs == tick->jobs ||
+	    length_ns < timeline->interval_ns) {
+		end_stall(timeline, &track->stall);
+		return;
+	}
+	timeline->stalled[cell] = true;
+	if (track->stall.length_ns == 0)
+		track->stall =
+			(struct stall){ guest, track->start_ns + offset_ns, 0 };
+	track->stall.length_ns += length_ns;
+}
+
+static void add_sample(struct tick *tick, const struct guest_sample *sample)
+{
+	u64 *seen = &tick->cpu_seen[sample->cpu % MAX_CPUS / 64];
+	u64 cpu_bit = 1ULL << sample->cpu % 64;
+
+	tick->jobs |= 1U << sample->job;
+	if (sample->ops)
+		tick->working_jobs |= 1U << sample->job;
+	if (!sample->job)
+		tick->ops += (double)sample->ops;
+	if (sample->max_gap_ns != SAMPLE_UNKNOWN)
+		tick->gap_ns = MAX(tick->gap_ns, (double)sample->max_gap_ns);
+	if (sample->steal_ns != SAMPLE_UNKNOWN && !(*seen & cpu_bit)) {
+		*seen |= cpu_bit;
+		tick->cpus++;
+		tick->steal_ns += (double)sample->steal_ns;
+	}
+}
+
+static bool read_guests(struct reader *reader, GError **error)
+{
+	g_autoptr(series_t) series =
+		series_open(&series_of_guests, reader->repeat->folder, error);
+	struct guest_sample sample;
+	unsigned int guest;
+
+	while (series && series_read(series, &sample, error)) {
+		struct tick *tick;
+
+		if (sample.guest >= reader->timeline->guests ||
+		    sample.job >= KCHASE_MAX_JOBS ||
+		    sample.ops == SAMPLE_UNKNOWN)
+			continue;
+		tick = &reader->tracks[sample.guest].tick;
+		if (sample.interval != tick->interval) {
+			end_tick(reader, sample.guest);
+			*tick = (struct tick){ .interval = sample.interval };
+		}
+		add_sample(tick, &sample);
+	}
+	for (guest = 0; guest < reader->timeline->guests; guest++) {
+		end_tick(reader, guest);
+		end_stall(reader->timeline, &reader->tracks[guest].stall);
+	}
+	return !*error;
+}
+
+/* Shares a counter's growth among the columns that its period overlaps. */
+static void spread(struct reader *reader, enum lane lane, double from_ns,
+		   double to_ns, u64 before, u64 after)
+{
+	struct timeline *timeline = reader->timeline;
+	double width = timeline->column_ns;
+	size_t column;
+
+	if (after == SAMPLE_UNKNOWN || after < before || !(to_ns > from_ns))
+		return;
+	for (column = (size_t)fmin(fmax(from_ns / width, 0), timeline->columns);
+	     column < timeline->columns && column * width < to_ns; column++) {
+		double overlap = fmin(to_ns, (column + 1) * width) -
+				 fmax(from_ns, column * width);
+
+		timeline->lanes[lane][column] +=
+			(double)(after - before) * overlap / (to_ns - from_ns);
+		reader->lane_ns[lane][column] += overlap;
+	}
+}
+
+static bool read_host(struct reader *reader, GError **error)
+{
+	g_autoptr(series_t) series =
+		series_open(&series_of_host, reader->repeat->folder, error);
+	struct host_sample last, next;
+
+	if (!series || !series_read(series, &last, error))
+		return !*error;
+	for (; series_read(series, &next, error); last = next) {
+		double from_ns = (double)last.time_ns - reader->origin_ns;
+		double to_ns = (double)next.time_ns - reader->origin_ns;
+
+		spread(reader, LANE_SWAP_INS, from_ns, to_ns, last.swap_ins,
+		       next.swap_ins);
+		spread(reader, LANE_EXITS, from_ns, to_ns, last.exits,
+		       next.exits);
+	}
+	return !*error;
+}
+
+static double ratio(double top, double bottom)
+{
+	return bottom > 0 ? top / bottom : NAN;
+}
+
+static void finish_column(struct reader *reader, size_t column)
+{
+	struct timeline *timeline = reader->timeline;
+	double **lanes = timeline->lanes;
+	unsigned int guest, present = 0;
+	enum lane lane;
+
+	for (guest = 0; guest < timeline->guests; guest++) {
+		size_t cell = (size_t)guest * timeline->columns + column;
+
+		timeline->rates[cell] =
+			ratio(timeline->rates[cell] * NSEC_PER_SEC,
+			      reader->guest_ns[cell]);
+		if (isnan(timeline->rates[cell]))
+			continue;
+		present++;
+		lanes[LANE_RATE][column] += timeline->rates[cell];
+		lanes[LANE_STALLED][column] += timeline->stalled[cell];
+	}
+	/* At the edges, a guest that is outside its window is no slump. */
+	if (!present ||
+	    (present < timeline->guests && !reader->repeat->failure))
+		lanes[LANE_RATE][column] = NAN;
+	if (!present) {
+		lanes[LANE_STALLED][column] = NAN;
+		lanes[LANE_GAP][column] = NAN;
+	}
+	for (lane = LANE_STEAL; lane < LANES; lane++)
+		lanes[lane][column] = ratio(lanes[lane][column],
+					    reader->lane_ns[lane][column]) *
+				      (lane == LANE_STEAL ? 100 : NSEC_PER_SEC);
+}
+
+static bool fill(struct reader *reader, GError **error)
+{
+	struct timeline *timeline = reader->timeline;
+	size_t i, cells = (size_t)timeline->guests * timeline->columns;
+	GError *problem = NULL;
+
+	timeline->rates = g_new0(double, cells);
+	timeline->stalled = g_new0(bool, cells);
+	reader->guest_ns = g_new0(double, cells);
+	for (i = 0; i < LANES; i++) {
+		timeline->lanes[i] = g_new0(double, timeline->columns);
+		reader->lane_ns[i] = g_new0(double, timeline->columns);
+	}
+	if (read_guests(reader, &problem) && read_host(reader, &problem))
+		for (i = 0; i < timeline->columns; i++)
+			finish_column(reader, i);
+	for (i = 0; i < LANES; i++)
+		g_free(reader->lane_ns[i]);
+	g_free(reader->guest_ns);
+	if (problem)
+		g_propagate_error(error, problem);
+	return !problem;
+}
+
+struct timeline *timeline_read(const struct repeat *repeat,
+			       json_object *settings, unsigned int max_columns,
+			       GError **error)
+{
+	g_autoptr(timeline_t) timeline = g_new0(struct timeline, 1);
+	g_autofree struct track *tracks = g_new0(struct track, repeat->guests);
+	struct reader reader = { timeline, repeat, .tracks = tracks };
+	u64 duration_ns = json_get(settings, "job") ?
+				  time_setting(settings, "duration") :
+				  0;
+	double intervals;
+
+	timeline->guests = repeat->guests;
+	timeline->interval_ns = (double)time_setting(settings, "interval");
+	read_tracks(&reader);
+	intervals = ceil(align_tracks(&reader, (double)duration_ns) /
+			 timeline->interval_ns);
+	if (!repeat->guests || isnan(reader.origin_ns) ||
+	    !(intervals >= 1 && intervals <= U32_MAX)) {
+		lab_fail(error, "no window was recorded");
+		return NULL;
+	}
+	timeline->column_ns =
+		ceil(intervals / max_columns) * timeline->interval_ns;
+	timeline->columns =
+		(unsigned int)ceil(intervals / ceil(intervals / max_columns));
+	return fill(&reader, error) ? g_steal_pointer(&timeline) : NULL;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	unsigned int i;
+
+	if (!timeline)
+		return;
+	for (i = 0; i < LANES; i++)
+		g_free(timeline->lanes[i]);
+	g_free(timeline->rates);
+	g_free(timeline->stalled);
+	g_free(timeline->op_unit);
+	g_free(timeline);
+}

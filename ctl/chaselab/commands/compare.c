@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/command.h"
+#include "render/compare.h"
+
+static bool compare(const struct command *self, int argc, char **argv,
+		    GError **error)
+{
+	gboolean json = FALSE, csv = FALSE, markdown = FALSE;
+	const GOptionEntry options[] = {
+		{ "json", 0, 0, G_OPTION_ARG_NONE, &json,
+		  "Print every metric as JSON", NULL },
+		{ "csv", 0, 0, G_OPTION_ARG_NONE, &csv,
+		  "Print every metric as CSV", NULL },
+		{ "markdown", 0, 0, G_OPTION_ARG_NONE, &markdown,
+		  "Print the tables as Markdown", NULL },
+		{}
+	};
+	enum compare_form form = COMPARE_TEXT;
+
+	if (!command_parse(self, options, &argc, &argv, error))
+		return false;
+	if (json + csv + markdown > 1)
+		return lab_usage(error,
+				 "choose one of --json, --csv and --markdown");
+	if (argc < 1)
+		return lab_usage(error,
+				 "name results folders, or one CSV file");
+	if (json)
+		form = COMPARE_JSON;
+	else if (csv)
+		form = COMPARE_CSV;
+	else if (markdown)
+		form = COMPARE_MARKDOWN;
+	return compare_paths((const char *const *)argv, argc, form, error);
+}
+
+static int run(const struct command *self, int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+
+	return compare(self, argc, argv, &error) ? STATUS_OK :
+						   command_failed(self, error);
+}
+
+static const struct command command = {
+	.name = "compare",
+	.operands = "DIR... | FILE.csv",
+	.summary = "print each arm against the baseline, in a table for a mail",
+	.example = "chaselab compare results/before results/after",
+	.run = run,
+};
+
+COMMAND_REGISTER(command);

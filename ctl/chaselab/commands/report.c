@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/stat.h>
+
+#include "cli/command.h"
+#include "render/compare.h"
+#include "report/report.h"
+
+/* The first character of a regular file that is no blank, or EOF. */
+static int first_character(const char *path)
+{
+	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
+			     fopen(path, "re") :
+			     NULL;
+	int c = EOF;
+
+	if (!file)
+		return c;
+	do {
+		c = getc(file);
+	} while (c != EOF && g_ascii_isspace(c));
+	fclose(file);
+	return c;
+}
+
+static bool render(GString *page, const char *const *paths, size_t count,
+		   GError **error)
+{
+	g_autoptr(dataset_t) dataset = NULL;
+
+	if (first_character(paths[0]) == '{')
+		return report_sweeps(page, paths, count, error);
+	dataset = dataset_load(paths, count, error);
+	if (!dataset)
+		return false;
+	report_dataset(page, dataset);
+	compare_warn(dataset);
+	return true;
+}
+
+static bool save(const char *path, const GString *page, GError **error)
+{
+	struct stat status;
+	FILE *file;
+	bool ok;
+
+	if (lstat(path, &status) || S_ISREG(status.st_mode))
+		return g_file_set_contents(path, page->str, (gssize)page->len,
+					   error);
+
+	/* Replacing /dev/stdout, or a link, is not what was meant. */
+	file = fopen(path, "we");
+	ok = file && fputs(page->str, file) != EOF;
+	if (file && fclose(file))
+		ok = false;
+	return ok || lab_fail(error, "%s: %s", path, g_strerror(errno));
+}
+
+static bool report(const struct command *self, int argc, char **argv,
+		   GError **error)
+{
+	g_autoptr(GString) page = g_string_new(NULL);
+	g_autofree char *output = NULL;
+	const GOptionEntry options[] = { { "output", 'o', 0,
+					   G_OPTION_ARG_FILENAME, &output,
+					   "The page to write", "FILE.html" },
+					 {} };
+	int first;
+
+	if (!command_parse(self, options, &argc, &argv, error))
+		return false;
+	if (argc < 1 || !output || !*output)
+		return lab_usage(error,
+				 "name the results, and the page with -o");
+	/* With the operands swapped, the page would take the place of data. */
+	first = first_character(output);
+	if (first != EOF && first != '<' &&
+	    !g_str_has_suffix(output, ".html") &&
+	    !g_file_test(output, G_FILE_TEST_IS_SYMLINK))
+		return lab_fail(error, "%s exists, and is no HTML page",
+				output);
+	return render(page, (const char *const *)argv, argc, error) &&
+	       save(output, page, error);
+}
+
+static int run(const struct command *self, int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+
+	return report(self, argc, argv, &error) ? STATUS_OK :
+						  command_failed(self, error);
+}
+
+static const struct command command = {
+	.name = "report",
+	.operands = "DIR... | FILE.csv | SWEEP.json... -o FILE.html",
+	.summary = "write results as one HTML page, with plots",
+	.example = "chaselab report results -o report.html",
+	.run = run,
+};
+
+COMMAND_REGISTER(command);

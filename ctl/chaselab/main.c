@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <kchase/base.h>
+
+#include "cli/command.h"
+
+/* The bounds of the table that COMMAND_REGISTER() fills. */
+extern const struct command *const commands[] __asm__("__start_lab_commands");
+extern const struct command *const
+	commands_end[] __asm__("__stop_lab_commands");
+
+static int by_name(const void *a, const void *b)
+{
+	const struct command *const *left = a, *const *right = b;
+
+	return strcmp((*left)->name, (*right)->name);
+}
+
+static void usage(FILE *out)
+{
+	size_t i, count = commands_end - commands;
+	g_autofree const struct command **sorted =
+		g_memdup2(commands, count * sizeof(void *));
+
+	qsort(sorted, count, sizeof(void *), by_name);
+	fputs("Usage: chaselab COMMAND [OPTION]...\n\n", out);
+	for (i = 0; i < count; i++)
+		if (sorted[i]->summary)
+			fprintf(out, "  %-8s  %s\n", sorted[i]->name,
+				sorted[i]->summary);
+	fputs("\n'chaselab COMMAND --help' has its options and an example.\n",
+	      out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	const struct command *const *entry;
+
+	if (argc < 1) {
+		usage(stderr);
+		return STATUS_USAGE;
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") ||
+	    !strcmp(argv[0], "help")) {
+		usage(stdout);
+		return STATUS_OK;
+	}
+	if (!strcmp(argv[0], "--version")) {
+		puts("chaselab " KCHASE_VERSION);
+		return STATUS_OK;
+	}
+	for (entry = commands; entry < commands_end; entry++)
+		if (!strcmp(argv[0], (*entry)->name))
+			return (*entry)->run(*entry, argc, argv);
+
+	fprintf(stderr, "chaselab: unknown command '%s'\n", argv[0]);
+	usage(stderr);
+	return STATUS_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+	/* Text follows the user's locale; numbers keep their decimal point. */
+	setlocale(LC_CTYPE, "");
+	return status_flush(dispatch(argc - 1, argv + 1));
+}
