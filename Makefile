@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+define HELP
+make                 build chasectl, chaselab and the module into $(BUILD)/
+make module KDIR=DIR build the module against a kernel tree
+make chasectl        build the client alone: needs only libnl and json-c
+make demo            boot guests, and print real results
+make check           run the tests; TESTS="FILE..." picks some
+make check-nested    test host knobs and profiles on nested KVM
+make check-experiments
+                     run both small experiments there, and check the outcome
+make check-debug     run the guest tests on a kernel with KASAN and lockdep
+make check-matrix    run the guest tests on more kernels, and on arm64
+make check-install   test the packages and 'make install' in a fresh Debian
+make lint            run the static checks; FILES="FILE..." picks some
+make bench           print the benchmarks' ratios
+make install         install under PREFIX (/usr/local) and DESTDIR
+make uninstall       remove what 'make install' installed
+make deb             build Debian packages into $(BUILD)/deb/
+make clean           remove $(BUILD)/
+
+demo, lint, bench, deb and the checks install the Debian packages they lack.
+endef
+
+BUILD ?= build
+SHELL := bash
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all module demo help clean
+all: chasectl chaselab module
+
+include ctl/tools.mk
+
+# A goal that installs packages leaves the building to a second make, because
+# pkg-config must not be asked about a library before it is there. That make
+# uses every CPU unless the user has chosen a number of jobs.
+NEED := tests/lib/install-packages
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# With no headers for the running kernel, build for chaselab's default guest.
+KDIR ?= $(wildcard /lib/modules/$(shell uname -r)/build)
+
+module: $(if $(KDIR),,chaselab)
+	@kdir=$$($(if $(KDIR),realpath -m $(KDIR),\
+		$(BUILD)/chaselab kernel --no-module)) && \
+	$(MAKE) -C kmod KDIR="$$kdir" BUILD="$(abspath $(BUILD))"
+
+demo:
+	@$(NEED) build guest
+	@$(MAKE) $(PARALLEL) chasectl chaselab
+	@Documentation/examples/demo.sh
+
+help:
+	@$(info $(HELP)):
+
+clean:
+	rm -rf $(BUILD)
+
+include ctl/install.mk tests/tests.mk tests/lint.mk

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The user-space programs. Included by the top Makefile.
+
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wformat=2 -Wundef -Wvla
+TOOL_FLAGS = -std=gnu11 -D_GNU_SOURCE -Iinclude -Iinclude/uapi -Ictl \
+	$(WARNINGS) $(if $(WERROR),-Werror)
+
+CTL_PKGS := libnl-genl-3.0 json-c
+LAB_PKGS := gio-unix-2.0 json-c libarchive libkmod smartcols gsl
+pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+CTL_CFLAGS = $(call pkg_cflags,$(CTL_PKGS))
+LAB_CFLAGS = -Ictl/chaselab $(call pkg_cflags,$(LAB_PKGS))
+CTL_LIBS = $(shell $(PKG_CONFIG) --static --libs $(CTL_PKGS)) -lm
+LAB_LIBS = $(shell $(PKG_CONFIG) --libs $(LAB_PKGS)) -lcsv -lm
+
+LIB_SRCS := $(wildcard kmod/portable/*.c ctl/lib/*.c)
+CTL_SRCS := $(wildcard ctl/chasectl/*.c ctl/chasectl/*/*.c)
+LAB_SRCS := $(wildcard ctl/chaselab/*.c ctl/chaselab/*/*.c)
+AGENT_SRCS := $(wildcard ctl/agent/*.c)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIB_OBJS := $(call objects,$(LIB_SRCS))
+CTL_OBJS := $(call objects,$(CTL_SRCS))
+LAB_OBJS := $(call objects,$(LAB_SRCS))
+AGENT_OBJS := $(call objects,$(AGENT_SRCS))
+
+$(LIB_OBJS) $(CTL_OBJS): PKG_CFLAGS = $(CTL_CFLAGS)
+$(LAB_OBJS): PKG_CFLAGS = $(LAB_CFLAGS)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC      $<"
+	@$(CC) $(TOOL_FLAGS) $(PKG_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP \
+		-c -o $@ $<
+
+$(BUILD)/chasectl: $(CTL_OBJS) $(LIB_OBJS)
+	@echo "  LD      $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(CTL_LIBS)
+
+$(BUILD)/chaselab: $(LAB_OBJS) $(LIB_OBJS)
+	@echo "  LD      $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAB_LIBS)
+
+# The guests' init. Like chasectl it is static, as a guest has no libraries.
+$(BUILD)/chaselab-agent: $(AGENT_OBJS)
+	@echo "  LD      $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^
+
+.PHONY: chasectl chaselab agent
+chasectl: $(BUILD)/chasectl
+chaselab: $(BUILD)/chaselab agent
+agent: $(BUILD)/chaselab-agent
+
+-include $(patsubst %.o,%.d,$(LIB_OBJS) $(CTL_OBJS) $(LAB_OBJS) $(AGENT_OBJS))

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The static checks. Included by the top Makefile. Each check of each file
+# leaves a stamp, so a second run looks only at what has changed.
+
+LINT := $(BUILD)/lint
+LINT_KERNELS := 6.1 6.12
+
+.PHONY: lint lint-files
+lint:
+	@$(NEED) build guest lint
+	@linux=$$(. tests/lib/cache.bash && kernel_source) && \
+	$(MAKE) -k -s $(PARALLEL) -Otarget lint-files LINUX="$$linux"
+	@echo "lint: clean"
+
+ifdef LINUX
+FILES ?= $(shell find .ci ctl debian include kmod tests Documentation -type f \
+	2>/dev/null)
+C_FILES := $(filter %.c %.h,$(FILES))
+# run_by(PATTERN): the scripts whose first line names such a program.
+run_by = $(shell LC_ALL=C awk '/^#!.*[\/ ]$(1)$$/ { print FILENAME } \
+	{ nextfile }' $(FILES))
+SHELL_FILES := $(sort $(filter %.sh %.bash %.bats,$(FILES)) \
+	$(call run_by,(ba)?sh))
+PYTHON_FILES := $(call run_by,python3)
+
+# Kernel code is what has a Kbuild beside it; kmod/portable/ is both kinds.
+KERNEL_CODE := kmod/% include/uapi/% \
+	$(addsuffix %,$(dir $(shell find tests -name Kbuild)))
+USER_SOURCES := $(filter %.c,$(filter-out $(KERNEL_CODE),$(C_FILES)) \
+	$(filter kmod/portable/%,$(C_FILES)))
+
+lint-files: $(C_FILES:%=$(LINT)/%.style) $(USER_SOURCES:%=$(LINT)/%.tidy) \
+	$(SHELL_FILES:%=$(LINT)/%.shell) $(PYTHON_FILES:%=$(LINT)/%.python) \
+	$(if $(filter kmod/% include/%,$(FILES)),$(LINT_KERNELS:%=lint-module-%))
+
+# clang-format has the last word on layout, and these three disagree with it.
+CHECKPATCH_IGNORE := LEADING_SPACE,CODE_INDENT,SUSPECT_CODE_INDENT
+
+# In user space: advice to use what only the kernel has;
+USER_IGNORE := PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_KERNEL_TYPES STRCPY \
+	STRNCPY STRLCPY SSCANF_TO_KSTRTO ARRAY_SIZE PREFER_FALLTHROUGH ENOSYS \
+	CONST_STRUCT
+# rules for log messages, which help texts and templates are not;
+USER_IGNORE += SPLIT_STRING EMBEDDED_FUNCTION_NAME
+# and what interfaces demand: a volatile for a signal handler, a typedef for
+# g_autoptr(), a char *argv[], S_IWUSR for stat(), an extern for the linker.
+USER_IGNORE += VOLATILE NEW_TYPEDEFS STATIC_CONST_CHAR_ARRAY SYMBOLIC_PERMS \
+	AVOID_EXTERNS
+# A ?: in a g_autofree's initialiser is misread; clang-format sees to spaces.
+USER_IGNORE += SPACING
+
+$(LINT)/%.style: % .clang-format
+	@mkdir -p $(@D)
+	@status=0; clang-format --dry-run -Werror $< || status=1; \
+	$(LINUX)/scripts/checkpatch.pl --no-tree --terse --no-summary \
+		--show-types --typedefsfile tests/lib/typedefs.txt \
+		--ignore $(CHECKPATCH_IGNORE) \
+		$(if $(filter $(KERNEL_CODE),$<),,$(USER_IGNORE:%=--ignore %)) \
+		--file $< && exit $$status
+	@touch $@
+
+$(LINT)/%.tidy: % .clang-tidy
+	@mkdir -p $(@D)
+	@$(CC) $(TOOL_FLAGS) $(TEST_CFLAGS) -O2 -Werror -MMD -MP -MT $@ \
+		-MF $@.d -S -o /dev/null $<
+	@clang-tidy --quiet $< -- $(TOOL_FLAGS) $(TEST_CFLAGS) 2>/dev/null
+	@touch $@
+
+$(LINT)/%.shell: %
+	@mkdir -p $(@D)
+	@shellcheck --external-sources --format=gcc $<
+	@touch $@
+
+$(LINT)/%.python: %
+	@mkdir -p $(@D)
+	@flake8 --max-line-length=100 $<
+	@touch $@
+
+# kbuild has no switch that makes every tool's warnings fatal, so anything that
+# a silent build prints is a failure.
+lint-module-%: chasectl chaselab
+	@kdir=$$($(BUILD)/chaselab kernel --no-module $*) && \
+	out=$(abspath $(LINT))/module-$* && \
+	if ! log=$$($(MAKE) -s -C kmod KDIR="$$kdir" OUT="$$out" W=1 C=1 \
+		CONFIG_DEBUG_INFO_BTF_MODULES= 2>&1) || [ -n "$$log" ]; then \
+		echo "module, for Linux $*: $$log"; rm -rf "$$out"; exit 1; \
+	fi
+
+-include $(shell find $(LINT) -name '*.tidy.d' 2>/dev/null)
+endif

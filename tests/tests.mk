@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The tests and benchmarks. Included by the top Makefile.
+
+ASAN := $(BUILD)/asan
+SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+TEST_CFLAGS = $(CTL_CFLAGS) $(LAB_CFLAGS) -Ictl/chasectl -Itests
+TEST_LIBS = $(shell $(PKG_CONFIG) --libs $(CTL_PKGS)) $(LAB_LIBS)
+sanitized = $(patsubst %.c,$(ASAN)/obj/%.o,$(1))
+
+$(ASAN)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC ASAN $<"
+	@$(CC) $(TOOL_FLAGS) $(TEST_CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+# ASan cannot link statically, so guests get the ordinary chasectl and agent,
+# which chaselab looks for beside itself.
+$(ASAN)/chaselab: $(call sanitized,$(LAB_SRCS) $(LIB_SRCS)) | chasectl chaselab
+	@echo "  LD      $@"
+	@$(CC) $(SANITIZE) -o $@ $^ $(LAB_LIBS)
+	@ln -sf ../chasectl ../chaselab-agent $(@D)
+
+$(ASAN)/host-chasectl: $(call sanitized,$(CTL_SRCS) $(LIB_SRCS))
+	@echo "  LD      $@"
+	@$(CC) $(SANITIZE) -o $@ $^ $(TEST_LIBS)
+
+# A test program takes what it needs from here. Helpers that several tests
+# share are in tests/unit/support/.
+$(ASAN)/libtools.a: $(call sanitized,$(filter-out %/main.c,$(LIB_SRCS) \
+		$(LAB_SRCS) $(CTL_SRCS)) $(wildcard tests/unit/support/*.c))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(ASAN)/tests/%: $(ASAN)/obj/tests/%.o $(ASAN)/libtools.a
+	@mkdir -p $(@D)
+	@echo "  LD      $@"
+	@$(CC) $(SANITIZE) -o $@ $^ $(TEST_LIBS) -lcmocka
+
+.PRECIOUS: $(ASAN)/obj/%.o
+-include $(shell find $(ASAN)/obj -name '*.d' 2>/dev/null)
+
+# A folder's rules.mk may add rules, and add its suites to CHECK_SUITES.
+CHECK_SUITES := $(wildcard tests/unit/*.c)
+include $(wildcard tests/*/rules.mk)
+CHECK_SUITES += $(wildcard tests/lab/*.bats tests/guest/run)
+
+# suites(DEFAULT): what the user asked for, with programs in place of sources.
+suites = $(patsubst %.c,$(ASAN)/%,$(or $(TESTS),$(1)))
+CHECK = $(call suites,$(CHECK_SUITES))
+SANITIZED_TOOLS = $(if $(filter-out $(ASAN)/%,$(CHECK)),\
+	$(ASAN)/chaselab $(ASAN)/host-chasectl)
+use_tools = CHASELAB="$(abspath $(1))" CHASECTL="$(abspath $(2))"
+PLAIN_TOOLS = $(call use_tools,$(BUILD)/chaselab,$(BUILD)/chasectl)
+
+.PHONY: check check-nested check-experiments bench
+check:
+	@$(NEED) build guest test
+	@$(MAKE) -s $(PARALLEL) $(SANITIZED_TOOLS) $(CHECK)
+	@$(call use_tools,$(ASAN)/chaselab,$(ASAN)/host-chasectl) \
+		tests/run $(CHECK)
+
+check-nested check-experiments: check-%:
+	@$(NEED) build guest test nested
+	@$(MAKE) -s $(PARALLEL) chasectl chaselab
+	@$(PLAIN_TOOLS) tests/run $(call suites,$(wildcard tests/$*/*.bats))
+
+BENCHMARKS = $(shell find tests/bench -maxdepth 1 -type f -executable | sort)
+
+bench:
+	@$(NEED) build guest test kernel
+	@$(MAKE) -s $(PARALLEL) chasectl chaselab
+	@status=0; for benchmark in $(or $(TESTS),$(BENCHMARKS)); do \
+		echo "== $$benchmark"; $(PLAIN_TOOLS) $$benchmark || status=1; \
+	done; exit $$status
