@@ -1,0 +1,31 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What "make demo" shows. Everything runs in throw-away guests.
+set -euo pipefail
+
+examples=$(dirname "$0")
+chaselab=${CHASELAB:-build/chaselab}
+out=${DEMO_DIR:-build/demo}
+
+show() {
+	printf '\n$ chaselab %s\n' "${*:2}"
+	printf '# %s\n\n' "$1"
+	"$chaselab" "${@:2}" </dev/null
+}
+
+show "Memory latency, and then two threads that fight for a spinlock" \
+	exec --timeout 5m -- \
+	sh -c 'chasectl run chase -m 128m && echo && chasectl run lock -t 2'
+
+if (($(nproc) < 2)); then
+	echo "The experiment needs two CPUs, so the demo ends here." >&2
+	exit 0
+fi
+
+rm -rf "$out/overcommit"
+mkdir -p "$out"
+show "The same guest with a host CPU for each vCPU, and with one for both" \
+	run "$examples/overcommit.ini" --no-cgroups -o "$out/overcommit"
+show "The same results as a page" \
+	report "$out/overcommit" -o "$out/report.html"
+echo "Open $out/report.html in a browser."
