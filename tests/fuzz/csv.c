@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* CSV files, through to every form of the comparison. */
+#include "analysis/sources.h"
+#include "fuzz/driver/fuzz.h"
+#include "unit/support/forms.h"
+
+#define PATH "fuzz.csv"
+
+static bool run(const char *data, size_t size)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(dataset_t) dataset =
+		dataset_from_csv(PATH, data, size, &error);
+
+	if (!dataset) {
+		fuzz_assert(g_str_has_prefix(error->message, PATH ":"));
+		return false;
+	}
+	fuzz_assert(forms_are_sound(dataset));
+	return true;
+}
+
+const struct fuzz_target fuzz_target = {
+	.seeds =
+		(const char *const[]){
+			"arm,case,value\nbase,1x,30.1\nbase,1x,29.7\nnew,1x,3e1\nnew,1x,-2\n",
+			"Title\r\n\r\nArm;Case;Value;Metric;Better\r\n# note\r\na;x;1.234,5;t;lower\r\na;x;7;t;\r\n\"b;\"\"\";x;0,5;t;\r\nb;y;n/a;u;\r\n",
+			"value\tcase\tarm\n6824\tfleet\tbefore\n7237\tfleet\tafter\n",
+			NULL },
+	.words = (const char *const[]){ "arm", "value", "lower", "higher",
+					",000", "\nnew,2x,5\n", "=cmd|", "e",
+					"#", NULL },
+	.runs = 1500,
+	.run = run,
+};

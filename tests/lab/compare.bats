@@ -1,0 +1,338 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# chaselab compare and merge on results folders whose true values are known.
+
+load ../lib/common
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+make_results() {
+	"$ROOT/tests/data/make-results" "$@"
+}
+
+compare() {
+	run --separate-stderr "$CHASELAB" compare "$@"
+}
+
+# assert_metric NAME FILTER: FILTER is true of the metric's first row.
+assert_metric() {
+	assert_json "$output" "first(.rows[] | select(.metric == \"$1\")) | $2"
+}
+
+@test "compare: a job's metrics are folded over the fleet" {
+	make_results r base=1000 fast=2000 --guests 3
+	compare --json r
+	assert_metric ops_per_s '.base_mean == 12000 and .base_stddev == 120 and .n == 3 and
+		.improvement_pct == 100 and .significant and .ci95_pct[0] < 100 and .ci95_pct[1] > 100'
+	assert_metric total_samples '.mean == 60 and .nothing_stalled and .p == null'
+	assert_metric ns_per_op '(.mean / 250017 - 1 | fabs) < 1e-5 and (.improvement_pct | round) == 50'
+	assert_metric holder_lost_pct '.mean == 10'
+	assert_metric waiter_lost_pct '.mean == 50'
+	assert_metric steal_pct '.mean == 25'
+	assert_metric wait_pct '.mean == 75'
+	assert_metric wait_p99_ns '.mean == 4000'
+	assert_json "$output" 'all(.rows[]; .metric != "refaults") and .warnings == []'
+	compare r
+	assert_contains "$output" "base   10.0%   50.0%  25.0%"
+}
+
+@test "compare: one guest's null makes the fleet's figure unknown" {
+	make_results r a=1000 b=1000 --repeats 1
+	sed -i 's/"steal_ns": [0-9]*/"steal_ns": null/' r/repeats/case0-arm1-0/guest1.json
+	compare --json r
+	assert_metric steal_pct '.mean == null and .n == 0 and .base_mean == 25'
+}
+
+@test "compare: a frozen repeat does not drop out of a mean in silence" {
+	make_results r a=1000 b=1000
+	for guest in r/repeats/case0-arm1-0/guest*.json; do
+		jq '.stats.jobs[0] += {ops: 0, ops_per_s: 0, samples: 0, stalls: 20,
+			wait_ns: {p99: null, total: 0}}' "$guest" >new
+		mv new "$guest"
+	done
+	compare r
+	grep -Eq '^a +40 +0 +8000 +500 us$' <<<"$output"
+	grep -Eq '^b +26.67 .* n/a \*$' <<<"$output"
+	grep -Eq '^b +10.0% .* n/a \* +0.9' <<<"$output"
+	assert_contains "$output" "* unknown in some repeats"
+	compare --json r
+	assert_json "$output" '[.rows[] | select(.incomplete) | [.metric, .n]] ==
+		[["ns_per_op", 2], ["wait_p99_ns", 2]]'
+	assert_json "$output" '[.summaries[] | select(.incomplete) | .arm] == ["b", "b"]'
+	assert_json "$output" '.warnings == ["b: ns_per_op is from 2 of 3 repeats",
+		"b: wait_p99_ns is from 2 of 3 repeats"]'
+	compare --csv r
+	[[ $(awk -F, '$21 != "false" { printf "%s=%s ", $2, $21 }' <<<"$output") == "metric=incomplete ns_per_op=true wait_p99_ns=true " ]]
+	assert_contains "${stderr-}" "b: ns_per_op is from 2 of 3 repeats"
+	run -0 "$CHASELAB" report r -o /dev/stdout
+	assert_contains "$output" "ns_per_op (ns), lower is better, unknown in some repeats"
+}
+
+@test "compare: several jobs are kept apart, each with its own headline" {
+	make_results r a=1000 b=2000 --work chase --repeats 1
+	for guest in r/repeats/*/guest*.json; do
+		jq '.stats.jobs += [(.stats.jobs[0] | .bytes_per_s = 5e9),
+			(.stats.jobs[0] | .lost_ns = 1e9 | .latency_ns.p99 = 70)]' "$guest" >new
+		mv new "$guest"
+	done
+	compare --json r
+	assert_metric ops_per_s '.base_mean == 7920'
+	assert_metric job1.bytes_per_s '.mean == 1e10'
+	assert_metric job2.lost_pct '.mean == 5 and .better == "lower"'
+	compare r
+	[[ $(awk '/^b against a/ { printf "%s ", $4 }' <<<"$output") == "ops_per_s job1.bytes_per_s job2.lost_pct " ]]
+	assert_contains "$output" "Latency, job 2"
+}
+
+@test "compare: a command's rates are summed, and its times averaged" {
+	make_results rate a=100 b=200 --work higher
+	compare --json rate
+	assert_metric value '.base_mean == 200 and .improvement_pct == 100'
+	make_results time a=100 b=200 --work lower
+	compare --json time
+	assert_metric value '.base_mean == 100 and .improvement_pct == -100'
+	assert_metric seconds '.mean == 2.5'
+}
+
+@test "compare: failed, damaged and missing repeats are told, and never averaged" {
+	make_results r a=1000 b=1000 --repeats 6 --fail case0-arm1-0
+	truncate -s 50 r/repeats/case0-arm1-3/guest1.json
+	mv r/repeats/case0-arm1-5{,.partial}
+	compare --json r
+	assert_metric ops_per_s '.n == 3 and .failed == 2 and .base_n == 6 and
+		(.mean | round) == 8027'
+	assert_json "$output" '[.failures[].repeat] == [0, 3]'
+	compare r
+	assert_contains "$output" "failed, and not counted: b, repeat 1"
+	assert_contains "${stderr-}" "killed by the OOM killer"
+	assert_contains "$stderr" "guest1.json: the JSON is cut short"
+	assert_contains "$stderr" "b: 1 of 6 repeats have not been run"
+
+	make_results none a=1 --repeats 1 --fail case0-arm0-0
+	compare none
+	assert_status 1
+	assert_contains "$output" "OOM"
+}
+
+@test "compare: separate folders are arms, in the 2023 mail's table" {
+	make_results before x=1000 --work chase --repeats 1 --guests 8 --intervals 905 \
+		--stall 0:0:416 --host-kernel 6.4.0
+	make_results after x=1000 --work chase --repeats 1 --guests 8 --intervals 905 \
+		--stall 0:0:3 --memory 1g
+	compare before/ after
+	assert_status 0
+	grep -Eq '^before +6824 +416 ' <<<"$output"
+	grep -Eq '^after +7237 +\+6% \? +3 +[0-9]+ +\+6' <<<"$output"
+	assert_lacks "$output" "Nothing stalled"
+	assert_contains "$stderr" "setting.memory differs: 512m in before, 1g in after"
+	assert_contains "$stderr" "host.kernel differs: 6.4.0 in before, 6.12.0 in after"
+	assert_lacks "$stderr" host.name
+	compare before before
+	assert_status 1
+}
+
+@test "compare: folders with several arms are compared arm by arm" {
+	make_results old a=100 b=1000 --repeats 1
+	make_results new a=200 b=3000 --repeats 1
+	compare --json old new
+	assert_json "$output" '[.rows[] | select(.metric == "ops_per_s") |
+		[.case, .arm, .improvement_pct]] == [["a", "new", 100], ["b", "new", 200]]'
+}
+
+@test "compare: folders with several arms match only cases of one name" {
+	make_results one a=100 b=100 --case 1x --repeats 1
+	make_results two a=200 b=200 --case 2x --repeats 1
+	make_results both a=300 b=400 --case 1x --case 2x --repeats 1
+	compare --json one two
+	assert_json "$output" 'all(.rows[]; .improvement_pct == null)'
+	assert_contains "$stderr" "arm 'two' has no case '1x/a'"
+	compare --json one both
+	assert_json "$output" '[.rows[] | select(.metric == "ops_per_s") | [.case, .improvement_pct]] ==
+		[["1x/a", 200], ["1x/b", 300], ["2x/a", null], ["2x/b", null]]'
+}
+
+@test "compare: memory results show swap-ins, and flag samples that mean nothing" {
+	make_results r free=1000 tight=100 --work chase
+	compare r
+	assert_contains "$output" "Nothing stalled"
+	grep -Eq '^tight +200 +n/a' <<<"$output"
+	sed -i 's/"start_ns": 5000/"start_ns": 5005/' r/repeats/*/repeat.json
+	compare --json r
+	assert_metric swap_ins '.mean == 2000'
+	assert_metric swap_ins_per_s '.mean == 400'
+}
+
+@test "compare: every form says emulated and nested" {
+	make_results r a=1000 b=2000 --mark emulated
+	make_results n a=1000 --mark nested
+	for form in "" --markdown; do
+		compare $form r
+		assert_contains "$output" "emulated: "
+		(($(grep -c '\[emulated' <<<"$output") == 2))
+	done
+	compare --json r
+	assert_json "$output" 'all(.rows[], .summaries[]; .emulated and (.nested | not))'
+	make_results own a=1000 --repeats 1
+	sed -i 's/"lock_mode"/"emulated": true, &/' own/repeats/*/guest1.json
+	compare own
+	assert_contains "$output" "[emulated]"
+	compare --csv n
+	[[ ${lines[0]} == *,emulated,nested,profiled && ${lines[1]} == *,false,true,false ]]
+}
+
+@test "compare: profiles stand side by side, by the largest change" {
+	make_results r native=1000 pv=2000 --mark profiled
+	compare r
+	[[ $(grep -A5 '^symbol' <<<"$output" | tail -4 | tr -s ' ') == "queued_spin_lock_slowpath 80.0% 30.0%
+kchase_lock_loop [kchase] 10.0% 50.0%
+pv_kick 2.0% 12.0%
+steady 6.0% 6.0%" ]]
+	grep -Eq '^\(pause exits\) +200 \(0.025\)' <<<"$output"
+	grep -Eq '^module: time waiting.* 75.0% +75.0%' <<<"$output"
+	assert_contains "$output" "no PMU"
+	compare --json r
+	assert_json "$output" '.profiles[1] | .exits[0].per_s == 910 and .cross_check ==
+		{module_wait_pct: 75, perf_slow_path_pct: 30, halted_pct: 30, descheduled_pct: 25}'
+}
+
+@test "compare: exits per operation hold when perf recorded for longer" {
+	make_results r a=1000 --mark profiled
+	sed -i 's/"elapsed_ns": 1/"elapsed_ns": 2/' r/repeats/*/profile.json
+	compare --json r
+	assert_json "$output" '.profiles[0].pause_exits == {per_s: 100, per_op: 0.0125}'
+}
+
+@test "compare: the heading says which case or arm had which value" {
+	make_results r a=1 b=1 --case x --case y --repeats 1
+	sed -i 's/"pv"/"native"/' r/repeats/*-arm1-*/guest*.json
+	sed -i 's/6.12.0-guest/6.1/' r/repeats/case1-*/guest*.json
+	compare r
+	assert_contains "$output" "lock mode: pv (a), native (b)"
+	assert_contains "$output" "guest kernel: 6.12.0-guest (x), 6.1 (y)"
+}
+
+@test "compare: a heavy symbol is shown even if many lighter ones changed more" {
+	make_results r a=1 b=1 --mark profiled --repeats 1
+	changed=r/repeats/case0-arm1-0/profile.json
+	jq '.symbols += [range(20) | {name: "new\(.)", samples: 1}]' "$changed" >new
+	mv new "$changed"
+	compare r
+	grep -Eq '^steady +6.0% +6.0%' <<<"$output"
+	(($(grep -c '^new' <<<"$output") == 7))
+}
+
+@test "compare: profiled and unprofiled repeats are not mixed in silence" {
+	make_results plain x=1000
+	make_results perf x=900 --mark profiled
+	compare plain perf
+	assert_contains "$output" "[partly profiled]"
+	assert_contains "$stderr" "mixes profiled repeats (3) with others (3)"
+}
+
+@test "compare: a guest's warnings are passed on once, if they bear on the results" {
+	make_results r a=100
+	sed -i 's/"jobs"/"warnings": ["coarse\\u001b clock", "the oldest 8 samples were dropped"], &/' \
+		r/repeats/*/guest*.json
+	compare --json r
+	assert_json "$output" '.warnings == ["coarse  clock"]'
+}
+
+@test "compare: arms that ran on different hosts are told, unless the file asked for it" {
+	make_results r a=1 b=1 --repeats 1
+	sed -i 's/"made up"/"other"/; s/6.12.0/6.1.0/; s/never/always/' r/repeats/*-arm1-*/repeat.json
+	compare --json r
+	assert_json "$output" '.warnings == ["host.cpu_model differs: made up in a, other in b",
+		"host.kernel differs: 6.12.0 in a, 6.1.0 in b",
+		"host.settings.thp differs: never in a, always in b"]'
+	jq '.cells[1].settings.thp = "always"' r/results.json >new
+	cp new r/results.json
+	compare --json r
+	assert_json "$output" '.warnings | length == 2'
+	jq '.cells[0].settings.host_kernel = "6.12"' new >r/results.json
+	compare --json r
+	assert_json "$output" '.warnings == ["host.cpu_model differs: made up in a, other in b"]'
+}
+
+@test "compare: a newer format is refused by name" {
+	make_results r a=1
+	sed -i 's/"format": 1/"format": 2/' r/results.json
+	compare r
+	assert_status 1
+	assert_contains "$stderr" "format 2 needs a newer chaselab"
+}
+
+@test "compare: a file past the limits fails its repeat at once" {
+	make_results r a=1 --repeats 3
+	truncate -s 1G r/repeats/case0-arm0-0/guest0.json
+	seq -f '{"%g":{}}' 150001 >r/repeats/case0-arm0-1/repeat.json
+	compare r
+	assert_status 0
+	assert_contains "$stderr" "guest0.json: larger than the limit of 16 MiB"
+	assert_contains "$stderr" "repeat.json: more than 300000 objects"
+}
+
+@test "merge: shards add up to the whole, and differing hosts are told" {
+	make_results whole a=1000 b=1100 --repeats 5
+	make_results one a=1000 b=1100 --repeats 5 --shard 1/2
+	make_results two a=1000 b=1100 --repeats 5 --shard 2/2 --host-kernel 6.1.0
+	compare one
+	assert_contains "$stderr" "is shard 1 of 2"
+	assert_lacks "$stderr" "not been run"
+
+	run -0 "$CHASELAB" merge two one -o both
+	assert_contains "$output" "host.kernel differs between repeats of one arm: 6.12.0 | 6.1.0"
+	assert_lacks "$output" host.name
+	[[ $("$CHASELAB" compare --csv both 2>/dev/null) == "$("$CHASELAB" compare --csv whole)" ]]
+	cmp {two,both}/repeats/case0-arm1-3/samples.jsonl
+
+	run -0 "$CHASELAB" merge one -o part
+	assert_contains "$output" "2 of 5 repeats have not been run"
+}
+
+@test "merge: a fact that one host lacks is a difference" {
+	make_results one a=1 --shard 1/2
+	make_results two a=1 --shard 2/2
+	sed -i 's/"cpu_model"/"governor": null, "smt": null, "qemu": "7.2", &/' one/repeats/*/repeat.json
+	sed -i 's/"cpu_model"/"governor": "powersave", "arch": "x86_64", &/' two/repeats/*/repeat.json
+	run -0 "$CHASELAB" merge one two -o both
+	assert_contains "$output" "host.governor differs between repeats of one arm: n/a | powersave"
+	assert_contains "$output" "host.arch differs between repeats of one arm: n/a | x86_64"
+	assert_contains "$output" "host.qemu differs between repeats of one arm: 7.2 | n/a"
+	assert_lacks "$output" host.smt
+}
+
+@test "merge: what does not belong together is refused before anything is written" {
+	make_results one a=1 --shard 1/2
+	make_results two a=1 --shard 2/2
+	make_results other a=1 --shard 2/2 --memory 1g
+	run -1 "$CHASELAB" merge one other -o out
+	assert_contains "$output" "memory is 512m in one and 1g in the other"
+	run -1 "$CHASELAB" merge one one -o out
+	assert_contains "$output" "both hold the repeat"
+	[[ ! -e out ]]
+	run -1 "$CHASELAB" merge one two -o other
+	assert_contains "$output" "never overwritten"
+	run -2 "$CHASELAB" merge one two
+
+	ln -s ../../results.json two/repeats/case0-arm0-1/guest0.console
+	run -1 "$CHASELAB" merge one two -o out
+	[[ ! -e out ]]
+}
+
+@test "merge: one that failed half-way, or was killed, can be run again" {
+	make_results one a=1 --shard 1/2
+	make_results two a=1 --shard 2/2
+	mkdir out two/repeats/case0-arm0-1/stray
+	run -1 "$CHASELAB" merge one two -o out
+	[[ -d out && -z $(ls -A out) ]]
+
+	rmdir two/repeats/case0-arm0-1/stray
+	mkdir out/merge.partial
+	cp -r one/repeats one/experiment.ini out/merge.partial
+	ln -s ../../two out/merge.partial/link
+	run -0 "$CHASELAB" merge one two -o out
+	[[ $(echo out/*) == "out/experiment.ini out/repeats out/results.json" ]]
+	diff -r {two,out}/repeats/case0-arm0-1
+}

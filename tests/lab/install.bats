@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What `make install` lays out. tests/install/ tries it in a fresh Debian.
+
+load ../lib/common
+
+make_goal() {
+	env -u MAKEFLAGS make -s -C "$ROOT" "$1" PREFIX=/opt/kchase \
+		DESTDIR="$BATS_TEST_TMPDIR/two words"
+}
+
+# completions WORD...: what bash offers for the last word, on one line.
+completions() {
+	local PATH=$ROOT/build:$PATH
+	# shellcheck source=ctl/completion.bash
+	. "$ROOT/ctl/completion.bash"
+	COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+	_kchase "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+	echo "${COMPREPLY[*]}"
+}
+
+@test "install lays out the tools, and uninstall takes only those away" {
+	prefix="$BATS_TEST_TMPDIR/two words/opt/kchase"
+	mkdir -p "$prefix/bin"
+	touch "$prefix/bin/other"
+	(umask 077 && make_goal install)
+	"$prefix/bin/chaselab" --version
+	"$prefix/bin/chasectl" --version
+	diff -r "$ROOT/kmod" "$prefix/share/kchase/src/kmod"
+	[[ -x $prefix/lib/kchase/chaselab-agent ]]
+	[[ -s $prefix/share/man/man1/chasectl.1 ]]
+	[[ -s $prefix/share/bash-completion/completions/chaselab ]]
+	[[ -z $(find "$prefix" ! -type l ! -perm -o=r) ]]
+
+	make_goal uninstall
+	[[ $(find "$prefix" ! -type d) == "$prefix/bin/other" ]]
+}
+
+@test "the packages have the version of the programs" {
+	run -0 "$CHASELAB" --version
+	assert_contains "$(head -n 1 "$ROOT/debian/changelog")" "(${output#* })"
+}
+
+@test "the man pages format cleanly, and chaselab's has every option" {
+	for page in "$ROOT"/Documentation/man/*.1; do
+		run --separate-stderr -0 env LC_ALL=C.UTF-8 man --warnings -l "$page"
+		[[ -z ${stderr-} ]]
+	done
+	page=$(sed 's/\\-/-/g' "$ROOT/Documentation/man/chaselab.1")
+	for command in $(completions chaselab ''); do
+		[[ $command == -* ]] && continue
+		assert_contains "$page" ".SS $command"
+		for option in $(completions chaselab "$command" --); do
+			assert_contains "$page" "$option"
+		done
+	done
+}
+
+@test "completion offers commands, workloads, their own knobs and kinds" {
+	[[ $(completions chaselab re) == "report restore" ]]
+	[[ $(completions chaselab run --ne) == --nested ]]
+	[[ $(completions chasectl sta) == "start status stats" ]]
+	[[ $(completions chasectl run p) == pingpong ]]
+	[[ $(completions chasectl run lock --ho) == --hold ]]
+	[[ $(completions chasectl run chase --dur) == --duration ]]
+	[[ -z $(completions chasectl run chase --ho) ]]
+	[[ $(completions chasectl run chase + lo) == lock ]]
+	[[ $(completions chasectl run chase + lock -c rw) == "rwlock rwsem" ]]
+	[[ $(completions chasectl run stream --kind tr) == triad ]]
+	[[ -z $(completions chaselab exec -- ls --ke) ]]
+}

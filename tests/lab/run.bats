@@ -1,0 +1,186 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck disable=SC2016,SC2154 # the guest's shell expands; bats sets stderr
+# chaselab run and plan, with real guests on this host, which stays unchanged.
+
+load ../lib/common
+load ../lib/fleet
+
+EXAMPLES=$ROOT/Documentation/examples
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+	end_lab
+}
+
+# experiment LINE...: writes x.ini.
+experiment() {
+	printf '%s\n' '[experiment]' 'memory = 192m' "$@" >x.ini
+}
+
+lab_run() {
+	run --separate-stderr "$CHASELAB" run --no-cgroups "$@"
+}
+
+start_run() {
+	"$CHASELAB" run --no-cgroups "$@" >table 2>err 3>&- &
+	LAB=$!
+}
+
+@test "plan accepts every example, and says what this host lacks" {
+	for example in "$EXAMPLES"/*.ini; do
+		"$CHASELAB" plan "$example" >"${example##*/}.plan"
+	done
+	grep -q '60 of the fleet, 120 of a guest' ple.ini.plan
+	grep -q 'ple_window: .*no pause-loop exiting' ple.ini.plan
+	grep -q '3 of the fleet, 192 of a guest' memory-pressure.ini.plan
+	grep -q 'chasectl start chase -t 2 -m 4g' memory-pressure.ini.plan
+	grep -q 'needs the program .*/ebizzy' ebizzy.ini.plan
+	"$CHASELAB" plan --nested "$EXAMPLES/host-kernels.ini" >nested.plan
+	grep -q 'lacks nothing' nested.plan
+}
+
+@test "what cannot run is refused before a folder is made" {
+	refused() {
+		experiment "${@:2}"
+		lab_run x.ini -o out
+		assert_status 1
+		assert_contains "$stderr" "$1"
+		[[ -z $output && ! -e out ]]
+	}
+	refused 'pause-loop exiting' 'job = lock' 'ple_window = 4096'
+	refused 'cgroup' 'job = lock' 'memory_high = 100m'
+	refused 'needs --nested' 'job = lock' 'host_kernel = 6.1'
+	refused 'host CPU 1023' 'job = lock' 'host_cpus = 1023'
+	refused 'no-such-program' 'command = no-such-program -x'
+	refused 'not a folder' 'command = true' 'share = missing'
+}
+
+@test "two pinned guests share a window, and all their samples are kept" {
+	experiment 'repeats = 1' 'guests = 2' 'vcpus = 1' 'placement = pinned' \
+		'duration = 3s' 'interval = 100ms' 'job = lock'
+	start_run x.ini -o out
+	await_window out
+	for pid in $(qemus); do
+		grep -hs -A99 '^Name:.CPU 0/' "/proc/$pid"/task/*/status |
+			awk '/^Cpus_allowed_list/ {print $2}'
+	done >placed
+	wait "$LAB"
+	[[ $(grep -cx '[0-9]*' placed) == 2 ]]
+	[[ $(sort -u placed | wc -l) == $(($(nproc) > 1 ? 2 : 1)) ]]
+	grep -q ops_per_s table
+
+	cd out/repeats/case0-arm0-0
+	for guest in 0 1; do
+		assert_json "$(<"guest$guest.json")" "
+			.stats.state == \"done\" and .clock.error_ns > 0 and
+			(.stats.jobs[0] | .samples + .stalls == 30 and .ops > 0) and
+			$(jq -s "map(select(.[0] == $guest) | .[5])" samples.jsonl) as \$ops |
+			(\$ops | length) == 30 and (\$ops | add) > 0"
+		[[ $(jq -s "map(select(.[0] == $guest) | .[5]) | add" samples.jsonl) == \
+			"$(jq '.stats.jobs[0].ops' "guest$guest.json")" ]]
+	done
+	# On the host's clock, each guest's window opens before the host's closes.
+	assert_json "$(jq -s . repeat.json guest?.json)" '.[0].window as $host |
+		.[0].status == "ok" and .[0].counters.run_delay_ns != null and
+		(.[1:] | all(.stats.window_start_ns + .clock.offset_ns |
+			. < $host.end_ns and . > $host.start_ns - 60e9))'
+}
+
+@test "a dead guest and a hung one fail their repeats, and the run goes on" {
+	experiment 'repeats = 3' 'vcpus = 1' 'duration = 2s' 'interval = 100ms' \
+		'job = lock'
+	start_run x.ini -o out --grace 10s
+	await_window out -0
+	kill -KILL "$(qemus)"
+	await_window out -1
+	local hung status=0
+	hung=$(qemus)
+	kill -STOP "$hung"
+	wait "$LAB" || status=$?
+	[[ $status == 1 ]]
+	gone "$hung"
+	assert_json "$(jq -s . out/repeats/*/repeat.json)" '
+		map(.status) == ["failed", "failed", "ok"] and
+		(.[0].cause | test("guest 0 died.*signal 9")) and
+		(.[1].cause | test("guest 0 hung"))'
+	grep -q 'guest 0 died' table
+	grep -q '2 of 3 repeats failed' err
+}
+
+@test "a killed run keeps its repeats, leaves no QEMU, and resumes" {
+	experiment 'repeats = 2' 'vcpus = 1' 'duration = 2s' 'interval = 100ms' \
+		'job = lock'
+	start_run x.ini -o out
+	await_window out -1
+	local qemu
+	qemu=$(qemus)
+	kill -KILL "$LAB"
+	wait_until 60 gone "$qemu"
+	sha256sum out/repeats/case0-arm0-0/* >before
+
+	lab_run x.ini -o out
+	assert_status 1
+	assert_contains "$stderr" '--resume'
+	lab_run x.ini -o out --resume
+	assert_status 0
+	assert_lacks "$stderr" 'repeat 1:'
+	sha256sum -c before
+	[[ $(ls out/repeats) == $'case0-arm0-0\ncase0-arm0-1' ]]
+}
+
+@test "a full disk ends the run, and loses no finished repeat" {
+	local unshare=(unshare -rm)
+	# virtiofsd drops its groups, which takes a real map of them.
+	((EUID == 0)) || unshare=(unshare --mount --map-root-user --map-groups=auto)
+	"${unshare[@]}" true || skip 'no user namespace for a small file system'
+	experiment 'repeats = 2' 'vcpus = 1' 'share = small' \
+		'command = test -e /share/once && cat /dev/zero >/share/fill; touch /share/once'
+	mkdir small
+	run "${unshare[@]}" sh -c 'mount -t tmpfs -o size=1m small small &&
+		"$0" run --no-cgroups x.ini -o small/out
+		echo "status $?"; cp -r small/out .' "$CHASELAB"
+	assert_contains "$output" 'No space left'
+	assert_contains "$output" 'status 1'
+	assert_json "$(<out/repeats/case0-arm0-0/repeat.json)" '.status == "ok"'
+	[[ ! -e out/repeats/case0-arm0-1 ]]
+}
+
+@test "an early finisher runs again, unmeasured, until the last guest ends" {
+	mkdir shared
+	cat >work <<-'EOF'
+		#!/bin/sh
+		if mkdir /share/slow 2>/dev/null; then
+			until [ -e /share/again ]; do sleep 0.1; done
+			echo 'rate 1'
+		elif mkdir /share/fast 2>/dev/null; then
+			echo 'rate 10' >&2
+		else
+			touch /share/again; echo 'rate 1000'
+		fi
+	EOF
+	chmod +x work
+	experiment 'repeats = 1' 'guests = 2' 'vcpus = 1' 'share = shared' \
+		'command = ./work' 'metric = rate (\d+)' 'better = higher'
+	cd shared
+	lab_run ../x.ini -o ../out
+	assert_status 0
+	assert_json "$(jq -s . ../out/repeats/*/guest?.json)" \
+		'map(.command.value) | sort == [1, 10]'
+}
+
+@test "sysbench and hackbench run as shards under GNU parallel, and merge" {
+	experiment 'repeats = 2' 'vcpus = 1' 'better = lower'
+	for name in sysbench hackbench; do
+		echo "[case $name]"
+		grep -E '^(command|metric)' "$EXAMPLES/$name.ini"
+	done >>x.ini
+	PARALLEL_HOME=$PWD parallel --will-cite -q --sshlogin 2/: \
+		"$CHASELAB" run --no-cgroups x.ini --shard '{}/2' -o 'shard{}' ::: 1 2
+	"$CHASELAB" merge shard1 shard2 -o all
+	assert_json "$(jq -s . all/repeats/*/guest0.json)" \
+		'length == 4 and all(.command | .value > 0 and .value < .seconds)'
+}

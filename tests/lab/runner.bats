@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# tests/run and the package installer, on which all other results rest.
+
+load ../lib/common
+
+# program NAME TEXT: writes a shell script into the test's folder.
+program() {
+	printf '#!/bin/sh\n%s\n' "$2" >"$BATS_TEST_TMPDIR/$1"
+	chmod +x "$BATS_TEST_TMPDIR/$1"
+}
+
+# totals TEXT STATUS TOTAL: what tests/run makes of a suite with this text.
+totals() {
+	program suite "$1"
+	run "$ROOT/tests/run" "$BATS_TEST_TMPDIR/suite"
+	assert_status "$2"
+	[[ ${lines[-1]} == "$3" ]] || fail "the total is not '$3'"
+}
+
+@test "the runner counts passes, failures and skips with their reasons" {
+	totals 'echo 1..2; echo ok 1; echo ok 2 - b' 0 "2 passed, 0 failed"
+	totals 'echo ok 1; echo not ok 2; echo 1..2; exit 1' 1 "1 passed, 1 failed"
+	totals 'echo 1..2; echo ok 1; echo "ok 2 - b # SKIP no PMU"' 0 \
+		"1 passed, 0 failed, 1 skipped"
+	assert_contains "${lines[-2]}" "b # SKIP no PMU"
+}
+
+@test "the runner fails a crash, a missing plan, a short run and a hang" {
+	totals 'echo 1..1; echo ok 1; kill -SEGV $$' 1 "1 passed, 1 failed"
+	totals 'echo ok 1' 1 "1 passed, 1 failed"
+	totals 'echo 1..2; echo ok 1' 1 "1 passed, 1 failed"
+	totals 'true' 1 "0 passed, 1 failed"
+	TEST_DEADLINE=1 totals 'sleep 60' 1 "0 passed, 2 failed"
+	assert_contains "$output" "ran out of time"
+}
+
+@test "the runner fails a leak in a program whose status was ignored" {
+	cc -fsanitize=address -x c -o "$BATS_TEST_TMPDIR/leak" - <<-EOT
+		#include <stdlib.h>
+		int main(void) { for (int i = 0; i < 9; i++) if (!malloc(9)) abort(); }
+	EOT
+	totals "$BATS_TEST_TMPDIR/leak; echo 1..1; echo ok 1" 1 "1 passed, 1 failed"
+	assert_contains "$output" "LeakSanitizer"
+}
+
+@test "the installer asks sudo for what is lacking, and only for that" {
+	program id 'echo 1000'
+	program sudo 'echo "sudo $*"'
+	program dpkg-query 'echo installed debootstrap; echo config-files debian-archive-keyring'
+	PATH=$BATS_TEST_TMPDIR:$PATH run -0 "$ROOT/tests/lib/install-packages" chroot
+	assert_contains "$output" "Installing Debian packages: debian-archive-keyring"
+	assert_contains "${lines[-1]}" "sudo "
+	assert_lacks "$output" debootstrap
+
+	program dpkg-query 'echo installed debootstrap; echo installed debian-archive-keyring'
+	PATH=$BATS_TEST_TMPDIR:$PATH run -0 "$ROOT/tests/lib/install-packages" chroot
+	[[ -z $output ]]
+}
+
+@test "the installer lists the packages on another distribution" {
+	for tool in grep cut tr sort fmt sed; do
+		ln -s "$(command -v $tool)" "$BATS_TEST_TMPDIR"
+	done
+	run -0 env PATH="$BATS_TEST_TMPDIR" "$ROOT/tests/lib/install-packages" build
+	assert_contains "$output" "This is not Debian"
+	assert_contains "$output" "libjson-c-dev"
+}

@@ -1,0 +1,439 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Host knobs against support/fake-host. tests/nested has the real ones. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+#include <glib/gstdio.h>
+
+#include "experiment/experiment.h"
+#include "host/attribute.h"
+#include "host/cgroups.h"
+#include "host/describe.h"
+#include "host/sysfs.h"
+#include "results/json.h"
+#include "unit/support/scratch.h"
+#include "util/loop.h"
+
+#define KVM   "/sys/module/kvm/parameters/"
+#define INTEL "/sys/module/kvm_intel/parameters/"
+#define AMD   "/sys/module/kvm_amd/parameters/"
+
+static char *root;
+static char *pristine;
+static struct host *host;
+
+static void run(const char *const *argv)
+{
+	int status;
+
+	assert_true(g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH,
+				 NULL, NULL, NULL, NULL, &status, NULL));
+	assert_int_equal(status, 0);
+}
+
+static char *snapshot(void)
+{
+	g_autoptr(json_object) settings = describe_settings();
+
+	return g_strdup(json_pretty(settings));
+}
+
+static void make_host(const char *vendor, const char *flaw)
+{
+	root = scratch_new();
+	run((const char *[]){ "tests/unit/support/fake-host", root, vendor,
+			      flaw, NULL });
+	g_setenv("CHASELAB_HOST_ROOT", root, true);
+	pristine = snapshot();
+	host = host_new();
+}
+
+/* Whatever a test did or failed to do, the host ends as it began. */
+static int check_restored(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *now = NULL;
+
+	g_clear_pointer(&host, host_free);
+	now = snapshot();
+	assert_string_equal(now, pristine);
+	assert_int_equal(journal_count_dead(), 0);
+	g_clear_pointer(&pristine, g_free);
+	g_clear_pointer(&root, scratch_free);
+	return 0;
+}
+
+static void put(const char *path, const char *text, ssize_t size)
+{
+	g_autofree char *real = sysfs_path(path);
+	g_autofree char *dir = g_path_get_dirname(real);
+
+	g_mkdir_with_parents(dir, 0755);
+	assert_true(g_file_set_contents(real, text, size, NULL));
+}
+
+static void expect(const char *path, const char *value)
+{
+	g_autofree char *now = sysfs_read(path);
+
+	assert_non_null(now);
+	assert_string_equal(now, value);
+}
+
+static struct experiment *parse(const char *lines)
+{
+	g_autofree char *text =
+		g_strconcat("[experiment]\njob = chase\n", lines, NULL);
+	g_autoptr(GError) error = NULL;
+	struct experiment *experiment =
+		experiment_parse("test.ini", text, strlen(text), &error);
+
+	if (!experiment)
+		fail_msg("%s", error->message);
+	return experiment;
+}
+
+static void apply(const char *lines)
+{
+	g_autoptr(experiment_t) experiment = parse(lines);
+	g_autoptr(GError) error = NULL;
+
+	if (!host_apply(host, &experiment->cells->settings, &error))
+		fail_msg("%s", error->message);
+}
+
+static void refused(const char *lines, const char *reason)
+{
+	g_autoptr(experiment_t) experiment = parse(lines);
+	g_autoptr(GError) error = NULL;
+
+	assert_false(host_apply(host, &experiment->cells->settings, &error));
+	if (!strstr(error->message, reason))
+		fail_msg("'%s' lacks '%s'", error->message, reason);
+}
+
+static void intel_sweep(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	apply("ple_window = 16384\nple_window_grow = 1");
+	expect(INTEL "ple_window", "16384");
+	expect(INTEL "ple_window_grow", "1");
+	expect(INTEL "nested", "0");
+	expect(KVM "halt_poll_ns", "50000");
+	apply("ple_gap = 0");
+	expect(INTEL "ple_gap", "0");
+	expect(INTEL "ple_window", "4096");
+	expect(INTEL "ple_window_grow", "2");
+	apply("");
+	expect(INTEL "ple_gap", "128");
+}
+
+static void amd_sweep(void **state G_GNUC_UNUSED)
+{
+	make_host("amd", NULL);
+	apply("pause_filter_count = 6000\npause_filter_count_max = 6000");
+	expect(AMD "pause_filter_count", "6000");
+	expect(AMD "pause_filter_count_max", "6000");
+	expect(AMD "nested", "0");
+	apply("pause_filter_thresh = 0");
+	expect(AMD "pause_filter_thresh", "0");
+	expect(AMD "pause_filter_count", "3000");
+	refused("ple_window = 4096", "set pause_filter_count");
+}
+
+static void no_reload_for_a_value_in_force(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	apply("ple_window = 4096\nhalt_poll_ns = 0\nmodule.kvm_intel.ept = 1");
+	expect(KVM "halt_poll_ns", "0");
+	expect("/log", "");
+}
+
+static void intel_without_ple(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", "no-ple");
+	refused("ple_window = 16384", "lacks Intel's PLE");
+	/* This one would read back. */
+	refused("ple_gap = 0", "lacks Intel's PLE");
+	refused("module.kvm-intel.ple_gap = 0", "lacks Intel's PLE");
+	expect("/log", "");
+}
+
+static void amd_without_pause_filter(void **state G_GNUC_UNUSED)
+{
+	make_host("amd", "no-ple");
+	refused("pause_filter_count_grow = 1", "lacks AMD's pause filter");
+	refused("ple_window = 16384", "no pause-loop exiting");
+	expect("/log", "");
+}
+
+static void window_while_switched_off(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	assert_true(sysfs_run((const char *[]){ "rmmod", "kvm_intel", NULL },
+			      NULL));
+	assert_true(sysfs_run((const char *[]){ "modprobe", "kvm_intel",
+						"ple_gap=0", NULL },
+			      NULL));
+	g_free(pristine);
+	pristine = snapshot();
+	refused("ple_window = 8192", "switched off on this host by ple_gap=0");
+	apply("ple_window = 8192\nple_gap = 128");
+}
+
+static void someone_elses_vm(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *link = NULL;
+
+	make_host("intel", NULL);
+	put("/sys/module/kvm_intel/refcnt", "3", -1);
+	put("/proc/812/comm", "firecracker", -1);
+	put("/proc/812/fd/0", "", -1);
+	link = sysfs_path("/proc/812/fd/9");
+	assert_int_equal(symlink("anon_inode:kvm-vm", link), 0);
+	refused("ple_window = 16384", "firecracker (pid 812) is running a VM");
+	refused("module.kvm.tdp_mmu = N", "firecracker (pid 812)");
+	expect("/log", "");
+	apply("halt_poll_ns = 0");
+}
+
+static void values_that_do_not_take(void **state G_GNUC_UNUSED)
+{
+	make_host("amd", NULL);
+	refused("module.kvm_amd.avic = Y", "avic=Y, which reads back as N");
+	refused("module.kvm_amd.nested = maybe", "Invalid argument");
+	refused("module.kvm_amd.nestde = 1", "no parameter nestde");
+	refused("module.nbd.max_part = 1", "nbd is not loaded");
+	refused("pause_filter_count = 1\nmodule.kvm_amd.pause_filter_count = 2",
+		"its other name");
+	refused("swap = zram:1g", "no zram");
+}
+
+static void side_effects_are_undone(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	apply("module.kvm_intel.ept = N");
+	expect(INTEL "eptad", "N");
+	apply("ple_window = 8192");
+	expect(INTEL "eptad", "Y");
+}
+
+static void kvm_reloads_under_its_vendor(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	apply("module.kvm.tdp_mmu = N\nple_window = 8192\nhalt_poll_ns = 7");
+	expect(KVM "tdp_mmu", "N");
+	expect(KVM "halt_poll_ns", "7");
+	expect(INTEL "ple_window", "8192");
+	expect(INTEL "nested", "0");
+}
+
+static void memory_knobs(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	put(THP_DIR "/hugepages-2048kB/enabled", "[always] inherit never", -1);
+	apply("thp = never\nlru_gen = n");
+	expect(THP_FILE, "never");
+	expect(THP_DIR "/hugepages-2048kB/enabled", "inherit");
+	expect(LRU_GEN_FILE, "n");
+	assert_null(host_warnings(host)[0]);
+	apply("");
+	expect(THP_DIR "/hugepages-2048kB/enabled", "always");
+}
+
+static void thp_reaches_guests_with_a_share(void **state G_GNUC_UNUSED)
+{
+	static const char pmd[] = THP_DIR "/hugepages-2048kB/shmem_enabled";
+
+	make_host("intel", NULL);
+	put(pmd, "always inherit [never]", -1);
+	apply("thp = madvise\nshare = /tmp");
+	expect(THP_SHMEM_FILE, "advise");
+	expect(pmd, "inherit");
+	apply("thp = always\nshare = /tmp");
+	expect(THP_SHMEM_FILE, "always");
+	apply("thp = always");
+	expect(THP_SHMEM_FILE, "never");
+	expect(pmd, "never");
+}
+
+static void swap_is_never_formatted(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *page = g_malloc0(getpagesize() + 1);
+
+	make_host("intel", NULL);
+	put("/dev/data", page, getpagesize());
+	g_strlcpy(page + getpagesize() - 10, "S1SUSPEND", 11);
+	put("/dev/hibernated", page, getpagesize());
+	g_strlcpy(page + getpagesize() - 10, "SWAPSPACE2", 11);
+	put("/dev/swap", page, getpagesize());
+	refused("swap = /dev/data", "not a swap area");
+	refused("swap = /dev/hibernated", "not a swap area");
+	refused("swap = /dev/missing", "No such file");
+	apply("swap = /dev/swap");
+	apply("");
+	expect("/log", "swapon -p 32767 /dev/swap\nswapoff /dev/swap");
+}
+
+static void active_swap_is_left_alone(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	put("/proc/swaps",
+	    "Filename Type Size Used Priority\n/dev/a partition 1020 0 5\n/b\\040c file 1020 0 -2\n",
+	    -1);
+	g_free(pristine);
+	pristine = snapshot();
+	apply("swap = /dev/a");
+	refused("swap = /b c", "pages would go to /dev/a");
+	expect("/log", "");
+}
+
+static void kill_a_run(void)
+{
+	pid_t pid = fork();
+	int status;
+
+	if (!pid) {
+		apply("ple_window = 16384\nthp = never\nhalt_poll_ns = 0");
+		raise(SIGKILL);
+	}
+	assert_int_equal(waitpid(pid, &status, 0), pid);
+	assert_true(WIFSIGNALED(status));
+	expect(INTEL "ple_window", "16384");
+	assert_int_equal(journal_count_dead(), 1);
+}
+
+static void restore_after_sigkill(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(GPtrArray) undone = g_ptr_array_new_with_free_func(g_free);
+
+	make_host("intel", NULL);
+	kill_a_run();
+	assert_true(host_recover(undone, NULL));
+	assert_int_equal(undone->len, 3);
+}
+
+static void next_run_restores_first(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	kill_a_run();
+	apply("");
+	expect(INTEL "ple_window", "4096");
+}
+
+static void a_signal_does_not_stop_a_restore(void **state G_GNUC_UNUSED)
+{
+	int status;
+	pid_t pid;
+
+	make_host("intel", NULL);
+	pid = fork();
+	if (!pid) {
+		apply("ple_window = 16384");
+		loop_catch_signals();
+		raise(SIGINT);
+		_exit(!host_restore(host, NULL));
+	}
+	assert_int_equal(waitpid(pid, &status, 0), pid);
+	assert_int_equal(status, 0);
+	assert_true(host_recover(NULL, NULL));
+}
+
+static void failed_restore_stays_on_record(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *rmmod = NULL;
+	g_autofree char *aside = NULL;
+	g_autoptr(GError) error = NULL;
+
+	make_host("intel", NULL);
+	kill_a_run();
+	rmmod = sysfs_path("/sbin/rmmod");
+	aside = sysfs_path("/rmmod");
+	assert_int_equal(rename(rmmod, aside), 0);
+	assert_false(host_recover(NULL, &error));
+	assert_non_null(strstr(error->message, "rmmod is not installed"));
+	expect(THP_FILE, "madvise");
+	assert_int_equal(rename(aside, rmmod), 0);
+	assert_true(host_recover(NULL, NULL));
+}
+
+static void nothing_changes_without_a_journal(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	put("/run", "not a folder", -1);
+	refused("thp = never", "cannot use the journal");
+	expect(THP_FILE, "madvise");
+}
+
+static void one_run_at_a_time(void **state G_GNUC_UNUSED)
+{
+	struct host *first;
+
+	make_host("intel", NULL);
+	apply("thp = never");
+	first = host;
+	host = host_new();
+	refused("thp = always", "another chaselab");
+	refused("", "another chaselab");
+	/* A living run's changes are not for restore to undo. */
+	assert_true(host_recover(NULL, NULL));
+	expect(THP_FILE, "never");
+	host_free(first);
+
+	apply("");
+	first = host;
+	host = host_new();
+	apply("");
+	refused("thp = always", "another chaselab");
+	host_free(first);
+}
+
+static void only_limits_need_cgroups(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(experiment_t) plain = parse("");
+	g_autoptr(experiment_t) limited = parse("memory_high = 1g");
+	struct cgroups *groups;
+
+	make_host("intel", NULL);
+	refused("memory_max = 1g", "cgroup v2 is not mounted");
+	assert_null(cgroups_create(host, &limited->cells->settings, 2, NULL));
+	groups = cgroups_create(host, &plain->cells->settings, 2, NULL);
+	assert_non_null(groups);
+	assert_null(cgroups_guest_dir(groups, 0));
+	assert_true(cgroups_limit(groups, NULL));
+	assert_true(cgroups_remove(groups, NULL));
+}
+
+#define HOST_TEST(name) cmocka_unit_test_teardown(name, check_restored)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		HOST_TEST(intel_sweep),
+		HOST_TEST(amd_sweep),
+		HOST_TEST(no_reload_for_a_value_in_force),
+		HOST_TEST(intel_without_ple),
+		HOST_TEST(amd_without_pause_filter),
+		HOST_TEST(window_while_switched_off),
+		HOST_TEST(someone_elses_vm),
+		HOST_TEST(values_that_do_not_take),
+		HOST_TEST(side_effects_are_undone),
+		HOST_TEST(kvm_reloads_under_its_vendor),
+		HOST_TEST(memory_knobs),
+		HOST_TEST(thp_reaches_guests_with_a_share),
+		HOST_TEST(swap_is_never_formatted),
+		HOST_TEST(active_swap_is_left_alone),
+		HOST_TEST(restore_after_sigkill),
+		HOST_TEST(next_run_restores_first),
+		HOST_TEST(a_signal_does_not_stop_a_restore),
+		HOST_TEST(failed_restore_stays_on_record),
+		HOST_TEST(nothing_changes_without_a_journal),
+		HOST_TEST(one_run_at_a_time),
+		HOST_TEST(only_limits_need_cgroups),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

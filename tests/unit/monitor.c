@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The monitor, with planted counters and this process as the guest. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "monitor/counters.h"
+#include "monitor/kvmstat.h"
+#include "monitor/monitor.h"
+#include "results/json.h"
+#include "unit/support/scratch.h"
+
+#define BURN_NS (50 * NSEC_PER_MSEC)
+
+static char *root;
+
+static int make_root(void **state G_GNUC_UNUSED)
+{
+	root = scratch_new();
+	return !g_setenv("CHASELAB_HOST_ROOT", root, true);
+}
+
+static int remove_root(void **state G_GNUC_UNUSED)
+{
+	g_clear_pointer(&root, scratch_free);
+	return 0;
+}
+
+static void put(const char *dir, const char *file, const char *text)
+{
+	g_autofree char *path = g_build_filename(dir, file, NULL);
+
+	g_mkdir_with_parents(dir, 0755);
+	assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+static void put_kvm(const char *file, const char *text)
+{
+	g_autofree char *dir =
+		g_strdup_printf("%s" KVMSTAT_DIR "/%d-11", root, getpid());
+
+	put(dir, file, text);
+}
+
+static void collect(const struct host_sample *sample, void *samples)
+{
+	g_array_append_vals(samples, sample, 1);
+}
+
+static struct monitor *watch_self(const char *cgroup, GArray *samples)
+{
+	struct monitor *monitor = monitor_new(1, cgroup, collect, samples);
+	pid_t self = getpid();
+	const struct monitor_guest guest = { self, &self, 1, cgroup };
+
+	monitor_add_guest(monitor, &guest);
+	monitor_add_guest(monitor, &guest);
+	return monitor;
+}
+
+static u64 cpu_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static void totals_cover_the_window(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(GArray) samples =
+		g_array_new(false, false, sizeof(struct host_sample));
+	g_autoptr(json_object) fleet = NULL;
+	g_autoptr(json_object) guest = NULL;
+	struct monitor *monitor;
+	u64 start_ns;
+
+	put(root, "memory.stat",
+	    "anon 1\nworkingset_refault_anon 10\nworkingset_refault_file 1\n");
+	put(root, "memory.pressure", "some avg10=0.00 total=5\nfull total=1\n");
+	put_kvm("exits", "5000000000\n");
+	put_kvm("pages_4k", "900\n");
+	put_kvm("max_mmu_rmap_size", "3\n");
+	monitor = watch_self(root, samples);
+	monitor_start(monitor);
+	assert_null(monitor_fleet_counters(monitor));
+
+	put(root, "memory.stat",
+	    "anon 9\nworkingset_refault_anon 30\nworkingset_refault_file 3\n");
+	put(root, "memory.pressure",
+	    "some avg10=1.00 total=12\nfull total=2\n");
+	put_kvm("exits", "5000000700\n");
+	put_kvm("pages_4k", "400\n");
+	for (start_ns = cpu_time_ns(); cpu_time_ns() - start_ns < BURN_NS;)
+		;
+	while (samples->len < 2)
+		g_main_context_iteration(NULL, true);
+	monitor_stop(monitor);
+	fleet = monitor_fleet_counters(monitor);
+	guest = monitor_guest_counters(monitor, 1);
+	monitor_free(monitor);
+
+	assert_int_equal(samples->len, 3);
+	assert_int_equal(g_array_index(samples, struct host_sample, 1).exits,
+			 10000001400);
+	assert_int_equal(json_get_u64(fleet, "refaults", 0), 22);
+	assert_int_equal(json_get_u64(fleet, "memory_pressure_ns", 0), 7000);
+	assert_int_equal(json_get_u64(guest, "exits", 0), 700);
+	assert_int_equal(json_get_u64(fleet, "kvm.exits", 0), 1400);
+	assert_int_equal(json_get_u64(fleet, "kvm.pages_4k", 0), 800);
+	assert_int_equal(json_get_u64(fleet, "kvm.max_mmu_rmap_size", 0), 3);
+	if (!access("/proc/self/schedstat", F_OK))
+		assert_true(json_get_u64(guest, "run_ns", 0) > BURN_NS / 2);
+}
+
+static void unreadable_is_null(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(GArray) samples =
+		g_array_new(false, false, sizeof(struct host_sample));
+	g_autoptr(json_object) fleet = NULL;
+	struct monitor *monitor = watch_self(root, samples);
+
+	monitor_start(monitor);
+	monitor_stop(monitor);
+	fleet = monitor_fleet_counters(monitor);
+	monitor_free(monitor);
+	assert_true(g_array_index(samples, struct host_sample, 0).exits ==
+		    SAMPLE_UNKNOWN);
+	assert_null(json_get(fleet, "exits"));
+	assert_null(json_get(fleet, "refaults"));
+	assert_null(json_get(fleet, "cpu_pressure_ns"));
+	assert_null(json_get(fleet, "kvm"));
+}
+
+static void keys_match_whole(void **state G_GNUC_UNUSED)
+{
+	put(root, "events", "oom 4\noom_kill 2\noom_group_kill 1");
+	assert_int_equal(counter_field(root, "events", "oom"), 4);
+	assert_int_equal(counter_field(root, "events", "oom_*"), 3);
+	assert_true(counter_field(root, "events", "kill") == SAMPLE_UNKNOWN);
+	assert_true(counter_difference(3, 4) == SAMPLE_UNKNOWN);
+}
+
+#define ROOT_TEST(name) \
+	cmocka_unit_test_setup_teardown(name, make_root, remove_root)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		ROOT_TEST(totals_cover_the_window),
+		ROOT_TEST(unreadable_is_null),
+		ROOT_TEST(keys_match_whole),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

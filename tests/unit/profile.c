@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* From perf's text and the guests' kallsyms to profile.json. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include "profile/profiler.h"
+#include "profile/summary.h"
+#include "results/json.h"
+#include "unit/support/scratch.h"
+
+#define FIRST_BASE 0xffffffff81000000ULL
+/* So close that the first guest's symbols would give wrong names, not none. */
+#define SECOND_BASE 0xffffffff81000200ULL
+
+#define SLOW_PATH 0x100
+#define UNLOCK	  0x300
+#define MODULE	  0x3f000000
+
+static const struct profile_facts defaults = {
+	.plan = { .event = PERF_PMU_EVENT, .exits = true, .trace_period = 1 },
+	.elapsed_ns = 1000,
+	.vcpu_ns = 4000,
+	.threads = { .run_ns = 1500, .delay_ns = 2000 },
+};
+
+static char *kallsyms_at(u64 base)
+{
+	return g_strdup_printf("0000000000000000 A fixed_percpu_data\n"
+			       "%llx T startup_64\n"
+			       "%llx T native_queued_spin_lock_slowpath\n"
+			       "%llx T __lock_text_start\n"
+			       "%llx T _raw_spin_unlock_irqrestore\n"
+			       "%llx T _etext\n"
+			       "%llx d table\t[kchase]\n"
+			       "%llx t kchase_simple\t[kchase]\n"
+			       "\n"
+			       "ffffffff81000101 16384 0 - Live\n",
+			       base, base + SLOW_PATH, base + SLOW_PATH,
+			       base + UNLOCK, base + 0x1000,
+			       base + MODULE + 0x80, base + MODULE);
+}
+
+static void add_samples(GString *script, int pid, u64 address, int count)
+{
+	while (count--)
+		g_string_append_printf(
+			script, " %d G 5.25: cycles/period=3009027/:  %llx\n",
+			pid, address);
+}
+
+static json_object *summarize(GString *script, struct profile_facts facts)
+{
+	static const u64 bases[] = { FIRST_BASE, SECOND_BASE };
+	FILE *in = fmemopen(script->str, script->len, "r");
+	struct tally *tally = tally_new();
+	json_object *profile;
+	size_t i;
+
+	tally_add_guest(tally, 11)->from_ns = 5 * NSEC_PER_SEC;
+	tally_add_guest(tally, 22)->to_ns = 6 * NSEC_PER_SEC;
+	tally_read(tally, in);
+	fclose(in);
+	for (i = 0; i < ARRAY_SIZE(bases); i++) {
+		g_autofree char *text = kallsyms_at(bases[i]);
+		struct tally_guest *guest = tally->guests->pdata[i];
+
+		in = fmemopen(text, strlen(text), "r");
+		assert_int_equal(symbols_resolve(guest->hits, in), 7);
+		fclose(in);
+	}
+	profile = summary_new(tally, &facts);
+	tally_free(tally);
+	g_string_free(script, true);
+	return profile;
+}
+
+static bool warns(json_object *profile, const char *text)
+{
+	return strstr(json_pretty(json_get(profile, "warnings")), text);
+}
+
+static void expect_entry(json_object *entry, const char *key, const char *name,
+			 const char *unit, u64 count)
+{
+	assert_string_equal(json_get_text(entry, key, ""), name);
+	assert_int_equal(json_get_u64(entry, unit, 0), count);
+}
+
+static void each_guest_has_its_own_offset(void **state G_GNUC_UNUSED)
+{
+	GString *script =
+		g_string_new(" 11 g 5.25: cycles: 401000\n"
+			     " 11 G 4.99: cycles: ffffffff81000100\n"
+			     " 22 G 6.01: cycles: ffffffff81000300\n"
+			     " 11 K 5.25: cycles: ffffffff81000100\n");
+	g_autoptr(json_object) profile = NULL;
+
+	add_samples(script, 11, FIRST_BASE + SLOW_PATH, 100);
+	add_samples(script, 11, FIRST_BASE + SLOW_PATH + 9, 50);
+	add_samples(script, 22, SECOND_BASE + SLOW_PATH + 9, 50);
+	add_samples(script, 22, SECOND_BASE + MODULE + 0x7f, 30);
+	add_samples(script, 33, FIRST_BASE + SLOW_PATH, 1000);
+	profile = summarize(script, defaults);
+	assert_int_equal(json_count(profile, "symbols"), 2);
+	expect_entry(json_at(profile, "symbols", 0), "name",
+		     "native_queued_spin_lock_slowpath", "samples", 200);
+	assert_null(json_get(json_at(profile, "symbols", 0), "module"));
+	expect_entry(json_at(profile, "symbols", 1), "module", "kchase",
+		     "samples", 30);
+	assert_int_equal(json_get_u64(profile, "samples", 0), 230);
+	assert_int_equal(json_get_u64(profile, "named_samples", 0), 230);
+	assert_int_equal(json_get_u64(profile, "user_samples", 0), 1);
+	assert_int_equal(json_get_u64(profile, "slow_path_samples", 0), 200);
+	assert_int_equal(json_get_u64(profile, "vcpu_time.total_ns", 0), 4000);
+	assert_int_equal(json_get_u64(profile, "vcpu_time.halted_ns", 0), 500);
+	assert_int_equal(json_count(profile, "warnings"), 0);
+}
+
+static void unlisted_code_gets_no_name(void **state G_GNUC_UNUSED)
+{
+	GString *script = g_string_new(NULL);
+	g_autoptr(json_object) profile = NULL;
+
+	add_samples(script, 11, FIRST_BASE, 94);
+	add_samples(script, 11, FIRST_BASE - 1, 1);
+	add_samples(script, 11, FIRST_BASE + 0x1001, 2);
+	add_samples(script, 11, FIRST_BASE + MODULE + 0x80, 2);
+	add_samples(script, 11, FIRST_BASE + MODULE + 0x100000, 1);
+	profile = summarize(script, defaults);
+	assert_int_equal(json_get_u64(profile, "named_samples", 0), 94);
+	assert_true(warns(profile, "under 95% of the samples have a name"));
+	assert_true(warns(profile, "shares are rough"));
+}
+
+static void zeroed_addresses_are_explained(void **state G_GNUC_UNUSED)
+{
+	char zeroed[] = "0000000000000000 T _text\n0000000000000000 t x\n";
+	FILE *in = fmemopen(zeroed, strlen(zeroed), "r");
+	g_autoptr(GArray) hits = hits_new();
+	GString *script = g_string_new(NULL);
+	struct profile_facts facts = defaults;
+	g_autoptr(json_object) profile = NULL;
+
+	assert_int_equal(symbols_resolve(hits, in), 0);
+	fclose(in);
+	facts.without_symbols = 1;
+	add_samples(script, 11, 0x1000, 5);
+	profile = summarize(script, facts);
+	assert_true(warns(profile, "kptr_restrict"));
+}
+
+static void the_mark_of_a_timer(void **state G_GNUC_UNUSED)
+{
+	GString *peaked = g_string_new(NULL), *spread = g_string_new(NULL);
+	struct profile_facts facts = defaults;
+	g_autoptr(json_object) marked = NULL;
+	g_autoptr(json_object) plain = NULL;
+	int i;
+
+	add_samples(peaked, 11, FIRST_BASE + UNLOCK + 5, 84);
+	add_samples(peaked, 11, FIRST_BASE, 16);
+	for (i = 0; i < 10; i++)
+		add_samples(spread, 11, FIRST_BASE + UNLOCK + i, 10);
+	marked = summarize(peaked, facts);
+	facts.plan.event = PERF_TIMER_EVENT;
+	plain = summarize(spread, facts);
+	assert_true(warns(marked,
+			  "one instruction of _raw_spin_unlock_irqrestore"));
+	assert_false(warns(marked, "no PMU"));
+	assert_false(warns(plain, "one instruction"));
+	assert_true(warns(plain, "no PMU"));
+}
+
+/* In the kernel's words for Intel and for AMD, and in those of perf's plugin. */
+static const char traces[] =
+	" 11 K 5.25: kvm:kvm_exit: vcpu 0 reason PAUSE_INSTRUCTION rip 0x1 info1 0x0 ffff\n"
+	" 22 K 5.25: kvm:kvm_exit: vcpu 1 reason PAUSE_INSTRUCTION rip 0x1 info1 0x0 ffff\n"
+	" 22 K 5.25: kvm:kvm_exit: vcpu 1 reason pause rip 0x1 info1 0x0 ffff\n"
+	" 22 K 5.25: kvm:kvm_exit: reason EXIT_NPF rip 0x1 info 0 0 ffff\n"
+	" 33 K 5.25: kvm:kvm_exit: vcpu 0 reason pause rip 0x1 ffff\n"
+	" 11 K 5.25: kvm:kvm_ple_window_update: vcpu 0 old 4096 new 8192 (growed) ffff\n"
+	" 11 K 5.25: kvm:kvm_ple_window_update: vcpu 0 old 16384 new 4096 (shrinked) ffff\n"
+	" 11 K 5.25: PERF_RECORD_LOST lost 12\n";
+
+static void exits_and_ple_windows(void **state G_GNUC_UNUSED)
+{
+	struct profile_facts facts = defaults;
+	g_autoptr(json_object) profile = NULL;
+
+	facts.plan.ple = true;
+	facts.plan.trace_period = 11;
+	profile = summarize(g_string_new(traces), facts);
+	assert_int_equal(json_count(profile, "exits"), 3);
+	expect_entry(json_at(profile, "exits", 0), "reason",
+		     "PAUSE_INSTRUCTION", "count", 22);
+	assert_int_equal(json_get_u64(profile, "pause_exits", 0), 33);
+	assert_int_equal(json_get_u64(profile, "ple_window.changes", 0), 22);
+	assert_int_equal(json_get_u64(profile, "ple_window.min", 0), 4096);
+	assert_int_equal(json_get_u64(profile, "ple_window.max", 0), 16384);
+	assert_true(warns(profile, "one exit in 11"));
+	assert_true(warns(profile, "lost records"));
+}
+
+static void untraced_is_null(void **state G_GNUC_UNUSED)
+{
+	struct profile_facts facts = defaults;
+	g_autoptr(json_object) profile = NULL;
+
+	facts.plan.exits = false;
+	facts.threads.delay_ns = SAMPLE_UNKNOWN;
+	profile = summarize(g_string_new("\n"), facts);
+	assert_null(json_get(profile, "exits"));
+	assert_null(json_get(profile, "pause_exits"));
+	assert_null(json_get(profile, "ple_window"));
+	assert_null(json_get(profile, "vcpu_time"));
+	assert_true(warns(profile, "exits were not traced"));
+}
+
+static void halt_polling_counts_as_halted(void **state G_GNUC_UNUSED)
+{
+	struct profile_facts facts = defaults;
+	g_autoptr(json_object) known = NULL;
+	g_autoptr(json_object) unknown = NULL;
+
+	facts.halt_poll_ns = 700;
+	known = summarize(g_string_new("\n"), facts);
+	assert_int_equal(json_get_u64(known, "vcpu_time.halted_ns", 0), 1200);
+	assert_false(warns(known, "halt polling"));
+	facts.halt_poll_ns = SAMPLE_UNKNOWN;
+	unknown = summarize(g_string_new("\n"), facts);
+	assert_int_equal(json_get_u64(unknown, "vcpu_time.halted_ns", 0), 500);
+	assert_true(warns(unknown, "halt polling"));
+}
+
+static void a_guest_cannot_fill_memory(void **state G_GNUC_UNUSED)
+{
+	GString *script = g_string_new(NULL);
+	g_autoptr(json_object) profile = NULL;
+	int i;
+
+	for (i = 0; i < TALLY_MAX_ADDRESSES + 10; i++)
+		add_samples(script, 11, i, 1);
+	profile = summarize(script, defaults);
+	assert_int_equal(json_get_u64(profile, "samples", 0),
+			 TALLY_MAX_ADDRESSES + 10);
+	assert_true(warns(profile, "too many different addresses"));
+}
+
+static void long_runs_are_thinned(void **state G_GNUC_UNUSED)
+{
+	struct perf_plan plan;
+
+	perf_plan_rates(&plan, 1, NSEC_PER_SEC / 10);
+	assert_int_equal(plan.trace_period, 1);
+	perf_plan_rates(&plan, 128, NSEC_PER_SEC * 4 * 3600);
+	assert_in_range(plan.frequency_hz, 1, 69);
+	assert_true(plan.trace_period >= 720);
+}
+
+/* A perf that leaves its arguments in perf.args, starts, and then dies. */
+static int fake_perf(void **state)
+{
+	char *dir = scratch_new();
+	g_autofree char *perf = g_build_filename(dir, "perf", NULL);
+
+	assert_true(g_file_set_contents_full(
+		perf,
+		"#!/bin/sh\necho \"$@\" >\"$0.args\"\necho out of room\n"
+		"read -r _ <&4\necho ack >&5\nexit 1\n",
+		-1, G_FILE_SET_CONTENTS_NONE, 0755, NULL));
+	g_setenv("PATH", dir, true);
+	*state = dir;
+	return 0;
+}
+
+static int remove_perf(void **state)
+{
+	g_setenv("PATH", "/usr/bin:/bin", true);
+	scratch_free(*state);
+	return 0;
+}
+
+static void cycles_have_a_fixed_period(void **state)
+{
+	struct perf_plan plan = { .event = PERF_PMU_EVENT,
+				  .frequency_hz = 300 };
+	g_autofree char *path = g_build_filename(*state, "perf.args", NULL);
+	g_autofree char *args = NULL;
+
+	perf_free(perf_start(&plan, NULL));
+	assert_true(g_file_get_contents(path, &args, NULL, NULL));
+	assert_non_null(strstr(args, " --event=cycles/period=10000000/ "));
+	perf_plan_fell_back(&plan);
+	assert_string_equal(plan.event, PERF_TIMER_EVENT);
+	assert_int_equal(plan.frequency_hz, 100);
+}
+
+static void a_repeat_outlives_its_perf(void **state G_GNUC_UNUSED)
+{
+	const struct settings settings = { .vcpus = 1 };
+	const struct kit kit = { .kvm = true };
+	struct fleet fleet = { .settings = &settings, .kit = &kit };
+	struct observer *profiler = profiler_new(true, NULL);
+	struct repeat_outcome outcome = {};
+
+	fleet_init(&fleet);
+	assert_true(profiler->ready(profiler, &fleet, NULL));
+	assert_true(profiler->finish(profiler, NULL, &outcome, fleet.warnings,
+				     NULL));
+	assert_true(outcome.profiled);
+	assert_int_equal(fleet.warnings->len, 1);
+	assert_non_null(strstr(fleet.warnings->pdata[0], "out of room"));
+	profiler->end(profiler);
+	profiler_free(profiler);
+	fleet_clear(&fleet);
+}
+
+#define PERF_TEST(name) \
+	cmocka_unit_test_setup_teardown(name, fake_perf, remove_perf)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_guest_has_its_own_offset),
+		cmocka_unit_test(unlisted_code_gets_no_name),
+		cmocka_unit_test(zeroed_addresses_are_explained),
+		cmocka_unit_test(the_mark_of_a_timer),
+		cmocka_unit_test(exits_and_ple_windows),
+		cmocka_unit_test(untraced_is_null),
+		cmocka_unit_test(halt_polling_counts_as_halted),
+		cmocka_unit_test(a_guest_cannot_fill_memory),
+		cmocka_unit_test(long_runs_are_thinned),
+		PERF_TEST(cycles_have_a_fixed_period),
+		PERF_TEST(a_repeat_outlives_its_perf),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
