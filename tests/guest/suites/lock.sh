@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=dash disable=SC2016,SC2086
+# The lock workload.
+# shellcheck source=tests/guest/lib.sh
+. ./lib.sh
+
+exclusion() {
+	local kind
+	for kind in irqsave spin ticket tas rwlock mutex rwsem; do
+		measure lock -t 2 -c $kind --hold 2us -n 2 --interval 150ms --warmup 0
+		expect '.jobs[0] | .violations == 0 and .ops > 0 and
+			.wait_ns.p50 <= .wait_ns.p99 and .wait_ns.p99 <= .wait_ns.p999 and
+			.wait_ns.p999 <= .wait_ns.max and .wait_ns.max <= .wait_ns.total'
+		expect '.jobs[0].wait_ns.total <= 2 * .elapsed_ns'
+		expect '.jobs[0].holder_lost_ns + .jobs[0].waiter_lost_ns <= .elapsed_ns'
+	done
+}
+check 'no real lock shows a violation' exclusion
+
+has_violations() {
+	[ "$(field stats violations)" != 0 ]
+}
+broken_lock() {
+	local timing
+	for timing in on off; do
+		chasectl start lock -t 2 -c broken --hold 2us --timing $timing --interval 50ms
+		eventually has_violations
+		chasectl stop
+		chasectl stats 2>&1 | grep 'mutual exclusion violated'
+	done
+}
+check 'the broken lock shows violations' broken_lock
+
+# A busy host can only make these slower, so the fastest batch is the measure.
+real_time() {
+	measure lock --hold 3ms + lock --hold 0 --think 5ms --timing off -n 3 --interval 200ms
+	expect '.jobs[0] | .ops <= 201 and .ns_per_op.p50 >= 2.95e6'
+	expect '.jobs[1] | .ops <= 121 and
+		.histogram[0].low_ns > 4.8e6 and .histogram[0].low_ns < 6e6'
+}
+check 'hold and think are in real time' real_time
+
+# A busy host adds to most waits, so this looks for one that it left alone.
+saw_planted_wait() {
+	measure lock -t 2 -c ticket --hold 20ms -n 5 --interval 200ms
+	expect '.jobs[0].ops <= 51'
+	[ "$(value 'any(.jobs[0].histogram[]; .low_ns > 19e6 and .low_ns < 21e6)')" = true ]
+}
+planted_wait() {
+	eventually saw_planted_wait
+}
+check 'a wait is as long as the hold of the thread before' planted_wait
+
+starved_waiter() {
+	measure lock -t 2 -c tas --hold 20ms -n 2 --interval 100ms
+	expect '.jobs[0].wait_ns.total / .elapsed_ns | . > 0.5 and . <= 2'
+}
+check "a wait that outlasts the window is counted" starved_waiter
+
+readers() {
+	measure lock -t 2 -c rwlock --read-share 100 --hold 1ms -n 3 --interval 200ms
+	expect '.jobs[0] | .wait_ns.p50 < 200000 and .violations == 0'
+}
+check 'readers do not wait for each other' readers
+
+unmeasured() {
+	measure lock --timing off --locks 8 --lines 4 + lock -c atomic -n 2 --interval 100ms
+	expect '.jobs[0] | .ops > 0 and .violations == 0 and
+		[.wait_ns[], .holder_lost_ns, .waiter_lost_ns] == [range(7) | null]'
+	expect '.jobs[1] | .ops > 0 and .violations == null and .holder_lost_ns == null'
+}
+check 'what is not measured is null' unmeasured
+
+fairness() {
+	measure lock -t 3 -c mutex -n 2 --interval 100ms
+	expect '.jobs[0] | [.threads[].ops] as $x | .fairness -
+		($x | add | . * .) / (3 * ($x | map(. * .) | add)) | fabs < 1e-5'
+	expect '.jobs[0] | .shared_cpus and
+		[.threads[] | [.cpu, .shared_cpu]] == [[0, true], [1, false], [0, true]]'
+}
+check "fairness is Jain's index, and threads that share a CPU are flagged" fairness

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=dash disable=SC2016,SC2086
+# ipi, mmap, stream and jitter. pingpong is in large.sh, with more CPUs.
+# shellcheck source=tests/guest/lib.sh
+. ./lib.sh
+
+calls_received() {
+	awk '/Function call/ { print $3 }' /proc/interrupts
+}
+ipi() {
+	local before
+	before=$(calls_received)
+	# An idle CPU that polls is called without an interrupt.
+	measure ipi --cpus 0 --targets 1 + jitter --cpus 1 -n 3 --interval 100ms
+	expect '.jobs[0] | .ops > 0 and .latency_ns.p50 > 0 and
+		.latency_ns.p50 <= .latency_ns.max and .latency_ns.total <= 3e8'
+	expect ".jobs[0].ops <= $(($(calls_received) - before))"
+}
+check 'ipi really interrupts its target' ipi
+
+faults() {
+	awk '/^pgfault/ { print $2 }' /proc/vmstat
+}
+is_gone() {
+	[ ! -e "/proc/$1" ]
+}
+mmap_faults() {
+	local before
+	before=$(faults)
+	chasectl start mmap -t 2 -m 64k --interval 100ms
+	eventually test_has_ops
+	chasectl stop
+	fetch_stats
+	expect ".jobs[0] | .latency_ns.p50 > 0 and 16 * .ops <= $(($(faults) - before))"
+	eventually is_gone "$(value '.jobs[0].helper_pid')"
+}
+test_has_ops() {
+	[ "$(field stats ops)" -gt 20 ]
+}
+check 'mmap faults in every page of every record' mmap_faults
+
+helper_dies() {
+	local helper
+	chasectl start mmap -t 2 -m 64k
+	helper=$(field stats helper_pid)
+	equal "$(awk '/^PPid/ { print $2 }' /proc/$helper/status)" 2
+	kill -KILL $helper
+	chasectl wait 2>/tmp/err && fail 'the run did not fail'
+	contains "$(cat /tmp/err)" "the helper process $helper died"
+	measure mmap -m 4k $QUICK
+}
+check "the death of mmap's helper fails the run cleanly" helper_dies
+
+no_helper() {
+	rmmod kchase
+	insmod /kchase.ko mmap_helper=/nowhere
+	chasectl run mmap 2>/tmp/err && fail 'the run did not fail'
+	contains "$(cat /tmp/err)" 'cannot run /nowhere as the helper'
+	rmmod kchase
+}
+check 'mmap without a helper says which parameter names it' no_helper
+
+stream() {
+	measure stream -m 1m + stream -m 1m -c write + stream -m 1m -c copy \
+		+ stream -m 1m -c triad -t 2 -n 3 --interval 200ms
+	expect '[.jobs[].bytes_per_op] == [4096, 4096, 8192, 12288]'
+	expect 'all(.jobs[]; .ops > 0 and
+		(.bytes_per_s / (.ops * .bytes_per_op / 0.6) - 1 | fabs) < 1e-6)'
+	expect '.jobs[3].knobs.size == 42 * 2 * 3 * 4096'
+}
+check 'stream counts the bytes of each kind' stream
+
+loaded_latency() {
+	measure chase -m 8m + stream -m 8m --delay 1ms -n 3 --interval 100ms
+	expect '[.jobs[].threads[].cpu] == [0, 1] and .jobs[0].ops > 0'
+	expect '.jobs[1] | .ops > 0 and .ops <= 301'
+}
+check 'a delay throttles the stream beside a chase' loaded_latency
+
+jitter() {
+	measure jitter -n 3 --interval 100ms
+	expect '.jobs[0] |
+		(.latency_ns.total / 3e8 - 1 | fabs) < 1e-4'
+	expect '.jobs[0] | .lost_ns >= .interruptions * 1e5 and .lost_ns < 3e8'
+}
+check "jitter's gaps add up to the window" jitter
