@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck disable=SC2016,SC2154 # the host's shell expands; bats sets stderr
+# run --nested from the outside.
+
+load ../lib/common
+load ../lib/fleet
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+	end_lab
+}
+
+@test "two host kernels compare as two arms, with a share and a user's program" {
+	mkdir 'a, b'
+	echo 21 >'a, b/in'
+	printf '#!/bin/sh\necho $(($(cat /share/in) * 2)) | tee -a /share/out\n' >twice
+	chmod +x twice
+	printf '%s\n' '[experiment]' 'repeats = 1' 'vcpus = 1' 'memory = 192m' \
+		'share = a, b' 'command = ./twice' 'metric = (\d+)' \
+		'better = higher' 'swap = zram:64m' \
+		'[arm old]' 'host_kernel = 6.1' '[arm new]' 'host_kernel = 6.12' >x.ini
+	run --separate-stderr "$CHASELAB" run x.ini -o out --nested </dev/null
+	assert_status 0
+	assert_contains "$output" nested
+	assert_json "$(jq -s . out/repeats/*/repeat.json)" '
+		map(.host.kernel | split(".")[:2] | join(".")) == ["6.1", "6.12"] and
+		all(.nested and (.emulated | not) and .counters.kvm.exits > 0)'
+	assert_json "$(jq -s . out/repeats/*/guest0.json)" '.[0].kernel == .[1].kernel'
+	assert_json "$("$CHASELAB" compare --json out)" \
+		'.rows[0] | .arm == "new" and .mean == 42 and .base_mean == 42'
+	[[ $(sort -u 'a, b/out') == 42 ]]
+}
+
+in_a_repeat() {
+	compgen -G 'out/repeats/*.partial' >/dev/null
+}
+
+booted_again() {
+	[[ $(qemus) && $(qemus) != "$1" ]]
+}
+
+@test "a host that dies fails its repeat; SIGKILL leaves no process behind" {
+	local first children
+	printf '%s\n' '[experiment]' 'memory = 192m' 'job = lock' >x.ini
+	"$CHASELAB" run x.ini -o out --nested </dev/null 3>&- &
+	LAB=$!
+	wait_until 600 in_a_repeat
+	first=$(qemus)
+	kill -KILL "$first"
+	wait_until 600 booted_again "$first"
+	assert_json "$(<out/repeats/case0-arm0-0/repeat.json)" \
+		'.status == "failed" and (.cause | test("nested host failed"))'
+	mapfile -t children < <(pgrep -P "$LAB")
+	((${#children[@]} == 3))
+	kill -KILL "$LAB"
+	wait_until 60 gone "${children[@]}"
+}
+
+@test "an idle VM keeps the host from patching its scheduler for each guest" {
+	run -0 "$CHASELAB" exec --nested --timeout 10m -- sh -c \
+		'ls -l /proc/$(pgrep -x chaselab-keeper)/fd' </dev/null
+	assert_contains "$output" kvm-vcpu
+}
+
+@test "not even root in the nested host can change a file outside" {
+	echo original >file
+	run "$CHASELAB" exec --nested --timeout 10m -- sh -ec '
+		echo changed >file
+		cat file
+		chroot /proc/1/root /bin/sh -c "
+			mount -o remount,rw /nested/outside &&
+			echo changed >/nested/outside$PWD/file"' </dev/null
+	assert_contains "$output" changed
+	assert_contains "$output" 'Read-only file system'
+	[[ $(<file) == original ]]
+}

@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck disable=SC2016 # jq has variables of its own
+# The real perf kvm, in one boot of the nested host.
+
+load ../lib/common
+
+setup_file() {
+	in_nested_host --share "$BATS_FILE_TMPDIR" -- \
+		sh -ec '"$1/take-profiles" "$2"; "$1/watch-guests" "$2"' sh \
+		"$BATS_TEST_DIRNAME" "$BATS_FILE_TMPDIR"
+}
+
+setup() {
+	cd "$BATS_FILE_TMPDIR" || return
+	lock=out/repeats/case0-arm0-0
+	chase=out/repeats/case1-arm0-0
+}
+
+@test "the lock job's profile is led by the queued spinlock's slow path" {
+	assert_json "$(<"$lock/profile.json")" '
+		(.symbols[0].name | test("queued_spin_lock_slowpath")) and
+		.slow_path_samples >= .symbols[0].samples and
+		.named_samples >= 0.95 * .samples and
+		.vcpu_time.descheduled_ns + .vcpu_time.halted_ns >
+			0.4 * .vcpu_time.total_ns'
+}
+
+@test "the chase job's profile is led by a kchase_ symbol" {
+	assert_json "$(<"$chase/profile.json")" '
+		(.symbols[0] | (.name | startswith("kchase_")) and
+			.module == "kchase") and
+		.named_samples >= 0.95 * .samples'
+}
+
+@test "a profile covers the window, and says that a timer took it" {
+	assert_json "$(jq -s . "$lock"/{profile,repeat}.json)" '
+		.[1] as $repeat | .[0] |
+		$repeat.profiled and $repeat.nested and .event == "cpu-clock" and
+		any(.warnings[]; test("no PMU")) and .ple_window == null and
+		.elapsed_ns == 4e9 and .samples <= 2 * 4.1 * .frequency_hz'
+}
+
+@test "perf's exits agree with KVM's counter" {
+	assert_json "$(jq -s . "$chase"/{profile,repeat}.json)" '
+		.[0].pause_exits == 0 and
+		(([.[0].exits[].count] | add) / .[1].counters.exits |
+			. > 0.67 and . < 1.5)'
+}
+
+@test "a guest that was stopped for 2 s stalls at that place on the timeline" {
+	local row origin
+	"$CHASELAB" report out -o report.html
+	# The report lists stalls longest first: guest, start and length in s.
+	row=$(grep -oP '<tr><td>1</td><td>\K[\d.]+</td><td>[\d.]+' report.html |
+		sed 's|</td><td>|,|' | sort -t, -k2 -n | tail -1)
+	origin=$(jq -s '[.[0].window.start_ns,
+		(.[1:][] | .stats.window_start_ns + .clock.offset_ns)] | min / 1e9' \
+		"$chase"/{repeat,guest0,guest1}.json)
+	# A busy machine can only lengthen the stall, so only that side has slack.
+	assert_json "[$origin, $row, $(<stopped), $(jq .clock.error_ns "$chase/guest1.json")]" '
+		. as [$origin, $from, $length, $first, $last, $error_ns] |
+		(0.1 + $error_ns / 1e9) as $error |
+		all($first - $origin - $from, $origin + $from + $length - $last;
+			. > -$error and . < 1.5)'
+}
+
+@test "the run's table has the profiles" {
+	assert_contains "$(<table)" queued_spin_lock_slowpath
+}
+
+@test "top names a running guest's symbols, and ends with the run" {
+	assert_contains "$(<top.txt)" kchase_
+	assert_contains "$(<top-end)" 'status 0'
+}
+
+@test "chasectl symbols serves perf kvm for any other guest" {
+	assert_contains "$(<guest/advice)" --guestkallsyms=
+	assert_contains "$(grep -m1 '^ *[0-9]' guest/report)" kchase_
+	assert_contains "$(<guest/top)" kchase_
+}
