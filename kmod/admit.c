@@ -41,11 +41,8 @@ static int add_jobs(struct kchase_run *run, struct kchase_error *error)
 		job->setup_ns = KCHASE_NONE;
 		err = kchase_check_online(job, "cpus", &knobs->cpus, error);
 		if (!err && KNOB(knobs, THREADS) == KCHASE_NONE)
-			err = kchase_knob_set(
-				knobs,
-				kchase_knob_by_id(knobs->schema,
-						  KCHASE_A_KNOB_THREADS),
-				num_online_cpus(), error);
+			err = kchase_knob_set_id(knobs, KCHASE_A_KNOB_THREADS,
+						 num_online_cpus(), error);
 		if (err)
 			return err;
 		job->nr_workers = KNOB(knobs, THREADS);
@@ -69,16 +66,33 @@ static int add_jobs(struct kchase_run *run, struct kchase_error *error)
 	return 0;
 }
 
-/* The first online CPU that nobody has yet; once all are taken, each in turn. */
-static u32 next_cpu(const struct kchase_run *run, int *shared)
+static u32 threads_on(const struct kchase_worker *worker, u32 cpu)
 {
+	const struct kchase_worker *earlier;
+	u32 count = 0;
+
+	for (earlier = worker->job->workers; earlier < worker; earlier++)
+		count += earlier->cpu == cpu;
+	return count;
+}
+
+/*
+ * The first online CPU that nobody has yet. Once all are taken, each in turn,
+ * except that a job uses every CPU before it uses one again.
+ */
+static u32 next_cpu(const struct kchase_worker *worker, int *shared)
+{
+	u32 laps = worker->index / num_online_cpus();
 	unsigned int cpu;
 
 	for_each_online_cpu(cpu)
-		if (!cpumask_test_cpu(cpu, &run->cpus))
+		if (!cpumask_test_cpu(cpu, &worker->run->cpus))
 			return cpu;
-	cpu = cpumask_next(*shared, cpu_online_mask);
-	*shared = cpu < nr_cpu_ids ? cpu : cpumask_first(cpu_online_mask);
+	do {
+		cpu = cpumask_next(*shared, cpu_online_mask);
+		*shared = cpu < nr_cpu_ids ? cpu :
+					     cpumask_first(cpu_online_mask);
+	} while (threads_on(worker, *shared) > laps);
 	return *shared;
 }
 
@@ -101,7 +115,7 @@ static void place_jobs(struct kchase_run *run, bool listed)
 			worker->cpu =
 				listed ?
 					list->cpu[worker->index % list->count] :
-					next_cpu(run, &shared);
+					next_cpu(worker, &shared);
 			cpumask_set_cpu(worker->cpu, &run->cpus);
 		}
 		kchase_for_each_worker(worker, job)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/nodemask.h>
+#include <linux/random.h>
 #include <linux/vmalloc.h>
 
 #include "alloc.h"
@@ -107,6 +108,7 @@ int kchase_arena_create(struct kchase_arena *arena, struct kchase_job *job,
 			u64 bytes)
 {
 	arena->job = job;
+	arena->salt = get_random_u64();
 	arena->large = KNOB(job->knobs, PAGES) == KCHASE_PAGES_LARGE;
 	arena->nr_pages = rounded_bytes(job, bytes) >> PAGE_SHIFT;
 	if (!bytes)
@@ -170,11 +172,11 @@ static struct page *take_large(int node)
 /*
  * A host backs a page only once it is written, and may merge pages that are
  * alike. A word that no other page has prevents both, at far less cost than
- * clearing the page.
+ * clearing the page. The salt is for other guests, which have the same frames.
  */
-static void claim_page(struct page *page)
+static void claim_page(const struct kchase_arena *arena, struct page *page)
 {
-	*(u64 *)page_address(page) = page_to_pfn(page);
+	*(u64 *)page_address(page) = page_to_pfn(page) ^ arena->salt;
 }
 
 static int fill_chunk(struct kchase_arena *arena, unsigned long chunk)
@@ -204,7 +206,7 @@ static int fill_chunk(struct kchase_arena *arena, unsigned long chunk)
 		set_page_private(page, order);
 		for (i = 0; i < 1UL << order; i++, at++) {
 			arena->pages[at] = pfn_to_page(page_to_pfn(page) + i);
-			claim_page(arena->pages[at]);
+			claim_page(arena, arena->pages[at]);
 		}
 	}
 	return 0;

@@ -17,6 +17,7 @@
  * struct kchase_arena - the memory, and what was really got
  * @job: whose knobs pages and nodes apply
  * @large: use the kernel's direct map, and not a mapping of base pages
+ * @salt: random, and not from the seed, which a fleet shares
  * @nr_pages: its size
  * @pages: each page; the first of an allocation has its order in ->private
  * @mapping: of all pages, unless @large
@@ -27,6 +28,7 @@
 struct kchase_arena {
 	struct kchase_job *job;
 	bool large;
+	u64 salt;
 	unsigned long nr_pages;
 	struct page **pages;
 	void *mapping;

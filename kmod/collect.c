@@ -39,6 +39,7 @@ static void add_interval(struct kchase_job *job, u64 interval)
 		struct kchase_row *total = &worker->total;
 
 		total->ops += row->ops;
+		total->batches += row->batches;
 		total->steal_ns += row->steal_ns;
 		total->max_gap_ns = max(total->max_gap_ns, row->max_gap_ns);
 		ops += row->ops;

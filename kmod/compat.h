@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What differs between kernels and machines, found by feature and not version. */
+/* What the module takes for granted of every machine. */
 #ifndef KMOD_COMPAT_H
 #define KMOD_COMPAT_H
 

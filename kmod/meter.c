@@ -78,10 +78,10 @@ void kchase_meter_credit(struct kchase_meter *meter,
 	struct kchase_row *row = &meter->row;
 
 	row->ops += ops;
+	row->batches++;
 	row->max_gap_ns =
 		max(row->max_gap_ns, kchase_span(meter->credit_ns, now_ns));
 	meter->credit_ns = max(meter->credit_ns, now_ns);
-	meter->batches++;
 	if (from_ns >= window->start_ns)
 		kchase_hist_add(meter->batch_ps, kchase_span(from_ns, now_ns) *
 							 KCHASE_PS_PER_NS /

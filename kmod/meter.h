@@ -32,6 +32,7 @@ struct kchase_window {
 
 struct kchase_row {
 	u64 ops;
+	u64 batches;
 	u64 max_gap_ns;
 	u64 steal_ns;
 };
@@ -47,8 +48,7 @@ struct kchase_row {
  * @seen_ns: when @steal_seen_ns was read
  * @steal_seen_ns: the CPU's steal time since boot
  * @steal_used_ns: how much of that lies before the open interval
- * @batches: credited in the window
- * @batch_ps: for each of them, its time per operation
+ * @batch_ps: for each batch in the window, its time per operation
  */
 struct kchase_meter {
 	struct kchase_row *rows;
@@ -60,7 +60,6 @@ struct kchase_meter {
 	u64 seen_ns;
 	u64 steal_seen_ns;
 	u64 steal_used_ns;
-	u64 batches;
 	struct kchase_hist *batch_ps;
 };
 

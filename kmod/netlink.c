@@ -6,7 +6,7 @@
 
 static const struct nla_policy start_policy[] = {
 	[KCHASE_A_OPTIONS] = NLA_POLICY_NESTED(kchase_knob_policy),
-	[KCHASE_A_JOB_SPEC] = NLA_POLICY_NESTED(kchase_knob_policy),
+	[KCHASE_A_KNOBS] = NLA_POLICY_NESTED(kchase_knob_policy),
 };
 
 static const struct nla_policy run_policy[] = {

@@ -137,7 +137,7 @@ static int put_job(struct sk_buff *skb, const struct kchase_result *result,
 		   u32 job)
 {
 	const struct kchase_settings *knobs = &result->spec.jobs[job];
-	int err = kchase_nl_put_settings(skb, KCHASE_A_JOB_SPEC, knobs);
+	int err = kchase_nl_put_settings(skb, KCHASE_A_KNOBS, knobs);
 
 	return err ? err :
 		     kchase_nl_put_record(skb, &kchase_job_record,

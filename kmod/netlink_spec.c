@@ -72,7 +72,7 @@ static struct kchase_settings *add_job(const struct nlattr *nest,
 
 	if (name)
 		return kchase_spec_add(spec, nla_data(name), error);
-	kchase_error_set(error, "a job-spec must name its workload");
+	kchase_error_set(error, "the knobs of a job must name its workload");
 	return NULL;
 }
 
@@ -86,7 +86,7 @@ int kchase_nl_get_spec(const struct genl_info *info, struct kchase_spec *spec,
 	nlmsg_for_each_attr(nest, info->nlhdr, GENL_HDRLEN, left) {
 		struct kchase_settings *settings = &spec->options;
 
-		if (nla_type(nest) == KCHASE_A_JOB_SPEC)
+		if (nla_type(nest) == KCHASE_A_KNOBS)
 			settings = add_job(nest, spec, error);
 		if (!settings) {
 			NL_SET_BAD_ATTR(info->extack, nest);

@@ -85,7 +85,8 @@ void *kchase_table_alloc(struct kchase_job_result *result, unsigned int table,
 static int report_threads(struct kchase_job *job,
 			  struct kchase_job_result *result)
 {
-	bool has_steal = job->run->environment.steal_clock;
+	bool has_steal = job->run->environment.steal_clock &&
+			 job->run->collected;
 	struct kchase_job_stats *stats = &result->stats;
 	struct kchase_thread_stats *rows;
 	struct kchase_worker *worker;
@@ -112,7 +113,7 @@ static int report_threads(struct kchase_job *job,
 			.steal_ns = has_steal ? total->steal_ns : KCHASE_NONE,
 		};
 		stats->ops += total->ops;
-		stats->batches += READ_ONCE(worker->meter.batches);
+		stats->batches += total->batches;
 		stats->max_gap_ns =
 			max(stats->max_gap_ns, rows[worker->index].max_gap_ns);
 		stats->shared_cpus |= worker->shares_cpu;
@@ -175,6 +176,19 @@ static int report_histograms(struct kchase_job *job,
 	return err;
 }
 
+/* With no time measured, these would read as "none happened". */
+static void withhold_losses(struct kchase_job_stats *stats)
+{
+	stats->holder_preemptions = KCHASE_NONE;
+	stats->holder_lost_ns = KCHASE_NONE;
+	stats->waiter_preemptions = KCHASE_NONE;
+	stats->waiter_lost_ns = KCHASE_NONE;
+	stats->interruptions = KCHASE_NONE;
+	stats->lost_ns = KCHASE_NONE;
+	if (!stats->violations)
+		stats->violations = KCHASE_NONE;
+}
+
 static int report_job(struct kchase_job *job, struct kchase_job_result *result)
 {
 	struct kchase_job_stats *stats = &result->stats;
@@ -194,6 +208,8 @@ static int report_job(struct kchase_job *job, struct kchase_job_result *result)
 	err = report_histograms(job, result);
 	if (!err && job->workload->report)
 		err = job->workload->report(job, result);
+	if (!job->run->collected)
+		withhold_losses(stats);
 	return err;
 }
 

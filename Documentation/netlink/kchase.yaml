@@ -33,7 +33,7 @@ attribute-sets:
         type: nest
         nested-attributes: knob
         doc: The options of the run.
-      - name: job-spec
+      - name: knobs
         type: nest
         nested-attributes: knob
         multi-attr: true
@@ -90,7 +90,7 @@ attribute-sets:
         type: pad
       - name: workload
         type: string
-        doc: Required in a job-spec.
+        doc: Required in knobs.
       - name: intervals
         type: u64
         doc: Option. The window's length in intervals.
@@ -533,7 +533,7 @@ operations:
       attribute-set: kchase
       do:
         request:
-          attributes: [options, job-spec]
+          attributes: [options, knobs]
         reply:
           attributes: [run-id]
     - name: go
@@ -559,14 +559,14 @@ operations:
     - name: stats
       doc: >-
         Dump one snapshot of the results. The first message has status,
-        environment and options. Then each job has a message with job-spec and
+        environment and options. Then each job has a message with knobs and
         job, and one for each of its threads, buckets and pairs.
       attribute-set: kchase
       dump:
         request:
           attributes: [run-id]
         reply:
-          attributes: [run-id, status, environment, options, job-spec, job,
+          attributes: [run-id, status, environment, options, knobs, job,
                        thread, bucket, pair]
     - name: info
       doc: Describe the module and the machine.

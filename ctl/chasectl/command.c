@@ -35,10 +35,8 @@ void command_default_length(struct kchase_spec *spec)
 
 	if (KNOB(options, INTERVALS) == KCHASE_NONE &&
 	    KNOB(options, DURATION) == KCHASE_NONE)
-		kchase_knob_set(options,
-				kchase_knob_by_id(options->schema,
-						  KCHASE_A_KNOB_INTERVALS),
-				DEFAULT_INTERVALS, &error);
+		kchase_knob_set_id(options, KCHASE_A_KNOB_INTERVALS,
+				   DEFAULT_INTERVALS, &error);
 }
 
 int command_verdict(u64 run_id, const struct kchase_status *status)

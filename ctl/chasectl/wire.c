@@ -24,7 +24,7 @@ static bool put_settings(struct nl_msg *request, int attr,
 	struct nlattr *nest = nla_nest_start(request, attr | NLA_F_NESTED);
 	const struct kchase_knob *knob;
 
-	if (!nest || (attr == KCHASE_A_JOB_SPEC &&
+	if (!nest || (attr == KCHASE_A_KNOBS &&
 		      nla_put_string(request, KCHASE_A_KNOB_WORKLOAD,
 				     settings->schema->name)))
 		return false;
@@ -40,7 +40,7 @@ bool wire_put_spec(struct nl_msg *request, const struct kchase_spec *spec)
 	u32 i;
 
 	for (i = 0; i < spec->nr_jobs; i++)
-		if (!put_settings(request, KCHASE_A_JOB_SPEC, &spec->jobs[i]))
+		if (!put_settings(request, KCHASE_A_KNOBS, &spec->jobs[i]))
 			return false;
 	return put_settings(request, KCHASE_A_OPTIONS, &spec->options);
 }
@@ -120,7 +120,7 @@ static bool get_settings(struct nlattr *nest, struct kchase_settings *settings)
 
 static bool get_job(struct nlmsghdr *message, struct kchase_result *result)
 {
-	struct nlattr *knobs = wire_find(message, KCHASE_A_JOB_SPEC);
+	struct nlattr *knobs = wire_find(message, KCHASE_A_KNOBS);
 	struct nlattr *name = find_nested(knobs, KCHASE_A_KNOB_WORKLOAD);
 	struct kchase_settings *job;
 	struct kchase_error error;

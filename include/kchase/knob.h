@@ -142,6 +142,15 @@ int kchase_knob_parse(struct kchase_settings *settings,
 		      const struct kchase_knob *knob, const char *text,
 		      struct kchase_error *error);
 
+/* The same by its attribute @id, which the schema must have. */
+static inline int kchase_knob_set_id(struct kchase_settings *settings, u32 id,
+				     u64 value, struct kchase_error *error)
+{
+	return kchase_knob_set(settings,
+			       kchase_knob_by_id(settings->schema, id), value,
+			       error);
+}
+
 /* Gives @to the value that @knob has in @from. */
 void kchase_knob_copy(struct kchase_settings *to,
 		      const struct kchase_settings *from,

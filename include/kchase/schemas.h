@@ -68,6 +68,9 @@ enum kchase_pages {
 	KCHASE_NR_PAGES
 };
 
+/* The threads of a pingpong. */
+#define KCHASE_MAX_PLAYERS 256
+
 extern const struct kchase_schema kchase_run_schema;
 extern const struct kchase_schema kchase_schemas[KCHASE_NR_WORKLOADS];
 

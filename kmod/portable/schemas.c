@@ -179,7 +179,7 @@ static const struct kchase_knob stream_knobs[] = {
 };
 
 static const struct kchase_knob pingpong_knobs[] = {
-	NUMBER("threads", THREADS, COUNT, 't', 2, 256, AUTO,
+	NUMBER("threads", THREADS, COUNT, 't', 2, KCHASE_MAX_PLAYERS, AUTO,
 	       "threads, each on its own CPU; auto: all CPUs"),
 	CPUS_KNOB,
 	BATCH_KNOB,

@@ -95,9 +95,8 @@ static int settle_job(struct kchase_settings *job, struct kchase_error *error)
 	const struct kchase_schema *schema = job->schema;
 
 	if (job->cpus.count && !kchase_knob_given(job, KCHASE_A_KNOB_THREADS)) {
-		const struct kchase_knob *threads =
-			kchase_knob_by_id(schema, KCHASE_A_KNOB_THREADS);
-		int err = kchase_knob_set(job, threads, job->cpus.count, error);
+		int err = kchase_knob_set_id(job, KCHASE_A_KNOB_THREADS,
+					     job->cpus.count, error);
 
 		if (err)
 			return err;
@@ -107,7 +106,7 @@ static int settle_job(struct kchase_settings *job, struct kchase_error *error)
 
 int kchase_spec_settle(struct kchase_spec *spec, struct kchase_error *error)
 {
-	int err = kchase_settle_run(&spec->options, error);
+	int err = kchase_run_schema.settle(&spec->options, error);
 	u32 i;
 
 	if (!err && !spec->nr_jobs)

@@ -9,8 +9,6 @@
 #include "alloc.h"
 #include "workload.h"
 
-#define MAX_PLAYERS 256
-
 /* Round trips of one meeting. The first is not timed: it waits for the partner. */
 #define TRIPS 257
 
@@ -44,7 +42,7 @@ struct player {
 	u64 expected;
 	u32 turns;
 	u64 began_ns;
-	struct score scores[MAX_PLAYERS];
+	struct score scores[KCHASE_MAX_PLAYERS];
 };
 
 struct pingpong {
@@ -60,9 +58,6 @@ static int pingpong_check(struct kchase_job *job, struct kchase_error *error)
 {
 	struct kchase_worker *worker;
 
-	if (WARN_ON_ONCE(job->nr_workers > MAX_PLAYERS))
-		return kchase_refuse(error, -ERANGE,
-				     "pingpong: too many threads");
 	kchase_for_each_worker(worker, job)
 		if (!worker->first_on_cpu)
 			return kchase_refuse(

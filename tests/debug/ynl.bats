@@ -11,7 +11,7 @@ load ../lib/cache
 		ynl() { python3 /ynl/cli.py --spec /spec.yaml --no-schema --output-json "$@"; }
 		ynl --do info
 		ynl --do start --json '{"options": {"intervals": 3, "interval": 100000000},
-			"job-spec": [{"workload": "lock", "kind": "ticket", "threads": 2}]}'
+			"knobs": [{"workload": "lock", "kind": "ticket", "threads": 2}]}'
 		chasectl wait >&2
 		ynl --do status --json '{"run-id": 1}'
 		ynl --dump stats

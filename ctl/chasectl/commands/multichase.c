@@ -62,7 +62,7 @@ static int set_page_size(struct kchase_settings *job,
 		return 0;
 	return kchase_refuse(
 		error, -EINVAL,
-		"-p must be %d or 2m: a module gets no larger pages from the allocator",
+		"-p must be %d or 2m: a module cannot ask for larger pages",
 		getpagesize());
 }
 
@@ -250,6 +250,10 @@ static int print_ending(const struct session *session,
 	}
 	/* Before the last line, for a caller that joins stderr to stdout. */
 	warnings_print(result);
+	if (stats->page_size != KCHASE_NONE &&
+	    stats->page_size > LARGE_PAGE_BYTES)
+		warnx("warning: the kernel maps the arena with pages of %llu bytes, not %llu",
+		      stats->page_size, (u64)LARGE_PAGE_BYTES);
 	if (session->timed)
 		printf("timed out: %llu samples, %llu stalls, %llu iterations per msec\n",
 		       stats->samples, stats->stalls,

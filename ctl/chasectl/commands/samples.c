@@ -60,7 +60,7 @@ static bool print_sample(u64 run_id, const struct kchase_sample *sample,
 		       sample->job, sample->thread, sample->cpu, sample->ops,
 		       human_time(figure(sample->max_gap_ns)).text,
 		       human_time(figure(sample->steal_ns)).text,
-		       sample->ops ? "" : "  stall");
+		       sample->ops ? "" : "  no work");
 	}
 	if (!printer->in_array)
 		putchar('\n');

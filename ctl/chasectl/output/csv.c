@@ -1,12 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "chasectl/output/csv.h"
 
-/* All text here has been through a knob's parser, so it holds no quotes. */
+/* A CPU's model and a kernel's release are whatever someone chose. */
 void csv_print_cell(const char *text)
 {
-	const char *quote = strchr(text, ',') ? "\"" : "";
+	const char *quote = strpbrk(text, ",\"\n") ? "\"" : "";
 
-	printf("%s%s%s", quote, text, quote);
+	fputs(quote, stdout);
+	/* A spreadsheet takes these for a formula. */
+	if (*text && strchr("=+-@", *text))
+		putchar('\'');
+	for (; *text; text++) {
+		if (*text == '"')
+			putchar('"');
+		putchar(*text);
+	}
+	fputs(quote, stdout);
 }
 
 void csv_print_names(const struct kchase_record *record)
@@ -34,9 +43,29 @@ void csv_print_values(const struct kchase_record *record, const void *data,
 
 void csv_print_job_names(void)
 {
+	const struct kchase_field *field;
+
 	fputs("run_id,state,emulated,elapsed_ns,workload,threads", stdout);
 	csv_print_names(&kchase_job_record);
-	putchar('\n');
+	for (field = kchase_environment_record.fields; field->name; field++)
+		printf(",environment.%s", field->name);
+	puts(",knobs");
+}
+
+/* They have been through their parsers, so they hold no quotes. */
+static void print_knobs(const struct kchase_settings *knobs)
+{
+	const struct kchase_knob *knob;
+	const char *before = "";
+	char buf[KCHASE_LIST_LEN];
+
+	fputs(",\"", stdout);
+	kchase_for_each_knob(knob, knobs->schema) {
+		printf("%s%s=%s", before, knob->name,
+		       kchase_knob_text(buf, knobs, knob));
+		before = " ";
+	}
+	putchar('"');
 }
 
 void csv_print_job(const struct kchase_result *result, u32 job)
@@ -52,5 +81,7 @@ void csv_print_job(const struct kchase_result *result, u32 job)
 	       KNOB(knobs, THREADS));
 	csv_print_values(&kchase_job_record, &result->jobs[job].stats,
 			 kchase_workload_of(knobs));
+	csv_print_values(&kchase_environment_record, &result->environment, 0);
+	print_knobs(knobs);
 	putchar('\n');
 }

@@ -79,9 +79,8 @@ static void print_knobs(u32 index, const struct kchase_settings *knobs)
 		const char *text = kchase_knob_text(buf, knobs, knob);
 		u64 value = knobs->value[knob->id];
 
-		if (value == KCHASE_NONE ||
-		    (!value && knob->type != KCHASE_KNOB_CHOICE &&
-		     (!knob->initial || knob->initial == KCHASE_NONE)))
+		if (value == KCHASE_NONE || (!value && !knob->initial &&
+					     knob->type != KCHASE_KNOB_CHOICE))
 			continue;
 		if (column + strlen(knob->name) + strlen(text) + 2 > WIDTH)
 			column = printf("\n      ") - 1;
@@ -103,18 +102,21 @@ static void print_tail(const char *label, const struct kchase_tail *tail,
 		    human_time(figure(tail->max) / per_ns).text);
 }
 
-/* @whole_ns is what @ns is a share of. */
+/* @whole_ns is what @ns is a share of, or 0 if that is not known yet. */
 static void print_loss(const char *label, u64 ns, u64 events, double whole_ns,
 		       const char *whole)
 {
-	if (ns == KCHASE_NONE || whole_ns <= 0)
+	char count[40] = "", share[40] = " so far";
+
+	if (events != KCHASE_NONE)
+		snprintf(count, sizeof(count), " in %llu events", events);
+	if (whole_ns > 0)
+		snprintf(share, sizeof(share), ", %.1f%% of %s",
+			 100 * figure(ns) / whole_ns, whole);
+	if (ns == KCHASE_NONE)
 		row(label, "n/a");
-	else if (events == KCHASE_NONE)
-		row(label, "%s, %.1f%% of %s", time_of(ns).text,
-		    100 * figure(ns) / whole_ns, whole);
 	else
-		row(label, "%s in %llu events, %.1f%% of %s", time_of(ns).text,
-		    events, 100 * figure(ns) / whole_ns, whole);
+		row(label, "%s%s%s", time_of(ns).text, count, share);
 }
 
 static void print_lock(const struct kchase_settings *knobs,
@@ -183,9 +185,27 @@ static void print_threads(const struct kchase_job_result *job,
 		       thread->shared_cpu ? "  shares its CPU" : "");
 }
 
-static void print_job(const struct kchase_settings *knobs,
-		      const struct kchase_job_result *job, double elapsed_ns)
+/* From the pairs, since the threads' own time includes waiting for a partner. */
+static double round_trip_ns(const struct kchase_table *pairs)
 {
+	const struct kchase_pair *pair = pairs->rows;
+	double handoffs = 0, total_ps = 0;
+	u32 i;
+
+	for (i = 0; i < pairs->count; i++, pair++) {
+		if (pair->mean_ps == KCHASE_NONE)
+			continue;
+		handoffs += figure(pair->handoffs);
+		total_ps += figure(pair->handoffs) * figure(pair->mean_ps);
+	}
+	return 2 * total_ps / handoffs / KCHASE_PS_PER_NS;
+}
+
+static void print_job(const struct kchase_settings *knobs,
+		      const struct kchase_job_result *job,
+		      const struct kchase_status *status)
+{
+	double elapsed_ns = figure(status->elapsed_ns);
 	const struct kchase_job_stats *stats = &job->stats;
 	bool several = job->tables[KCHASE_THREADS].count > 1;
 
@@ -195,12 +215,16 @@ static void print_job(const struct kchase_settings *knobs,
 	if (stats->bytes_per_op != KCHASE_NONE)
 		row("bandwidth", "%s/s",
 		    human_size(figure_of_ratio(stats->bytes_per_s)).text);
-	/* A thread of pingpong makes one of the two handoffs of a trip. */
-	row(job->tables[KCHASE_PAIRS].count ? "round trip" : "mean",
-	    "%s (best interval %s)",
-	    human_time(figure_of_ratio(stats->mean_ns)).text,
-	    human_time(figure_of_ratio(stats->best_ns)).text);
-	print_specifics(knobs, stats, elapsed_ns);
+	if (job->tables[KCHASE_PAIRS].count)
+		row("round trip", "%s",
+		    human_time(round_trip_ns(&job->tables[KCHASE_PAIRS])).text);
+	else
+		row("mean", "%s (best interval %s)",
+		    human_time(figure_of_ratio(stats->mean_ns)).text,
+		    human_time(figure_of_ratio(stats->best_ns)).text);
+	/* Losses run up to the present, and elapsed time to the last interval. */
+	print_specifics(knobs, stats,
+			kchase_state_is_final(status->state) ? elapsed_ns : 0);
 	if (several && stats->fairness_ppm != KCHASE_NONE)
 		row("fairness", "%.3f (1 is even)",
 		    figure(stats->fairness_ppm) / 1e6);
@@ -231,7 +255,7 @@ void text_print_result(const struct kchase_result *result)
 		print_knobs(i, &result->spec.jobs[i]);
 		if (result->status.elapsed_ns)
 			print_job(&result->spec.jobs[i], &result->jobs[i],
-				  figure(result->status.elapsed_ns));
+				  &result->status);
 		else
 			puts("  nothing measured");
 	}

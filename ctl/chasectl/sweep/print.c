@@ -83,7 +83,7 @@ void sweep_print_csv(const struct sweep *sweep)
 	char buf[KCHASE_LIST_LEN];
 	u32 point, job;
 
-	fputs("knob,value,", stdout);
+	fputs("knob,value,swept_job,", stdout);
 	csv_print_job_names();
 	for (point = 0; point < sweep->nr_results; point++) {
 		const struct kchase_result *result = sweep->results[point];
@@ -97,6 +97,9 @@ void sweep_print_csv(const struct sweep *sweep)
 					buf, used(sweep, point), sweep->knob));
 			else
 				printf("%llu", value);
+			putchar(',');
+			if (sweep->job != SWEEP_RUN_OPTION)
+				printf("%u", sweep->job);
 			putchar(',');
 			csv_print_job(result, job);
 		}

@@ -51,7 +51,7 @@ int sweep_parse(struct sweep *sweep, char *text, const struct kchase_spec *spec,
 int sweep_apply(const struct sweep *sweep, u32 point, struct kchase_spec *spec,
 		struct kchase_error *error);
 
-/* plan.c: reads the caches of @cpu from sysfs, as far as they are there. */
+/* caches.c: reads the caches of @cpu from sysfs, as far as they are there. */
 void sweep_find_caches(struct sweep *sweep, u32 cpu);
 
 /* print.c: each needs at least one result. */

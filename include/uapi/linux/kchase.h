@@ -3,7 +3,7 @@
  * The generic netlink family "kchase". Documentation/netlink/kchase.yaml gives
  * the type and the meaning of every attribute.
  *
- * A client sends START with a JOB_SPEC for each job, and gets a RUN_ID. START,
+ * A client sends START with KNOBS for each job, and gets a RUN_ID. START,
  * GO and STOP return at once: the client follows the run through the "state"
  * group, or by asking for STATUS. STATS and SAMPLES are dumps, and answer until
  * the next START. A request that carries a RUN_ID is refused with ESTALE once
@@ -53,7 +53,7 @@ enum {
 	KCHASE_A_PAD = 1,
 	KCHASE_A_RUN_ID,
 	KCHASE_A_OPTIONS,
-	KCHASE_A_JOB_SPEC,
+	KCHASE_A_KNOBS,
 	KCHASE_A_FIRST_INTERVAL,
 	KCHASE_A_STATUS,
 	KCHASE_A_ENVIRONMENT,
@@ -69,7 +69,7 @@ enum {
 	KCHASE_A_MAX = (__KCHASE_A_MAX - 1)
 };
 
-/* In KCHASE_A_OPTIONS and KCHASE_A_JOB_SPEC. */
+/* In KCHASE_A_OPTIONS and KCHASE_A_KNOBS. */
 enum {
 	KCHASE_A_KNOB_PAD = 1,
 	KCHASE_A_KNOB_WORKLOAD,

@@ -114,7 +114,7 @@ static void put_run(struct message *message)
 	while (jobs--) {
 		const struct kchase_schema *schema = &PICK(kchase_schemas);
 
-		nest = put_nest(message, KCHASE_A_JOB_SPEC);
+		nest = put_nest(message, KCHASE_A_KNOBS);
 		put_text(message, KCHASE_A_KNOB_WORKLOAD, schema->name);
 		if (kchase_knob_by_id(schema, KCHASE_A_KNOB_SIZE))
 			put_u64(message, KCHASE_A_KNOB_SIZE, 256 << 10);

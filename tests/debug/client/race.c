@@ -15,7 +15,7 @@ static int start(struct link *link, const struct kchase_schema *schema,
 	put_u64(&message, KCHASE_A_KNOB_INTERVAL, NSEC_PER_MSEC);
 	put_u64(&message, KCHASE_A_KNOB_INTERVALS, intervals);
 	end_nest(&message, nest);
-	nest = put_nest(&message, KCHASE_A_JOB_SPEC);
+	nest = put_nest(&message, KCHASE_A_KNOBS);
 	put_text(&message, KCHASE_A_KNOB_WORKLOAD, schema->name);
 	put_u64(&message, KCHASE_A_KNOB_THREADS, 2);
 	if (kchase_knob_by_id(schema, KCHASE_A_KNOB_SIZE))

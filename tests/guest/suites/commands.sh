@@ -22,8 +22,8 @@ sweep_forms() {
 		[.points[].value] == [4096, 8192, 16384, 32768, 99840] and
 		all(.points[]; .stats.jobs[0].knobs.size == .value)'
 	equal "$(chasectl sweep lock.threads=1..3:2 chase -m 4k + lock $QUICK --csv |
-		cut -d, -f 1,2,7,8 | xargs)" \
-		'knob,value,workload,threads threads,1,chase,1 threads,1,lock,1 threads,3,chase,1 threads,3,lock,3'
+		cut -d, -f 1-3,8,9 | xargs)" \
+		'knob,value,swept_job,workload,threads threads,1,1,chase,1 threads,1,1,lock,1 threads,3,1,chase,1 threads,3,1,lock,3'
 	chasectl sweep kind=spin,mutex lock -n 2 --interval 100ms | grep -E '^ +mutex .* #+$'
 	chasectl sweep threads=3,4,1 jitter $QUICK 2>/tmp/err
 	equal "$(grep -c 'share a CPU' /tmp/err)" 1

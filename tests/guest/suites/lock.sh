@@ -18,7 +18,7 @@ exclusion() {
 check 'no real lock shows a violation' exclusion
 
 has_violations() {
-	[ "$(field stats violations)" != 0 ]
+	field stats violations | grep '^[1-9]'
 }
 broken_lock() {
 	local timing
@@ -79,3 +79,35 @@ fairness() {
 		[.threads[] | [.cpu, .shared_cpu]] == [[0, true], [1, false], [0, true]]'
 }
 check "fairness is Jain's index, and threads that share a CPU are flagged" fairness
+
+spread() {
+	measure jitter --cpus 1 + lock -t 2 $QUICK
+	expect '[.jobs[1].threads[].cpu] == [0, 1]'
+}
+check 'a job spreads over the CPUs, although another has taken one' spread
+
+before_the_window() {
+	chasectl start lock + jitter --paused
+	fetch_stats
+	expect '[.jobs[0] | .steal_ns, .holder_lost_ns, .waiter_lost_ns, .violations] +
+		[.jobs[1].lost_ns] == [range(5) | null]'
+}
+check 'before anything is measured, losses are null' before_the_window
+
+has_work() {
+	[ "$(field stats ops)" != 0 ]
+}
+live_figures() {
+	chasectl start lock -c rwsem --read-share 0 --batch 10 --interval 200ms
+	eventually has_work
+	fetch_stats
+	expect '.jobs[0].batch_ops == 10'
+	chasectl stats >/tmp/out
+	grep 'waiting .* so far' /tmp/out
+	grep 'read_share=0' /tmp/out
+	chasectl stop
+	chasectl stats | grep 'waiting .*% of thread time'
+	contains "$(chasectl stats --csv)" 'kind=rwsem'
+	contains "$(chasectl stats --csv)" ",$(uname -r),"
+}
+check 'figures of a run that is going on are not mixed over two spans' live_figures
