@@ -94,6 +94,7 @@ mean_is() {
 	refused 'arm,value\na,1' "in.csv:1: no column 'case'"
 	refused 'arm,case,value,value\na,x,1,2' "two columns are named 'value'"
 	refused 'arm,case,value\na,x,1\na,x,30,044' "in.csv:3: more fields"
+	refused 'arm,case,value,note\na,x,1,\na,x,30,044,' "in.csv:3: more fields"
 	refused 'arm,case,value\n\na,x,12ms' "in.csv:3: the value '12ms' is not a number"
 	refused 'arm,case,value\na,x,1e999' "is not a number"
 	refused 'arm;case;value\na;x;1.234' "in.csv:2: '1.234' may be 1.234 or 1234"
@@ -156,6 +157,8 @@ mean_is() {
 	assert_contains "$output" "<b>|*x*,value,\"'=1+2,\"\"\",,higher,1,0,1,,a,1,0,2,,-50,"
 	run "$CHASELAB" compare --markdown in.csv
 	assert_contains "$output" '| \<b\>\|\*x\* | 2 |'
+	printf 'arm,case,value\na,www.example.com,1\n' >link.csv
+	assert_contains "$("$CHASELAB" compare --markdown link.csv)" 'www\.example.com'
 	text=$("$CHASELAB" compare in.csv 2>/dev/null)
 	grep -qx "$long" <<<"$text"
 	(($(wc -L <<<"$text") <= 72))

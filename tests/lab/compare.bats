@@ -191,10 +191,39 @@ pv_kick 2.0% 12.0%
 steady 6.0% 6.0%" ]]
 	grep -Eq '^\(pause exits\) +200 \(0.025\)' <<<"$output"
 	grep -Eq '^module: time waiting.* 75.0% +75.0%' <<<"$output"
+	grep -Eq '^\(left out: user mode\) +0.0% +75.0%' <<<"$output"
 	assert_contains "$output" "no PMU"
 	compare --json r
-	assert_json "$output" '.profiles[1] | .exits[0].per_s == 910 and .cross_check ==
+	assert_json "$output" '.profiles[1] | .user_pct == 75 and
+		(.exits[0] | .reason == "hlt" and .per_s == 910) and .cross_check ==
 		{module_wait_pct: 75, perf_slow_path_pct: 30, halted_pct: 30, descheduled_pct: 25}'
+}
+
+@test "compare: what a profile lacks is null, and a lost one is told once" {
+	make_results r a=1000 --mark profiled --repeats 2
+	first=r/repeats/case0-arm0-0 second=r/repeats/case0-arm0-1
+	jq '.exits = null | .warnings = []' $first/profile.json >new
+	mv new $first/profile.json
+	rm $second/profile.json
+	jq '.warnings = ["a repeat has no profile: why"]' $second/repeat.json >new
+	mv new $second/repeat.json
+	compare --json r
+	assert_json "$output" '.profiles[0].exits == null and
+		.warnings == ["a repeat has no profile: why (1 of 2 repeats, in a)"]'
+}
+
+@test "compare: a later job gets what the first does" {
+	make_results r a=1000 b=1000
+	for file in r/repeats/*/guest*.json; do
+		jq '.stats.jobs += .stats.jobs' "$file" >new
+		mv new "$file"
+	done
+	jq '.cells[].settings.job = "lock + chase"' r/results.json >new
+	mv new r/results.json
+	compare r
+	assert_contains "$output" "Total samples, and the rate, job 1"
+	compare --json r
+	assert_json "$output" '.rows | INDEX(.metric)["job1.total_samples"].nothing_stalled'
 }
 
 @test "compare: exits per operation hold when perf recorded for longer" {
@@ -211,6 +240,14 @@ steady 6.0% 6.0%" ]]
 	compare r
 	assert_contains "$output" "lock mode: pv (a), native (b)"
 	assert_contains "$output" "guest kernel: 6.12.0-guest (x), 6.1 (y)"
+}
+
+@test "compare: a guest kernel that was rebuilt between repeats is told" {
+	make_results r a=1 --repeats 2
+	sed -i 's/"kernel"/"kernel_digest": "0a", &/' r/repeats/*-0/guest*.json
+	sed -i 's/"kernel"/"kernel_digest": "1b", &/' r/repeats/*-1/guest*.json
+	compare r
+	assert_contains "$stderr" "guest.kernel_digest differs between repeats of one arm: 0a | 1b"
 }
 
 @test "compare: a heavy symbol is shown even if many lighter ones changed more" {
@@ -237,6 +274,11 @@ steady 6.0% 6.0%" ]]
 		r/repeats/*/guest*.json
 	compare --json r
 	assert_json "$output" '.warnings == ["coarse  clock"]'
+
+	make_results some a=1000 b=1000
+	sed -i 's/"jobs"/"warnings": ["odd"], &/' some/repeats/*-arm1-[01]/guest*.json
+	compare --json some
+	assert_json "$output" '.warnings == ["odd (2 of 6 repeats, in b)"]'
 }
 
 @test "compare: arms that ran on different hosts are told, unless the file asked for it" {
@@ -335,4 +377,10 @@ steady 6.0% 6.0%" ]]
 	run -0 "$CHASELAB" merge one two -o out
 	[[ $(echo out/*) == "out/experiment.ini out/repeats out/results.json" ]]
 	diff -r {two,out}/repeats/case0-arm0-1
+
+	# As if killed before its last rename.
+	mkdir out/merge.partial
+	mv out/results.json out/merge.partial
+	run -0 "$CHASELAB" merge one two -o out
+	[[ $(echo out/*) == "out/experiment.ini out/repeats out/results.json" ]]
 }

@@ -32,8 +32,12 @@ guest() {
 	mkdir -p 'odd,name' tree/sub
 	echo copied >tree/sub/file
 	echo shared >'odd,name/in'
+	mkdir 'odd,name'/many{1..50}
+	touch 'odd,name'/many{1..50}/{1..20}
 	printf '#!/usr/bin/env bash\necho "${BASH_VERSION:+bash}"\n' >script
 	chmod +x script
+	# Listing files must not use up virtiofsd's descriptors.
+	ulimit -n 256
 	run --separate-stderr guest --kernel 6.1 --vcpus 3 --strict \
 		--append 'mark=a,b' --with jq --with ./script --copy tree \
 		--copy tree/sub/file:/etc/ --share 'odd,name' --console console \
@@ -41,10 +45,11 @@ guest() {
 		uname -r | cut -d. -f1,2; nproc; echo $mark
 		ls -d /sys/kernel/debug/kchase /dev/pts/ptmx >/dev/null
 		ip link show lo | grep -q UP
+		for dir in /share/many*; do echo $dir/*; done | wc -w
 		jq -n 6*7; script; cat /tree/sub/file /etc/file /share/in
 		echo written >/share/out; sleep 1000 &' </dev/null
 	assert_status 0
-	[[ ${lines[*]} == '6.1 3 a,b 42 bash copied copied shared' ]]
+	[[ ${lines[*]} == '6.1 3 a,b 1000 42 bash copied copied shared' ]]
 	[[ $(<'odd,name/out') == written ]]
 	grep -q 'kchase: loading' console
 }

@@ -16,8 +16,8 @@ setup() {
 		from_entries | [.["lock ops_per_s", "lock total_samples", "lock stalls",
 			"chase ops_per_s", "chase total_samples", "chase exits"] | round] ==
 		[9414, 237, 163, 253606, 455, 4860]'
-	assert_json "$output" '[.profiles[].symbols[0].name] ==
-		["__pv_queued_spin_lock_slowpath", "kchase_chase_simple [kchase]"]'
+	assert_json "$output" '[.profiles[].symbols[0] | .name, .module] ==
+		["__pv_queued_spin_lock_slowpath", null, "kchase_chase_simple", "kchase"]'
 }
 
 @test "format 1: the report shows the stopped guest when it was stopped" {
@@ -33,4 +33,12 @@ setup() {
 	run -0 "$CHASELAB" run old/experiment.ini -o new --resume --no-cgroups
 	assert_contains "$output" kchase_chase_simple
 	diff -r old/repeats new/repeats
+}
+
+@test "format 1: a nested, profiled run does not go on as another kind" {
+	rm -r old/repeats/case1-arm0-0
+	run -1 "$CHASELAB" run old/experiment.ini -o old --resume --no-cgroups
+	assert_contains "$output" 'ran with --nested'
+	run -1 "$CHASELAB" run old/experiment.ini -o old --resume --nested
+	assert_contains "$output" 'ran with --profile'
 }

@@ -69,6 +69,15 @@ setup() {
 	[[ $(make -s -C "$output" hello) == common ]]
 }
 
+@test "a kernel that was fetched by name does not become the default" {
+	mkdir -p "cache/kernels/10.0.1-${RELEASE#*-}"
+	KCHASE_KERNEL='' run -0 --separate-stderr "$CHASELAB" kernel --no-module
+	first=$output
+	rm -r repo
+	KCHASE_KERNEL='' run -0 --separate-stderr "$CHASELAB" kernel --no-module
+	[[ $output == "$first" && $output != *10.0.1* ]]
+}
+
 @test "a kernel that apt does not offer is refused, and leaves nothing" {
 	run --separate-stderr "$CHASELAB" kernel --no-module 9.99
 	assert_status 1

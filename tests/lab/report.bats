@@ -51,6 +51,15 @@ make_results() {
 	assert_contains "$(<r.html)" "<td>1</td><td>7200.500</td><td>0.500</td>"
 }
 
+@test "report: long names get a key, and a timeline says how its own repeat ran" {
+	make_results results-2025-06-01 a=1000 --repeats 1
+	make_results results-2025-06-08 a=1000 --repeats 1 --mark profiled
+	run -0 "$CHASELAB" report results-* -o r.html
+	sed -n '/Metrics by arm/,/class="plots"/p' r.html | grep -q 'results-2025-06-08</span>'
+	grep -q 'results-2025-06-01, repeat 1</summary>' r.html
+	grep -q 'results-2025-06-08, repeat 1 \[profiled\]</summary>' r.html
+}
+
 @test "report: a guest that starts late is drawn late" {
 	make_results r a=1000 --repeats 1 --stall 1:6:4
 	sed -i 's/"offset_ns": 1007000000000/"offset_ns": 1008500000000/' r/repeats/*/guest1.json

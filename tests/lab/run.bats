@@ -54,6 +54,8 @@ start_run() {
 	refused 'pause-loop exiting' 'job = lock' 'ple_window = 4096'
 	refused 'cgroup' 'job = lock' 'memory_high = 100m'
 	refused 'needs --nested' 'job = lock' 'host_kernel = 6.1'
+	refused 'needs --nested' 'job = lock' 'nested_memory = 1g'
+	refused 'memory is too small' 'job = lock' '[arm a]' '[arm b]' 'memory = 64m'
 	refused 'host CPU 1023' 'job = lock' 'host_cpus = 1023'
 	refused 'no-such-program' 'command = no-such-program -x'
 	refused 'not a folder' 'command = true' 'share = missing'
@@ -170,6 +172,8 @@ start_run() {
 	assert_status 0
 	assert_json "$(jq -s . ../out/repeats/*/guest?.json)" \
 		'map(.command.value) | sort == [1, 10]'
+	assert_json "$(<../out/repeats/case0-arm0-0/guest0.json)" \
+		".command_digest == \"$(md5sum <../work | cut -c-32)\""
 }
 
 @test "sysbench and hackbench run as shards under GNU parallel, and merge" {

@@ -61,8 +61,12 @@ booted_again() {
 }
 
 @test "an idle VM keeps the host from patching its scheduler for each guest" {
-	run -0 "$CHASELAB" exec --nested --timeout 10m -- sh -c \
-		'ls -l /proc/$(pgrep -x chaselab-keeper)/fd' </dev/null
+	# Only a reload ends it, and not the question whether one could be done.
+	printf '%s\n' '[experiment]' 'job = lock' 'module.kvm_amd.nested = 0' >x.ini
+	run -0 "$CHASELAB" exec --nested --timeout 10m -- sh -ec '
+		"$0" plan x.ini
+		ls -l /proc/$(pgrep -x chaselab-keeper)/fd' "$CHASELAB" </dev/null
+	assert_lacks "$output" 'stop every VM'
 	assert_contains "$output" kvm-vcpu
 }
 

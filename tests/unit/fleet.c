@@ -91,6 +91,7 @@ static void a_rebuilt_kernel_is_noticed(void **state G_GNUC_UNUSED)
 {
 	const struct timespec long_ago[2] = {};
 	g_autoptr(kernel_t) kernel = NULL;
+	g_autofree char *digest = NULL;
 	char *tree = scratch_new();
 
 	put(tree, ".config",
@@ -101,6 +102,8 @@ static void a_rebuilt_kernel_is_noticed(void **state G_GNUC_UNUSED)
 	put(tree, "arch/x86/boot/bzImage", "image");
 	kernel = kernel_find_local(tree, NULL);
 	assert_non_null(kernel);
+	digest = kernel_digest(kernel, NULL);
+	assert_string_equal(digest, "78805a221a988e79ef3f42d7c5bfd418");
 	assert_true(kernel_check_unchanged(kernel, NULL));
 	assert_int_equal(utimensat(AT_FDCWD, kernel->image, long_ago, 0), 0);
 	assert_false(kernel_check_unchanged(kernel, NULL));

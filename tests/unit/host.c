@@ -13,10 +13,13 @@
 #include "host/attribute.h"
 #include "host/cgroups.h"
 #include "host/describe.h"
+#include "host/origin.h"
+#include "host/survey.h"
 #include "host/sysfs.h"
 #include "results/json.h"
 #include "unit/support/scratch.h"
 #include "util/loop.h"
+#include "util/argv.h"
 
 #define KVM   "/sys/module/kvm/parameters/"
 #define INTEL "/sys/module/kvm_intel/parameters/"
@@ -150,6 +153,45 @@ static void no_reload_for_a_value_in_force(void **state G_GNUC_UNUSED)
 	apply("ple_window = 4096\nhalt_poll_ns = 0\nmodule.kvm_intel.ept = 1");
 	expect(KVM "halt_poll_ns", "0");
 	expect("/log", "");
+}
+
+static bool lacks_swap(const char *lines)
+{
+	g_autoptr(experiment_t) experiment = parse(lines);
+	g_autoptr(GPtrArray) lacks = argv_new();
+	g_autofree char *all = NULL;
+
+	survey_lacks(&experiment->cells[0].settings, lacks);
+	all = g_strjoinv("\n", (char **)lacks->pdata);
+	return strstr(all, "no swap");
+}
+
+static void a_patched_module_is_not_replaced(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *file = NULL;
+	g_autofree char *id = NULL;
+
+	make_host("intel", NULL);
+	put("/sys/module/kvm_intel/notes/.note.gnu.build-id",
+	    "0123456789abcdef\x01\xfe", -1);
+	id = origin_build_id("kvm_intel");
+	assert_string_equal(id, "01fe");
+	refused("ple_window = 8192", "is not /lib/modules/kvm_intel.ko.gz");
+	refused("module.kvm.tdp_mmu = N",
+		"is not /lib/modules/kvm_intel.ko.gz");
+	file = sysfs_path("/lib/modules/kvm_intel.ko.gz");
+	assert_int_equal(unlink(file), 0);
+	refused("ple_window = 8192", "modprobe finds no file");
+	expect("/log", "");
+}
+
+static void memory_high_needs_swap(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	assert_true(lacks_swap("memory_high = 1g"));
+	assert_true(lacks_swap("fleet_memory_high = 1g"));
+	assert_false(lacks_swap("memory_high = 1g\nswap = zram:1g"));
+	assert_false(lacks_swap(""));
 }
 
 static void intel_without_ple(void **state G_GNUC_UNUSED)
@@ -415,6 +457,8 @@ int main(void)
 		HOST_TEST(intel_sweep),
 		HOST_TEST(amd_sweep),
 		HOST_TEST(no_reload_for_a_value_in_force),
+		HOST_TEST(a_patched_module_is_not_replaced),
+		HOST_TEST(memory_high_needs_swap),
 		HOST_TEST(intel_without_ple),
 		HOST_TEST(amd_without_pause_filter),
 		HOST_TEST(window_while_switched_off),

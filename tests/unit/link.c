@@ -9,7 +9,7 @@
 
 #include "guest/console.h"
 #include "unit/support/frames.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 static void keep(struct task *task, const char *data, size_t size)
 {

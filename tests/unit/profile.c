@@ -3,9 +3,11 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <sys/resource.h>
 
 #include <cmocka.h>
 
+#include "profile/kallsyms.h"
 #include "profile/profiler.h"
 #include "profile/summary.h"
 #include "results/json.h"
@@ -310,12 +312,30 @@ static void a_repeat_outlives_its_perf(void **state G_GNUC_UNUSED)
 	assert_true(profiler->ready(profiler, &fleet, NULL));
 	assert_true(profiler->finish(profiler, NULL, &outcome, fleet.warnings,
 				     NULL));
-	assert_true(outcome.profiled);
+	assert_true(profiler->profiles);
 	assert_int_equal(fleet.warnings->len, 1);
 	assert_non_null(strstr(fleet.warnings->pdata[0], "out of room"));
 	profiler->end(profiler);
 	profiler_free(profiler);
 	fleet_clear(&fleet);
+}
+
+static void
+symbols_that_cannot_be_kept_end_no_repeat(void **state G_GNUC_UNUSED)
+{
+	struct member member = {};
+	struct fleet fleet = { .count = 1, .members = &member };
+	struct rlimit usual, none = {};
+	struct kallsyms *symbols;
+
+	getrlimit(RLIMIT_NOFILE, &usual);
+	none.rlim_max = usual.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &none);
+	symbols = kallsyms_fetch(&fleet);
+	setrlimit(RLIMIT_NOFILE, &usual);
+	assert_non_null(kallsyms_trouble(symbols));
+	assert_true(!fleet.error && !fleet.failure);
+	kallsyms_free(symbols);
 }
 
 #define PERF_TEST(name) \
@@ -333,6 +353,7 @@ int main(void)
 		cmocka_unit_test(halt_polling_counts_as_halted),
 		cmocka_unit_test(a_guest_cannot_fill_memory),
 		cmocka_unit_test(long_runs_are_thinned),
+		cmocka_unit_test(symbols_that_cannot_be_kept_end_no_repeat),
 		PERF_TEST(cycles_have_a_fixed_period),
 		PERF_TEST(a_repeat_outlives_its_perf),
 	};

@@ -40,6 +40,7 @@ static const struct effect {
 	const char *fact;
 } effects[] = {
 	{ "setting.host_kernel", "host.kernel*" },
+	{ "setting.host_kernel", "host.kvm*_build_id" },
 	{ "setting.host_kernel", "host.clocksource" },
 	{ "setting.host_kernel", "host.numa_nodes" },
 	{ "setting.host_kernel", "host.smt" },

@@ -6,7 +6,6 @@
 #include "cli/command.h"
 #include "experiment/text.h"
 
-#define MAX_WARNINGS	  100
 #define MAX_WARNING_CHARS 1000
 #define MAX_GROUPS	  16384
 
@@ -141,7 +140,7 @@ void dataset_warn(struct dataset *dataset, const char *format, ...)
 	GPtrArray *warnings = dataset->warnings;
 	va_list args;
 
-	if (warnings->len > MAX_WARNINGS)
+	if (warnings->len > DATASET_MAX_WARNINGS)
 		return;
 	va_start(args, format);
 	raw = g_strdup_vprintf(format, args);
@@ -150,7 +149,7 @@ void dataset_warn(struct dataset *dataset, const char *format, ...)
 	if (g_ptr_array_find_with_equal_func(warnings, text, g_str_equal, NULL))
 		return;
 	g_ptr_array_add(warnings,
-			warnings->len < MAX_WARNINGS ?
+			warnings->len < DATASET_MAX_WARNINGS ?
 				g_steal_pointer(&text) :
 				g_strdup("further warnings are left out"));
 }
@@ -176,11 +175,6 @@ static struct metric *find_metric(const struct row *row, const char *name)
 			return metric;
 	}
 	return NULL;
-}
-
-const struct metric *row_metric(const struct row *row, const char *name)
-{
-	return find_metric(row, name);
 }
 
 static bool declare_metric(struct row *row, const struct metric *metric,
@@ -247,9 +241,4 @@ bool group_is_incomplete(const struct group *group, const char *metric)
 
 	/* In a CSV file, each metric has repeats of its own. */
 	return group->repeats->len && values && values->len < group->good;
-}
-
-bool group_never_stalled(const struct group *group)
-{
-	return group->repeats->len && group_summary(group, "stalls").mean == 0;
 }

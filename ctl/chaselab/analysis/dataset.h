@@ -9,9 +9,10 @@
 #include "analysis/stats.h"
 #include "results/reader.h"
 
-#define DATASET_MAX_CASES   4096
-#define DATASET_MAX_ARMS    64
-#define DATASET_MAX_METRICS 256
+#define DATASET_MAX_CASES    4096
+#define DATASET_MAX_ARMS     64
+#define DATASET_MAX_METRICS  256
+#define DATASET_MAX_WARNINGS 100
 
 /* How a repeat ran, which every figure from it must say. */
 enum condition {
@@ -109,8 +110,6 @@ char *dataset_group_name(const struct dataset *dataset, const struct row *row,
 bool row_add_value(struct row *row, struct group *group,
 		   const struct metric *metric, double value, GError **error);
 
-const struct metric *row_metric(const struct row *row, const char *name);
-
 /* The values of @metric; NULL if there are none. */
 const GArray *group_values(const struct group *group, const char *metric);
 
@@ -121,8 +120,5 @@ struct summary group_summary(const struct group *group, const char *metric);
  * ones that lack it, such as those that froze, so the mean flatters the arm.
  */
 bool group_is_incomplete(const struct group *group, const char *metric);
-
-/* Whether there are samples, and no stall: they then say nothing of speed. */
-bool group_never_stalled(const struct group *group);
 
 #endif /* ANALYSIS_DATASET_H */

@@ -5,6 +5,7 @@
 #include "analysis/facts.h"
 #include "analysis/metrics.h"
 #include "analysis/profile.h"
+#include "analysis/remarks.h"
 #include "analysis/sources.h"
 #include "analysis/tail.h"
 #include "cli/command.h"
@@ -23,32 +24,15 @@ enum layout {
 
 struct place {
 	struct dataset *dataset;
+	GPtrArray *remarks;
 	struct row *row;
 	struct group *group;
+	const struct repeat *repeat;
 };
-
-/*
- * Two of chasectl's warnings: every title says the first already, and samples
- * that left the guest's store had been streamed to the host by then.
- */
-static bool is_moot(const char *warning)
-{
-	return g_str_has_prefix(warning, "this machine is emulated") ||
-	       g_pattern_match_simple("the oldest * samples were dropped*",
-				      warning);
-}
 
 static void pass_warnings(const struct place *place, json_object *source)
 {
-	size_t i;
-
-	for (i = 0; i < json_count(source, "warnings"); i++) {
-		const char *text =
-			json_get_text(json_at(source, "warnings", i), "", "?");
-
-		if (!is_moot(text))
-			dataset_warn(place->dataset, "%s", text);
-	}
+	remarks_add(place->remarks, place->group, place->repeat, source);
 }
 
 static void note_guest(const struct place *place, json_object *guest)
@@ -57,6 +41,10 @@ static void note_guest(const struct place *place, json_object *guest)
 
 	facts_add(place->group->facts, "guest.kernel",
 		  json_get(guest, "kernel"));
+	facts_add(place->group->facts, "guest.kernel_digest",
+		  json_get(guest, "kernel_digest"));
+	facts_add(place->group->facts, "guest.command_digest",
+		  json_get(guest, "command_digest"));
 	if (environment) {
 		/* It is meant to differ from one repeat to the next. */
 		json_object_object_del(environment, "seed");
@@ -97,7 +85,8 @@ static void add_profile(const struct place *place, const struct repeat *repeat,
 	};
 
 	if (!profile) {
-		dataset_warn(place->dataset, "%s", error->message);
+		if (!repeat_lacks_profile(repeat))
+			dataset_warn(place->dataset, "%s", error->message);
 		return;
 	}
 	profile_sum_add(&place->group->profile, profile, &context);
@@ -213,15 +202,14 @@ static bool place_cell(struct place *place, const struct results *results,
 	return true;
 }
 
-static bool add_folder(struct dataset *dataset, const struct results *results,
+static bool add_folder(struct place *place, const struct results *results,
 		       const char *label, enum layout layout, GError **error)
 {
-	struct place place = { .dataset = dataset };
 	unsigned int cell, next = 0;
 
 	for (cell = 0; cell < results->case_count * results->arm_count;
 	     cell++) {
-		if (!place_cell(&place, results, cell, label, layout, error))
+		if (!place_cell(place, results, cell, label, layout, error))
 			return false;
 		for (; next < results->repeats->len; next++) {
 			struct repeat *repeat = results->repeats->pdata[next];
@@ -230,7 +218,8 @@ static bool add_folder(struct dataset *dataset, const struct results *results,
 				    repeat->arm_index !=
 			    cell)
 				break;
-			if (!add_repeat(&place, repeat, error))
+			place->repeat = repeat;
+			if (!add_repeat(place, repeat, error))
 				return false;
 		}
 	}
@@ -284,6 +273,8 @@ struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 				     GError **error)
 {
 	g_autoptr(dataset_t) dataset = dataset_new(NULL);
+	g_autoptr(GPtrArray) remarks = remarks_new();
+	struct place place = { .dataset = dataset, .remarks = remarks };
 	enum layout layout;
 	size_t i;
 
@@ -304,10 +295,11 @@ struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 		g_autofree char *label =
 			count > 1 ? folder_label(dirs, count, i) : NULL;
 
-		if (!add_folder(dataset, dataset->folders->pdata[i], label,
+		if (!add_folder(&place, dataset->folders->pdata[i], label,
 				layout, error))
 			return NULL;
 	}
+	remarks_tell(remarks, dataset);
 	dataset_check(dataset);
 	return g_steal_pointer(&dataset);
 }

@@ -21,7 +21,7 @@ bool fleet_metrics_commit(const struct fleet_metrics *fleet,
 /* The first job's operations a second; NAN for a command. */
 double fleet_metrics_rate(const struct fleet_metrics *fleet);
 
-/* The share of the lock jobs' thread time that went in waiting, or NAN. */
+/* The share of all jobs' thread time that went in waiting for locks, or NAN. */
 double fleet_metrics_wait_pct(const struct fleet_metrics *fleet);
 
 /* Whether any job of any guest stalled. */

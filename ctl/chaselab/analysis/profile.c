@@ -97,6 +97,7 @@ void profile_sum_add(struct profile_sum **total, json_object *profile,
 	sum->repeats++;
 	sum->samples += json_get_number(profile, "samples");
 	sum->named_samples += json_get_number(profile, "named_samples");
+	sum->user_samples += json_get_number(profile, "user_samples");
 	sum->slow_path_samples += json_get_number(profile, "slow_path_samples");
 	sum->pause_exits += json_get_number(profile, "pause_exits");
 	sum->window_changes += json_get_number(profile, "ple_window.changes");
@@ -112,6 +113,19 @@ void profile_sum_add(struct profile_sum **total, json_object *profile,
 	/* perf's window need not be as long as the module's. */
 	sum->ops += context->ops_per_s * seconds;
 	sum->wait_pct += context->wait_pct;
+}
+
+struct profile_shares profile_sum_shares(const struct profile_sum *sum)
+{
+	return (struct profile_shares){
+		.user = 100 * sum->user_samples /
+			(sum->user_samples + sum->samples),
+		.named = 100 * sum->named_samples / sum->samples,
+		.slow_path = 100 * sum->slow_path_samples / sum->samples,
+		.wait = sum->wait_pct / sum->repeats,
+		.halted = 100 * sum->halted_ns / sum->vcpu_ns,
+		.descheduled = 100 * sum->descheduled_ns / sum->vcpu_ns,
+	};
 }
 
 double profile_sum_count(const struct profile_sum *sum, enum tally tally,

@@ -17,6 +17,7 @@ struct profile_sum {
 	GHashTable *tallies[TALLIES]; /* a name to a double */
 	double samples;
 	double named_samples;
+	double user_samples;
 	double slow_path_samples;
 	double exits;
 	double pause_exits;
@@ -31,6 +32,19 @@ struct profile_sum {
 	double wait_pct; /* a sum, like the rest: divide by repeats */
 };
 
+/*
+ * Percentages: @user of all the guests' samples, @named and @slow_path of those
+ * in their kernels, @wait of thread time, and the others of vCPU time.
+ */
+struct profile_shares {
+	double user;
+	double named;
+	double slow_path;
+	double wait;
+	double halted;
+	double descheduled;
+};
+
 /* What the module measured while a profile was recorded. */
 struct profile_context {
 	double ops_per_s;
@@ -42,6 +56,8 @@ void profile_sum_add(struct profile_sum **total, json_object *profile,
 		     const struct profile_context *context);
 
 void profile_sum_free(struct profile_sum *sum);
+
+struct profile_shares profile_sum_shares(const struct profile_sum *sum);
 
 /* The count of a symbol or an exit reason: 0 if unseen, NAN if unrecorded. */
 double profile_sum_count(const struct profile_sum *sum, enum tally tally,

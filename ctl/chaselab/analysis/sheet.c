@@ -22,6 +22,7 @@ struct cursor {
 	unsigned int line;
 	unsigned int record_line;
 	GPtrArray *fields;
+	unsigned int cells; /* the fields, and the empty ones after them */
 	bool complete;
 };
 
@@ -29,6 +30,7 @@ struct header {
 	unsigned int index[COLUMNS];
 	unsigned int found;
 	unsigned int width;
+	unsigned int cells;
 	unsigned int twice; /* a column that comes twice, or ABSENT */
 	const char *better; /* what the value's heading says, or "" */
 	char *const *names; /* the headings, of the first header only */
@@ -81,6 +83,7 @@ static bool next_record(struct cursor *cursor, bool one_line)
 	}
 	csv_free(&parser);
 
+	cursor->cells = cursor->fields->len;
 	/* Spreadsheets pad rows with empty cells. */
 	while (cursor->fields->len &&
 	       !*(char *)cursor->fields->pdata[cursor->fields->len - 1])
@@ -257,6 +260,17 @@ static bool check_header(const struct header *header,
 	return true;
 }
 
+/* In "1,234," under "value,note", the empty note has been pushed off the end. */
+static bool value_may_be_split(const struct header *header,
+			       const struct cursor *cursor)
+{
+	unsigned int next = header->index[COLUMN_VALUE] + 1;
+
+	return cursor->separator == ',' && cursor->cells > header->cells &&
+	       next < cursor->fields->len &&
+	       g_ascii_isdigit(*(const char *)cursor->fields->pdata[next]);
+}
+
 static bool add_row(struct sheet *sheet, struct header *header,
 		    const struct cursor *cursor, const char *path,
 		    GError **error)
@@ -281,7 +295,7 @@ static bool add_row(struct sheet *sheet, struct header *header,
 					 "a second header, with another order");
 		return read_direction(header, cursor, path, error);
 	}
-	if (fields->len > header->width)
+	if (fields->len > header->width || value_may_be_split(header, cursor))
 		return text_fail(
 			error, path, row.line,
 			"more fields than the header's %u; a name or a number with '%c' in it needs quotes",
@@ -328,6 +342,7 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 	find_header(&cursor);
 	sheet->separator = cursor.separator;
 	header = read_header(fields);
+	header.cells = cursor.cells;
 	if (!check_header(&header, &cursor, path, error) ||
 	    !read_direction(&header, &cursor, path, error))
 		return false;

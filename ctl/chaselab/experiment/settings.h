@@ -80,6 +80,12 @@ struct settings {
 	GTree *values;
 };
 
+static inline bool settings_limit_memory(const struct settings *settings)
+{
+	return settings->memory_high_bytes || settings->memory_max_bytes ||
+	       settings->fleet_memory_high_bytes;
+}
+
 /* The text of the setting @name, or NULL if it has no value. */
 const char *settings_value(const struct settings *settings, const char *name);
 

@@ -7,7 +7,7 @@
 #include "fleet/placement.h"
 #include "guest/qmp.h"
 #include "util/loop.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 #define MAX_BOOTS_AT_ONCE 8
 

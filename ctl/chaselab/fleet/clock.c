@@ -6,7 +6,7 @@
  */
 #include "fleet/fleet.h"
 #include "util/loop.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 #define PINGS 8
 

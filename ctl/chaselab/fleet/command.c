@@ -12,7 +12,7 @@
 #include "fleet/report.h"
 #include "fleet/work.h"
 #include "util/loop.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 /* The end of each stream that the metric is looked for in. */
 #define TAIL_BYTES (256UL << 10)
@@ -156,6 +156,19 @@ static bool measure(struct fleet *fleet)
 			   fleet->grace_ns));
 }
 
+/* The guests are told to start one after another, within some milliseconds. */
+static bool collect(struct fleet *fleet)
+{
+	const struct member *member;
+
+	kchase_for_each_member(member, fleet)
+		if (fleet->count > 1 && member->record.seconds < 1)
+			argv_add_once(
+				fleet->warnings,
+				"the command took under a second, which is too short for the guests to compete throughout: give it more work");
+	return true;
+}
+
 static void release(struct member *member)
 {
 	struct transcript *transcript = member->work;
@@ -171,5 +184,6 @@ const struct work command_work = {
 	.prepare = prepare,
 	.begin = begin,
 	.measure = measure,
+	.collect = collect,
 	.release = release,
 };

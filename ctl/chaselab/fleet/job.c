@@ -6,7 +6,7 @@
 #include "fleet/work.h"
 #include "lib/human.h"
 #include "util/loop.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 /* Set-up touches all of an arena, and the host may have to swap for it. */
 #define SETUP_S		120

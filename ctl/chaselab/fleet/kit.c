@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "fleet/kit.h"
 #include "guest/accel.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 #define SHELL_SPECIALS " \t\n;&|()<>`$'\"="
 
@@ -14,6 +14,8 @@ static void kit_free(gpointer data)
 
 	initramfs_free(kit->image);
 	kernel_free(kit->kernel);
+	g_free(kit->kernel_digest);
+	g_free(kit->command_digest);
 	g_free(kit);
 }
 
@@ -38,22 +40,27 @@ static bool is_shared(const char *word)
  * Only the shell knows which words are programs, so pack all that could be:
  * the words as quoted, and their pieces, as in "a|b" or sh -c 'a; b'.
  */
-static bool add_command(struct initramfs *image, const char *command,
-			const char *dir, GError **error)
+static bool add_command(struct kit *kit, const char *command, const char *dir,
+			GError **error)
 {
 	g_auto(GStrv) pieces = g_strsplit_set(command, SHELL_SPECIALS, -1);
 	g_autoptr(GPtrArray) words = argv_new();
 	g_auto(GStrv) quoted = NULL;
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
 	const char *const *word;
+	bool ok = true;
 
 	g_shell_parse_argv(command, NULL, &quoted, NULL);
 	argv_extend(words, (const char *const *)quoted);
 	argv_extend(words, (const char *const *)pieces);
-	for (word = STRV(words); *word; word++)
-		if (**word && !is_shared(*word) &&
-		    !initramfs_add_command(image, *word, dir, error))
-			return false;
-	return true;
+	initramfs_sum_into(kit->image, sum);
+	for (word = STRV(words); ok && *word; word++)
+		if (**word && !is_shared(*word))
+			ok = initramfs_add_command(kit->image, *word, dir,
+						   error);
+	initramfs_sum_into(kit->image, NULL);
+	kit->command_digest = g_strdup(g_checksum_get_string(sum));
+	return ok;
 }
 
 bool kit_check_command(const struct experiment *experiment,
@@ -92,6 +99,9 @@ static bool fill(struct kit *kit, const char *dir,
 	kit->kernel = kernel_find(settings->kernel, error);
 	if (!kit->kernel || !accel_choose(kit->kernel, &kit->kvm, error))
 		return false;
+	kit->kernel_digest = kernel_digest(kit->kernel, error);
+	if (!kit->kernel_digest)
+		return false;
 	kit->image = initramfs_new_guest(kit->kernel, false, error);
 	if (!kit->image ||
 	    !initramfs_add_kchase(kit->image, kit->kernel, error))
@@ -100,7 +110,7 @@ static bool fill(struct kit *kit, const char *dir,
 	    !initramfs_add_share(kit->image, kit->kernel, error))
 		return false;
 	if (settings->command &&
-	    !add_command(kit->image, settings->command, dir, error))
+	    !add_command(kit, settings->command, dir, error))
 		return false;
 	return initramfs_finish(kit->image, error);
 }

@@ -8,6 +8,8 @@
 
 struct kit {
 	struct kernel *kernel;
+	char *kernel_digest;
+	char *command_digest; /* of its programs and libraries; NULL for a job */
 	struct initramfs *image;
 	bool kvm;
 };

@@ -22,6 +22,9 @@
 /* Debian 12 offers this beside its own, older, kernel. */
 #define PREFERRED "6.12"
 
+/* In the cache: the release that was the default of a suite without that. */
+#define DEFAULT_NOTE "default-kernel"
+
 /**
  * struct download - one attempt at a kernel
  * @dir: a scratch folder in the cache
@@ -61,7 +64,7 @@ char *debian_root(const char *release)
 	return g_build_filename(kernels, release, NULL);
 }
 
-char *debian_cached(const char *name)
+static char *newest_cached(const char *name)
 {
 	g_autofree char *kernels = paths_cache("kernels");
 	g_autoptr(GDir) dir = g_dir_open(kernels, 0, NULL);
@@ -76,6 +79,21 @@ char *debian_cached(const char *name)
 		}
 	}
 	return best;
+}
+
+/* Fetching other kernels must not change which is the default. */
+char *debian_cached(const char *name)
+{
+	g_autofree char *note = paths_cache(DEFAULT_NOTE);
+	g_autofree char *chosen = NULL;
+	char *release;
+
+	if (strcmp(name, DEBIAN_ANY) != 0)
+		return newest_cached(name);
+	release = newest_cached(PREFERRED);
+	if (!release && g_file_get_contents(note, &chosen, NULL, NULL))
+		release = newest_cached(chosen);
+	return release;
 }
 
 static bool succeeds(const char *const *argv, GError **error)
@@ -265,6 +283,7 @@ static char *fetch_into(const char *dir, const char *name, GError **error)
 {
 	g_autofree char *unpacked = g_build_filename(dir, "root", NULL);
 	g_autofree char *release = download_somehow(dir, name, error);
+	g_autofree char *note = paths_cache(DEFAULT_NOTE);
 	g_autofree char *root = NULL;
 
 	if (!release || !unpack(dir, unpacked, error) ||
@@ -272,10 +291,13 @@ static char *fetch_into(const char *dir, const char *name, GError **error)
 		return NULL;
 	/* A release is in the cache wholly, or not at all. */
 	root = debian_root(release);
-	if (g_rename(unpacked, root)) {
+	if (g_rename(unpacked, root) && errno != ENOTEMPTY && errno != EEXIST) {
 		lab_fail(error, "cannot make %s: %s", root, g_strerror(errno));
 		return NULL;
 	}
+	if (!strcmp(name, DEBIAN_ANY) &&
+	    !g_file_set_contents(note, release, -1, error))
+		return NULL;
 	return g_steal_pointer(&release);
 }
 

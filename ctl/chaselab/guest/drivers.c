@@ -3,14 +3,14 @@
  * Packs a kernel's own modules. Unpacked packages and build trees have never
  * seen depmod, so this goes by modules.order and by each module's own notes.
  */
-#include <archive.h>
 #include <libkmod.h>
 #include <string.h>
 
 #include "cli/command.h"
 #include "guest/qemu.h"
+#include "util/decompress.h"
 #include "util/paths.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 #define DRIVER_DIR  "/lib/drivers"
 #define DRIVERS_MAX 256
@@ -78,40 +78,19 @@ static GStrv read_dependencies(const char *file)
 }
 
 /* Not every kernel can decompress a module, so the guest gets it plain. */
-static bool add_plain(struct initramfs *image, const char *file,
-		      const char *name, GError **error)
-{
-	g_autoptr(GByteArray) plain = g_byte_array_new();
-	struct archive *reader = archive_read_new();
-	struct archive_entry *entry;
-	guint8 chunk[16384];
-	la_ssize_t size = -1;
-
-	archive_read_support_filter_all(reader);
-	archive_read_support_format_raw(reader);
-	if (!archive_read_open_filename(reader, file, sizeof(chunk)) &&
-	    !archive_read_next_header(reader, &entry))
-		while ((size = archive_read_data(reader, chunk,
-						 sizeof(chunk))) > 0)
-			g_byte_array_append(plain, chunk, size);
-	if (size < 0)
-		lab_fail(error, "cannot read %s: %s", file,
-			 archive_error_string(reader));
-	archive_read_free(reader);
-	return size == 0 && initramfs_add_data(image, name, plain->data,
-					       plain->len, 0644, error);
-}
-
 static bool add_file(struct initramfs *image, const char *file, GError **error)
 {
 	g_autofree char *base = g_path_get_basename(file);
 	g_autofree char *name = g_strdup_printf(DRIVER_DIR "/%.*s.ko",
 						(int)strcspn(base, "."), base);
+	g_autoptr(GByteArray) plain = NULL;
 
 	if (initramfs_has(image, name))
 		return true;
 	initramfs_load_at_boot(image, name);
-	return add_plain(image, file, name, error);
+	plain = decompress_file(file, error);
+	return plain && initramfs_add_data(image, name, plain->data, plain->len,
+					   0644, error);
 }
 
 bool initramfs_add_driver(struct initramfs *image, const struct kernel *kernel,

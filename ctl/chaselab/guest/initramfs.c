@@ -21,6 +21,7 @@ struct initramfs {
 	struct archive *archive;
 	GHashTable *names;
 	GString *boot_modules;
+	GChecksum *sum;
 };
 
 static bool archive_failed(struct initramfs *image, GError **error)
@@ -80,6 +81,8 @@ static bool write_entry(struct initramfs *image, const char *name, mode_t mode,
 			error,
 			"with %s the guest's files pass %lu MiB; share a folder instead",
 			name, IMAGE_MAX_BYTES >> 20);
+	if (image->sum)
+		g_checksum_update(image->sum, data, (gssize)size);
 	entry = archive_entry_new();
 	archive_entry_set_pathname(entry, name + 1);
 	archive_entry_set_mode(entry, mode);
@@ -177,6 +180,11 @@ bool initramfs_add_path(struct initramfs *image, const char *path,
 	}
 	g_queue_clear_full(&pending, g_free);
 	return ok;
+}
+
+void initramfs_sum_into(struct initramfs *image, GChecksum *sum)
+{
+	image->sum = sum;
 }
 
 void initramfs_load_at_boot(struct initramfs *image, const char *name)

@@ -70,6 +70,9 @@ bool initramfs_add_share(struct initramfs *image, const struct kernel *kernel,
 bool initramfs_add_driver(struct initramfs *image, const struct kernel *kernel,
 			  const char *name, GError **error);
 
+/* The contents of the files added from now on go into @sum too, unless NULL. */
+void initramfs_sum_into(struct initramfs *image, GChecksum *sum);
+
 /* Has the agent load the packed file @name at boot. */
 void initramfs_load_at_boot(struct initramfs *image, const char *name);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Looks for a kernel: in a build tree, installed, or in the cache. */
+#include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -116,6 +117,27 @@ bool kernel_check_unchanged(const struct kernel *kernel, GError **error)
 		error,
 		"%s has changed during the run: build the same kernel again before --resume, or start a new folder",
 		kernel->image);
+}
+
+char *kernel_digest(const struct kernel *kernel, GError **error)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+	FILE *file = fopen(kernel->image, "re");
+	guchar block[BUFSIZ];
+	bool whole = false;
+
+	if (file) {
+		while (!feof(file) && !ferror(file))
+			g_checksum_update(sum, block,
+					  (gssize)fread(block, 1, sizeof(block),
+							file));
+		whole = !ferror(file);
+		fclose(file);
+	}
+	if (whole)
+		return g_strdup(g_checksum_get_string(sum));
+	lab_fail(error, "cannot read the kernel image %s", kernel->image);
+	return NULL;
 }
 
 static struct kernel *from_tree(const char *tree, GError **error)

@@ -52,6 +52,12 @@ struct kernel *kernel_find_local(const char *name, GError **error);
  */
 bool kernel_check_unchanged(const struct kernel *kernel, GError **error);
 
+/*
+ * The image's MD5 sum, as a new string. It tells apart builds that
+ * have the same release.
+ */
+char *kernel_digest(const struct kernel *kernel, GError **error);
+
 /* The contents of kchase.ko for @kernel, built first if it is out of date. */
 GBytes *kernel_module(const struct kernel *kernel, GError **error);
 

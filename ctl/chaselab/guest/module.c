@@ -147,6 +147,15 @@ static bool rebuild(const struct kernel *kernel, const char *source,
 	return g_file_set_contents(path, text, -1, error);
 }
 
+/* Under sudo, files left in the user's clone would break their next make. */
+static bool is_ours(const char *dir)
+{
+	struct stat info;
+
+	return !stat(dir, &info) && info.st_uid == geteuid() &&
+	       !access(dir, W_OK);
+}
+
 /*
  * Build trees often share a release, as a patched kernel does with its base,
  * so each has a folder of its own below the release's.
@@ -165,8 +174,7 @@ static char *output_dir(const struct kernel *kernel, const char *source,
 	else
 		name = g_strdup(kernel->release);
 	beside = g_build_filename(source, "build", name, NULL);
-	if (!installed &&
-	    (!access(source, W_OK) || is_fresh(kernel, source, beside)))
+	if (!installed && (is_ours(source) || is_fresh(kernel, source, beside)))
 		return g_steal_pointer(&beside);
 	return g_build_filename(cache, name, NULL);
 }

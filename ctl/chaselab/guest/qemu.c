@@ -5,7 +5,7 @@
 #include "agent/protocol.h"
 #include "cli/command.h"
 #include "guest/qemu.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 /* The default of 1 GiB for each guest is far more than their code needs. */
 #define GUEST_TCG "tcg,thread=multi,tb-size=128"

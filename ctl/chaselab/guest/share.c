@@ -68,6 +68,10 @@ char *share_find_daemon(GError **error)
 	return path;
 }
 
+/*
+ * A daemon holds a descriptor for each file that the guest knows. READDIRPLUS
+ * would make that every file in a folder that it has merely listed.
+ */
 static GPtrArray *daemon_command(const char *daemon,
 				 const struct vm_share *share)
 {
@@ -86,14 +90,14 @@ static GPtrArray *daemon_command(const char *daemon,
 		argv_add(argv, "read-only");
 	}
 	if (!old) {
-		argv_extend(argv,
-			    ARGV(daemon, "--fd=3", "--log-level=error",
-				 "--shared-dir", absolute, "--cache", cache));
+		argv_extend(argv, ARGV(daemon, "--fd=3", "--log-level=error",
+				       "--no-readdirplus", "--shared-dir",
+				       absolute, "--cache", cache));
 		return argv;
 	}
 	g_string_replace(dir, "\\", "\\\\", 0);
 	g_string_replace(dir, ",", "\\,", 0);
-	argv_extend(argv, ARGV(daemon, "--fd=3", "-o"));
+	argv_extend(argv, ARGV(daemon, "--fd=3", "-o", "no_readdirplus", "-o"));
 	argv_add(argv, "log_level=err,sandbox=chroot,cache=%s,source=%s", cache,
 		 dir->str);
 	return argv;

@@ -8,7 +8,7 @@
 #include "guest/relay.h"
 #include "guest/single.h"
 #include "util/loop.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 static bool add_copy(struct initramfs *image, const char *copy, GError **error)
 {

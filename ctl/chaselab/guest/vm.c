@@ -182,7 +182,7 @@ static bool spawn(struct vm *vm, const struct vm_config *config,
 }
 
 /* The kernel holds the archive and its unpacked copy at once. */
-static bool check_memory(const struct vm_config *config, GError **error)
+bool vm_check_memory(const struct vm_config *config, GError **error)
 {
 	u64 needed_mib = (initramfs_bytes(config->image) >> 20) * 2 + 80;
 
@@ -208,7 +208,7 @@ struct vm *vm_start(const struct vm_config *config, GError **error)
 	link_init(&vm->link);
 	ok = console_open(&vm->console, config->console_path, error) &&
 	     qemu_check(config->kernel->arch, error) &&
-	     check_memory(config, error) &&
+	     vm_check_memory(config, error) &&
 	     spawn(vm, config, fds, &log_fd, error);
 	close_and_clear(&log_fd);
 	for (i = CHILD_FD(QEMU_FD_CONSOLE); i < CHILD_FDS; i++)

@@ -105,4 +105,7 @@ void vm_free(struct vm *vm);
 typedef struct vm vm_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vm_t, vm_free)
 
+/* Fails if the machine's memory cannot hold its files, as vm_start() would. */
+bool vm_check_memory(const struct vm_config *config, GError **error);
+
 #endif /* GUEST_VM_H */

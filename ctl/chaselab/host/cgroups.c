@@ -149,8 +149,7 @@ struct cgroups *cgroups_create(struct host *host,
 	groups->fleet_high_bytes = settings->fleet_memory_high_bytes;
 	if (populate(groups, host, guests, &cause))
 		return groups;
-	if (groups->high_bytes || groups->max_bytes ||
-	    groups->fleet_high_bytes) {
+	if (settings_limit_memory(settings)) {
 		lab_fail(error, "memory limits need cgroups: %s",
 			 cause->message);
 		cgroups_remove(groups, NULL);

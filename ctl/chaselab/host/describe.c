@@ -5,6 +5,7 @@
 #include "host/attribute.h"
 #include "host/describe.h"
 #include "host/module.h"
+#include "host/origin.h"
 #include "host/swap.h"
 #include "host/sysfs.h"
 #include "results/json.h"
@@ -127,6 +128,13 @@ static void add_cmdline(json_object *host)
 	json_set_text(host, "kernel_cmdline", line);
 }
 
+static void add_build(json_object *host, const char *key, const char *module)
+{
+	g_autofree char *id = module ? origin_build_id(module) : NULL;
+
+	json_set_text(host, key, id);
+}
+
 json_object *describe_host(void)
 {
 	json_object *host = json_object_new_object();
@@ -137,6 +145,8 @@ json_object *describe_host(void)
 	json_set_text(host, "kernel", names.release);
 	json_set_text(host, "kernel_version", names.version);
 	add_cmdline(host);
+	add_build(host, "kvm_build_id", "kvm");
+	add_build(host, "kvm_vendor_build_id", module_kvm_vendor());
 	json_set_text(host, "arch", names.machine);
 	add_qemu(host, names.machine);
 	add_cpu(host);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <signal.h>
 
-#include "agent/protocol.h"
 #include "cli/command.h"
 #include "host/attribute.h"
 #include "host/module.h"
+#include "host/origin.h"
 #include "host/sysfs.h"
-#include "nested/nested.h"
+#include "host/vms.h"
 
 /* The kernel releases a VM a moment after its process has gone. */
 #define RELEASE_WAIT_US (5 * G_USEC_PER_SEC)
@@ -64,49 +64,9 @@ static const char *module_on_top(const char *module)
 	return strcmp(module, "kvm") ? NULL : module_kvm_vendor();
 }
 
-static bool process_uses_kvm(const char *pid)
+static bool is_kvm(const char *module)
 {
-	g_autofree char *dir = g_build_filename("/proc", pid, "fd", NULL);
-	g_autofree char *real = sysfs_path(dir);
-	g_auto(GStrv) fds = sysfs_list(dir);
-	char **fd;
-
-	for (fd = fds; *fd; fd++) {
-		g_autofree char *link = g_build_filename(real, *fd, NULL);
-		g_autofree char *target = g_file_read_link(link, NULL);
-
-		if (!g_strcmp0(target, "anon_inode:kvm-vm") ||
-		    !g_strcmp0(target, "/dev/kvm"))
-			return true;
-	}
-	return false;
-}
-
-/*
- * A new string such as "qemu-system-x86 (pid 812)", or NULL. The nested host's
- * own idle VM is ended instead.
- */
-static char *find_kvm_user(void)
-{
-	g_auto(GStrv) pids = sysfs_list("/proc");
-	char **pid;
-
-	for (pid = pids; *pid; pid++) {
-		g_autofree char *path = NULL;
-		g_autofree char *name = NULL;
-
-		if (!g_ascii_isdigit(**pid) || !process_uses_kvm(*pid))
-			continue;
-		path = g_build_filename("/proc", *pid, "comm", NULL);
-		name = sysfs_read(path);
-		if (nested_inside() && !g_strcmp0(name, AGENT_KEEPER_NAME)) {
-			kill((pid_t)g_ascii_strtoll(*pid, NULL, 10), SIGKILL);
-			continue;
-		}
-		return g_strdup_printf("%s (pid %s)", name ? name : "a process",
-				       *pid);
-	}
-	return NULL;
+	return g_str_has_prefix(module, "kvm");
 }
 
 static bool is_unused(const char *module)
@@ -134,10 +94,10 @@ static bool wait_until_unused(const char *module, GError **error)
 		g_usleep(RELEASE_POLL_US);
 	if (is_unused(module))
 		return true;
-	if (!g_str_has_prefix(module, "kvm"))
+	if (!is_kvm(module))
 		return lab_fail(error, "%s has to be reloaded, and is in use",
 				module);
-	user = find_kvm_user();
+	user = vms_find_user();
 	return refuse_vm(module, user, error);
 }
 
@@ -146,10 +106,14 @@ static bool check_unused(const char *module, GError **error)
 {
 	g_autofree char *user = NULL;
 
-	if (g_str_has_prefix(module, "kvm") && !is_unused(module))
-		user = find_kvm_user();
-	return user ? refuse_vm(module, user, error) :
-		      wait_until_unused(module, error);
+	if (is_kvm(module) && !is_unused(module)) {
+		user = vms_find_user();
+		if (user)
+			return refuse_vm(module, user, error);
+		if (vms_keeper())
+			return true;
+	}
+	return wait_until_unused(module, error);
 }
 
 bool module_check_reload(const char *module, GError **error)
@@ -163,6 +127,8 @@ bool module_check_reload(const char *module, GError **error)
 			"%s is built into the kernel, so only the kernel's command line can set this",
 			module);
 	return sysfs_check_writable("/sys/module", error) &&
+	       origin_check(module, error) &&
+	       (!top || origin_check(top, error)) &&
 	       check_unused(top ? top : module, error);
 }
 
@@ -170,7 +136,10 @@ bool module_check_reload(const char *module, GError **error)
 static bool unload(const char *module, GError **error)
 {
 	const char *const argv[] = { "rmmod", module, NULL };
+	pid_t keeper = is_kvm(module) ? vms_keeper() : 0;
 
+	if (keeper)
+		kill(keeper, SIGKILL);
 	return !is_loaded(module) ||
 	       (wait_until_unused(module, error) && sysfs_run(argv, error));
 }

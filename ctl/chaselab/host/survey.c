@@ -7,7 +7,7 @@
 #include "host/params.h"
 #include "host/survey.h"
 #include "host/swap.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 static const struct host_setting *setting_at(const struct settings *settings,
 					     unsigned int index)
@@ -29,6 +29,14 @@ static bool check_one(const struct host_setting *setting,
 	return swap_check(setting->value, error);
 }
 
+static bool has_swap(const struct settings *settings)
+{
+	g_autofree char *active = swap_describe();
+
+	return settings_value(settings, "swap") ||
+	       (active && strcmp(active, "none") != 0);
+}
+
 void survey_lacks(const struct settings *settings, GPtrArray *lacks)
 {
 	g_autoptr(GError) no_groups = NULL;
@@ -42,10 +50,15 @@ void survey_lacks(const struct settings *settings, GPtrArray *lacks)
 			argv_add_once(lacks, "%s: %s", setting->name,
 				      error->message);
 	}
-	if ((settings->memory_high_bytes || settings->memory_max_bytes ||
-	     settings->fleet_memory_high_bytes) &&
-	    !cgroups_check(&no_groups))
+	if (settings_limit_memory(settings) && !cgroups_check(&no_groups))
 		argv_add_once(lacks, "memory limits: %s", no_groups->message);
+	/* Nothing could be reclaimed, and guests that are set up ask for no more. */
+	if ((settings->memory_high_bytes ||
+	     settings->fleet_memory_high_bytes) &&
+	    !has_swap(settings))
+		argv_add_once(
+			lacks,
+			"memory_high does nothing on a host with no swap: add 'swap = zram:SIZE', or a device");
 }
 
 static void add_limit(GPtrArray *changes, const char *what, u64 bytes)

@@ -109,22 +109,32 @@ static char *find_program(const char *name)
 	return NULL;
 }
 
-bool sysfs_run(const char *const *argv, GError **error)
+char *sysfs_output(const char *const *argv, GError **error)
 {
 	/* Ctrl-C must not cut a restore short. */
 	const struct process_options options = { .despite_signals = true };
 	g_auto(GStrv) words = g_strdupv((char **)argv);
 	g_autofree char *line = g_strjoinv(" ", words);
-	g_autofree char *output = NULL;
 	g_autoptr(GError) cause = NULL;
-	char *program = find_program(argv[0]);
+	char *program = find_program(argv[0]), *output;
 
-	if (!program)
-		return lab_fail(error, "%s is not installed", argv[0]);
+	if (!program) {
+		lab_fail(error, "%s is not installed", argv[0]);
+		return NULL;
+	}
 	g_free(words[0]);
 	words[0] = program;
 	output = process_run((const char *const *)words, &options,
 			     RUN_DEADLINE_S, &cause);
-	return output || lab_fail(error, "'%s': %s", line,
-				  g_strdelimit(cause->message, "\n", ' '));
+	if (!output)
+		lab_fail(error, "'%s': %s", line,
+			 g_strdelimit(cause->message, "\n", ' '));
+	return output;
+}
+
+bool sysfs_run(const char *const *argv, GError **error)
+{
+	g_autofree char *output = sysfs_output(argv, error);
+
+	return output;
 }

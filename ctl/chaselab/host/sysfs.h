@@ -34,4 +34,7 @@ char **sysfs_list(const char *path);
 /* Runs a system program, such as modprobe. @error quotes its complaint. */
 bool sysfs_run(const char *const *argv, GError **error);
 
+/* The same, returning what it printed as a new string; NULL on failure. */
+char *sysfs_output(const char *const *argv, GError **error);
+
 #endif /* HOST_SYSFS_H */

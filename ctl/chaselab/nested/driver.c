@@ -11,9 +11,10 @@
 #include "profile/perf.h"
 #include "runner/needs.h"
 #include "runner/pace.h"
+#include "runner/resume.h"
 #include "util/loop.h"
 #include "util/paths.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 #define CONSOLE_FILE "nested.console"
 
@@ -164,6 +165,8 @@ static GPtrArray *step_command(const struct driver *driver, unsigned int step)
 	argv_add(argv, "--grace=%lluns", request->grace_ns);
 	if (driver->profile)
 		argv_add(argv, "--profile");
+	if (request->no_cgroups)
+		argv_add(argv, "--no-cgroups");
 	argv_extend(argv, ARGV("--", request->experiment->path));
 	return nested_command(STRV(argv));
 }
@@ -303,6 +306,7 @@ bool driver_run(const struct run_request *request, bool profile, GError **error)
 				 .schedule = schedule,
 				 .kernels = kernels,
 				 .console_path = console };
+	const struct resume_mode mode = { .nested = true, .profiled = profile };
 	bool ok;
 
 	if (!schedule || !get_ready(&driver, error))
@@ -312,10 +316,13 @@ bool driver_run(const struct run_request *request, bool profile, GError **error)
 					     error);
 	if (!driver.results)
 		return false;
-	note("running in an emulated KVM host: the mechanisms are real, and the timings are not the hardware's");
-	porthole_open(&driver.porthole);
-	ok = run_steps(&driver, error);
-	porthole_close(&driver.porthole);
+	ok = resume_check(request->dir, schedule->len, mode, error);
+	if (ok) {
+		note("running in an emulated KVM host: the mechanisms are real, and the timings are not the hardware's");
+		porthole_open(&driver.porthole);
+		ok = run_steps(&driver, error);
+		porthole_close(&driver.porthole);
+	}
 	results_writer_free(driver.results);
 	return ok;
 }

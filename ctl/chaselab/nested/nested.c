@@ -8,7 +8,7 @@
 #include "nested/nested.h"
 #include "util/loop.h"
 #include "util/paths.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 #define INSIDE_VARIABLE "KCHASE_NESTED"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/command.h"
 #include "profile/kallsyms.h"
 #include "profile/nameless.h"
 #include "util/loop.h"
@@ -12,6 +13,7 @@ struct copy {
 	struct member *member;
 	int fd;
 	size_t bytes;
+	GError *trouble;
 };
 
 struct kallsyms {
@@ -28,25 +30,20 @@ static void save(struct task *task, const char *data, size_t size)
 	if (copy->bytes > MAX_COPY_BYTES)
 		fleet_fail(copy->member, "sent over %u MiB of symbols",
 			   MAX_COPY_BYTES >> 20);
-	else if (!text_write(copy->fd, data, size))
-		fleet_abort(
-			copy->member->fleet,
-			g_error_new(G_FILE_ERROR, G_FILE_ERROR_FAILED,
-				    "cannot save a guest's symbols in %s: %s",
-				    g_get_tmp_dir(), g_strerror(errno)));
+	else if (!copy->trouble && !text_write(copy->fd, data, size))
+		lab_fail(&copy->trouble,
+			 "cannot save a guest's symbols in %s: %s",
+			 g_get_tmp_dir(), g_strerror(errno));
 }
 
 static bool start(struct copy *copy, struct member *member)
 {
-	GError *error = NULL;
-
 	copy->member = member;
 	copy->task.on_stdout = save;
 	copy->task.data = copy;
-	copy->fd = nameless_open(&error);
-	if (copy->fd < 0)
-		return fleet_abort(member->fleet, error);
-	return fleet_exec(member, &copy->task,
+	copy->fd = nameless_open(&copy->trouble);
+	return copy->fd >= 0 &&
+	       fleet_exec(member, &copy->task,
 			  ARGV("sh", "-c",
 			       "cat /proc/kallsyms; echo; cat /proc/modules"));
 }
@@ -76,13 +73,23 @@ bool kallsyms_done(const struct kallsyms *all)
 	return true;
 }
 
+const char *kallsyms_trouble(const struct kallsyms *all)
+{
+	unsigned int i;
+
+	for (i = 0; i < all->count; i++)
+		if (all->copies[i].trouble)
+			return all->copies[i].trouble->message;
+	return NULL;
+}
+
 bool kallsyms_wait(struct kallsyms *all)
 {
 	u64 deadline_ns = loop_after(all->fleet->grace_ns);
 	struct copy *copy = all->copies;
 
 	while (copy < all->copies + all->count && fleet_well(all->fleet)) {
-		if (copy->task.done)
+		if (copy->task.done || copy->trouble)
 			copy++;
 		else if (!loop_step(deadline_ns))
 			return fleet_fail(copy->member,
@@ -100,7 +107,9 @@ void kallsyms_free(struct kallsyms *all)
 {
 	unsigned int i;
 
-	for (i = 0; all && i < all->count; i++)
+	for (i = 0; all && i < all->count; i++) {
 		close_and_clear(&all->copies[i].fd);
+		g_clear_error(&all->copies[i].trouble);
+	}
 	g_free(all);
 }

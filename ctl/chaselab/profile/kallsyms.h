@@ -11,8 +11,8 @@
 struct kallsyms;
 
 /*
- * Starts the copying, which goes on in any wait. Trouble fails the fleet.
- * Free the result only once the machines have ended.
+ * Starts the copying, which goes on in any wait. A guest's fault fails the
+ * fleet. Free the result only once the machines have ended.
  */
 struct kallsyms *kallsyms_fetch(struct fleet *fleet);
 
@@ -21,6 +21,9 @@ bool kallsyms_done(const struct kallsyms *all);
 
 /* Waits for that. A guest that is late has hung. */
 bool kallsyms_wait(struct kallsyms *all);
+
+/* Why the host could not keep a copy, such as a full disk; or NULL. */
+const char *kallsyms_trouble(const struct kallsyms *all);
 
 /* A guest's copy; it stays open until kallsyms_free(). */
 int kallsyms_fd(const struct kallsyms *all, unsigned int guest);

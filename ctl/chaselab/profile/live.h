@@ -8,7 +8,7 @@
  * its symbols, and then an empty line. It hangs up when the window closes.
  *
  * A nested run sends the line LIVE_NESTED, and then whatever the top inside its
- * host prints.
+ * host prints. A run that cannot keep the symbols sends LIVE_REFUSAL and why.
  */
 #ifndef PROFILE_LIVE_H
 #define PROFILE_LIVE_H
@@ -17,7 +17,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#define LIVE_NESTED "nested"
+#define LIVE_NESTED  "nested"
+#define LIVE_REFUSAL "refused: "
 
 /* This run's socket, or -1: a run can do without. */
 int live_listen(void);

@@ -14,19 +14,17 @@
 /**
  * struct profiler - for the whole run, and from @fleet on for one repeat
  * @observer: first, so that the hooks can find the rest
- * @record: --profile was given
  * @plan: the events that perf can use
  * @listener: the run's socket, or -1
  * @fleet: the guests
  * @symbols: theirs, once someone has wanted them
- * @recorder: perf, with @record
+ * @recorder: perf, with --profile
  * @viewer: a connected top, or -1
  * @source: waits for a viewer, for its symbols, or for it to leave
  * @viewed: there has been one
  */
 struct profiler {
 	struct observer observer;
-	bool record;
 	struct perf_plan plan;
 	int listener;
 
@@ -59,8 +57,15 @@ static gboolean offer_symbols(void *data)
 {
 	struct profiler *self = data;
 	g_autoptr(GString) text = g_string_new(NULL);
+	const char *trouble = kallsyms_trouble(self->symbols);
 	unsigned int i;
 
+	/* A viewer is not worth a repeat, which may have taken hours. */
+	if (trouble) {
+		g_string_printf(text, LIVE_REFUSAL "%s\n", trouble);
+		live_send(self->viewer, text->str, text->len);
+		return on_viewer_gone(self->viewer, G_IO_HUP, self);
+	}
 	if (!kallsyms_done(self->symbols))
 		return G_SOURCE_CONTINUE;
 	for (i = 0; i < self->fleet->count; i++)
@@ -107,11 +112,13 @@ static bool on_ready(struct observer *observer, struct fleet *fleet,
 	/* perf kvm sees nothing of emulated guests. */
 	if (!fleet->kit->kvm)
 		close_and_clear(&self->listener);
-	if (!self->record)
+	if (!observer->profiles)
 		return true;
 	self->symbols = kallsyms_fetch(fleet);
 	if (!kallsyms_wait(self->symbols))
 		return lab_fail(error, "the guests' symbols could not be had");
+	if (kallsyms_trouble(self->symbols))
+		return lab_fail(error, "%s", kallsyms_trouble(self->symbols));
 	self->recorder = recorder_new(&self->plan, fleet, error);
 	return self->recorder;
 }
@@ -136,7 +143,7 @@ static void on_close(struct observer *observer)
 }
 
 static bool on_finish(struct observer *observer, struct repeat_writer *writer,
-		      struct repeat_outcome *outcome, GPtrArray *warnings,
+		      const struct repeat_outcome *outcome, GPtrArray *warnings,
 		      GError **error)
 {
 	struct profiler *self = profiler_of(observer);
@@ -149,13 +156,12 @@ static bool on_finish(struct observer *observer, struct repeat_writer *writer,
 			"chaselab top was watching, which perturbs the guests");
 	if (!self->recorder)
 		return true;
-	outcome->profiled = true;
 	profile = recorder_finish(self->recorder, self->symbols,
 				  outcome->counters, &cause);
 	if (profile)
 		return repeat_writer_profile(writer, profile, error);
 	/* The measurement stands without it, and may have taken hours. */
-	argv_add(warnings, "a repeat has no profile: %.300s",
+	argv_add(warnings, REPEAT_NO_PROFILE "%.300s",
 		 g_strdelimit(cause->message, "\n\t", ' '));
 	return true;
 }
@@ -180,12 +186,12 @@ struct observer *profiler_new(bool record, GError **error)
 	self = g_new(struct profiler, 1);
 	*self = (struct profiler){
 		.observer = { .needs_kvm = record ? "--profile" : NULL,
+			      .profiles = record,
 			      .ready = on_ready,
 			      .open = on_open,
 			      .close = on_close,
 			      .finish = on_finish,
 			      .end = on_end },
-		.record = record,
 		.plan = plan,
 		.listener = live_listen(),
 		.viewer = -1,

@@ -111,6 +111,7 @@ static void add_ple_window(json_object *profile, const struct tally *tally,
 	bool seen = tally->ple_changes;
 
 	json_set_u64(window, "changes", tally->ple_changes * period);
+	json_set_u64(window, "period", period);
 	json_object_object_add(window, "min",
 			       seen ? json_object_new_uint64(tally->ple_min) :
 				      NULL);
@@ -124,6 +125,7 @@ static void add_traces(json_object *profile, const struct tally *tally,
 {
 	json_set_ref(profile, "exits", NULL);
 	json_set_ref(profile, "pause_exits", NULL);
+	json_set_ref(profile, "exit_period", NULL);
 	json_set_ref(profile, "ple_window", NULL);
 	if (plan->exits)
 		add_exits(profile, tally, plan->trace_period);
@@ -213,6 +215,10 @@ static void warn_of_traces(json_object *warnings, const struct perf_plan *plan)
 	else if (plan->trace_period > 1)
 		warn(warnings,
 		     "one exit in %llu was recorded, so counts of rare reasons are rough",
+		     plan->trace_period);
+	if (plan->ple && plan->trace_period > 1)
+		warn(warnings,
+		     "one change of the PLE window in %llu was recorded, so their count is rough, and the window's range may be wider",
 		     plan->trace_period);
 }
 

@@ -177,6 +177,9 @@ static bool pay_visit(struct visit *visit, const char *const *perf_args,
 		visit->again = true;
 		return true;
 	}
+	if (g_str_has_prefix(line, LIVE_REFUSAL))
+		return lab_fail(error, "in the run: %s",
+				line + strlen(LIVE_REFUSAL));
 	if (!strcmp(line, LIVE_NESTED))
 		return show_nested(visit, perf_args, error);
 	return show_guests(visit, line, perf_args, error);

@@ -40,8 +40,9 @@ static struct summary summarize(const struct group *group, const char *metric,
 
 static bool runs_chase(const struct group *group)
 {
-	return !g_ascii_strncasecmp(json_get_text(group->settings, "job", ""),
-				    "chase", strlen("chase"));
+	return g_regex_match_simple("(^|\\+)\\s*chase\\b",
+				    json_get_text(group->settings, "job", ""),
+				    G_REGEX_CASELESS, 0);
 }
 
 static bool samples_matter(const struct dataset *dataset,
@@ -50,7 +51,7 @@ static bool samples_matter(const struct dataset *dataset,
 	struct summary stalls = summarize(group, "stalls", job);
 
 	return stalls.n && (stalls.mean > 0 || dataset->folders->len > 1 ||
-			    (!job && runs_chase(group)));
+			    runs_chase(group));
 }
 
 static bool has_lock(const struct dataset *dataset G_GNUC_UNUSED,

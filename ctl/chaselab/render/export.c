@@ -2,6 +2,9 @@
 #include <csv.h>
 #include <math.h>
 
+#include <kchase/spec.h>
+
+#include "analysis/metrics.h"
 #include "analysis/profile.h"
 #include "render/export.h"
 
@@ -101,6 +104,7 @@ static void add_row(json_object *list, const struct subject *of)
 	struct contrast contrast =
 		stats_contrast(&before, &after, of->metric->better);
 	json_object *entry = start_entry(list, of);
+	unsigned int job;
 
 	json_set_text(entry, "base", of->dataset->arms->pdata[0]);
 	json_set_u64(entry, "base_n", before.n);
@@ -112,10 +116,17 @@ static void add_row(json_object *list, const struct subject *of)
 		      group_is_incomplete(base, of->metric->name) ||
 			      group_is_incomplete(group, of->metric->name));
 	set_conditions(entry, group, base);
-	if (!strcmp(of->metric->name, "total_samples"))
-		json_set_bool(entry, "nothing_stalled",
-			      group_never_stalled(base) &&
-				      group_never_stalled(group));
+	for (job = 0; job < KCHASE_MAX_JOBS; job++) {
+		g_autofree char *samples =
+			metric_name_for_job("total_samples", job);
+		g_autofree char *stalls = metric_name_for_job("stalls", job);
+
+		if (!strcmp(of->metric->name, samples))
+			json_set_bool(
+				entry, "nothing_stalled",
+				group_summary(base, stalls).mean == 0 &&
+					group_summary(group, stalls).mean == 0);
+	}
 }
 
 static void add_failures(json_object *list, const struct subject *of)
@@ -142,6 +153,15 @@ static void set_rates(json_object *entry, const struct profile_sum *sum,
 	json_set_number(entry, "per_op", count / sum->ops);
 }
 
+/* The tally has "name [module]" for a module's symbol. */
+static void set_symbol(json_object *entry, const char *name)
+{
+	g_auto(GStrv) parts = g_regex_split_simple(" \\[|\\]$", name, 0, 0);
+
+	json_set_text(entry, "name", parts[0]);
+	json_set_text(entry, "module", parts[0] ? parts[1] : NULL);
+}
+
 static void add_tally(json_object *list, const struct row *row,
 		      const struct profile_sum *sum, enum tally tally)
 {
@@ -149,18 +169,21 @@ static void add_tally(json_object *list, const struct row *row,
 	unsigned int i;
 
 	for (i = 0; i < names->len; i++) {
-		double count = profile_sum_count(sum, tally, names->pdata[i]);
+		const char *name = names->pdata[i];
+		double count = profile_sum_count(sum, tally, name);
 		json_object *entry;
 
 		if (!(count > 0))
 			continue;
 		entry = json_append_object(list);
-		json_set_text(entry, "name", names->pdata[i]);
-		if (tally == TALLY_SYMBOLS)
+		if (tally == TALLY_SYMBOLS) {
+			set_symbol(entry, name);
 			json_set_number(entry, "pct",
-					100 * count / sum->samples);
-		else
+					profile_sum_weight(sum, tally, name));
+		} else {
+			json_set_text(entry, "reason", name);
 			set_rates(entry, sum, count);
+		}
 	}
 }
 
@@ -168,30 +191,34 @@ static void add_profile(json_object *list, const struct subject *of)
 {
 	const struct group *group = of->row->groups->pdata[of->arm];
 	const struct profile_sum *sum = group->profile;
+	struct profile_shares shares;
 	json_object *entry, *check;
 
 	if (!sum)
 		return;
+	shares = profile_sum_shares(sum);
 	entry = start_group(list, of);
 	json_set_text(entry, "event", sum->event);
 	json_set_number(entry, "samples", sum->samples);
-	json_set_number(entry, "named_pct",
-			100 * sum->named_samples / sum->samples);
+	json_set_number(entry, "named_pct", shares.named);
+	json_set_number(entry, "user_pct", shares.user);
 	add_tally(json_add_array(entry, "symbols"), of->row, sum,
 		  TALLY_SYMBOLS);
-	add_tally(json_add_array(entry, "exits"), of->row, sum, TALLY_EXITS);
+	json_set_ref(entry, "exits", NULL);
+	if (!isnan(sum->exits))
+		add_tally(json_add_array(entry, "exits"), of->row, sum,
+			  TALLY_EXITS);
 	set_rates(json_add_object(entry, "pause_exits"), sum, sum->pause_exits);
 	set_rates(json_add_object(entry, "ple_window_changes"), sum,
 		  sum->window_changes);
+	json_set_number(entry, "ple_window_min", sum->window_min);
+	json_set_number(entry, "ple_window_max", sum->window_max);
 
 	check = json_add_object(entry, "cross_check");
-	json_set_number(check, "module_wait_pct", sum->wait_pct / sum->repeats);
-	json_set_number(check, "perf_slow_path_pct",
-			100 * sum->slow_path_samples / sum->samples);
-	json_set_number(check, "halted_pct",
-			100 * sum->halted_ns / sum->vcpu_ns);
-	json_set_number(check, "descheduled_pct",
-			100 * sum->descheduled_ns / sum->vcpu_ns);
+	json_set_number(check, "module_wait_pct", shares.wait);
+	json_set_number(check, "perf_slow_path_pct", shares.slow_path);
+	json_set_number(check, "halted_pct", shares.halted);
+	json_set_number(check, "descheduled_pct", shares.descheduled);
 }
 
 static void add_case(json_object *root, struct subject *of)

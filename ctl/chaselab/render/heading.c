@@ -6,21 +6,38 @@
 
 #define MAX_CAUSE_CHARS 600
 
-char *conditions_label(const struct dataset *dataset)
+static char *label_of(const unsigned int under[CONDITIONS],
+		      unsigned int repeats)
 {
 	GString *label = g_string_new(NULL);
 	unsigned int i;
 
 	for (i = 0; i < CONDITIONS; i++)
-		if (dataset->under[i])
+		if (under[i])
 			g_string_append_printf(
 				label, "%s%s%s", label->len ? ", " : " [",
-				dataset->under[i] < dataset->good ? "partly " :
-								    "",
+				under[i] < repeats ? "partly " : "",
 				condition_names[i]);
 	if (label->len)
 		g_string_append_c(label, ']');
 	return g_string_free(label, FALSE);
+}
+
+char *conditions_label(const struct dataset *dataset)
+{
+	return label_of(dataset->under, dataset->good);
+}
+
+char *conditions_of_repeat(const struct group *group,
+			   const struct repeat *repeat)
+{
+	unsigned int under[CONDITIONS], i;
+
+	/* An emulated host of the user's own shows only in the guests' files. */
+	for (i = 0; i < CONDITIONS; i++)
+		under[i] = json_get_bool(repeat->record, condition_names[i]) ||
+			   (!repeat->failure && group->under[i] == group->good);
+	return label_of(under, 1);
 }
 
 /* The values that @name had in one case, or under one arm. */

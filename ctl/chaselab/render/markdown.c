@@ -12,6 +12,8 @@ static bool is_markup(const char *text, const char *at)
 	/* What would make a list of a paragraph, or a link of an address. */
 	if (strchr("-+.)", *at) && (!at[1] || at[1] == ' '))
 		return at == text + strspn(text, "0123456789");
+	if (*at == '.')
+		return at - text >= 3 && !g_ascii_strncasecmp(at - 3, "www", 3);
 	if (*at == ':')
 		return at[1] == '/';
 	return strchr("\\`*[]<>|~&#$@", *at);

@@ -71,7 +71,12 @@ static struct human samples(const struct profile_sum *sum)
 
 static struct human named(const struct profile_sum *sum)
 {
-	return figure_share(100 * sum->named_samples / sum->samples);
+	return figure_share(profile_sum_shares(sum).named);
+}
+
+static struct human in_user_mode(const struct profile_sum *sum)
+{
+	return figure_share(profile_sum_shares(sum).user);
 }
 
 /* However little it changed, a symbol with this much is part of the story. */
@@ -93,6 +98,8 @@ static void add_symbols(struct sides *sides, unsigned int max_names)
 	static const struct line footer[] = { { "(event)", event },
 					      { "(samples)", samples },
 					      { "(with a name)", named },
+					      { "(left out: user mode)",
+						in_user_mode },
 					      {} };
 	g_autoptr(GPtrArray) names = profile_rank(sides->row, TALLY_SYMBOLS);
 	unsigned int i, arm;
@@ -181,22 +188,22 @@ static void add_exits(struct sides *sides, unsigned int max_names)
 
 static struct human waited(const struct profile_sum *sum)
 {
-	return figure_share(sum->wait_pct / sum->repeats);
+	return figure_share(profile_sum_shares(sum).wait);
 }
 
 static struct human slow_path(const struct profile_sum *sum)
 {
-	return figure_share(100 * sum->slow_path_samples / sum->samples);
+	return figure_share(profile_sum_shares(sum).slow_path);
 }
 
 static struct human halted(const struct profile_sum *sum)
 {
-	return figure_share(100 * sum->halted_ns / sum->vcpu_ns);
+	return figure_share(profile_sum_shares(sum).halted);
 }
 
 static struct human descheduled(const struct profile_sum *sum)
 {
-	return figure_share(100 * sum->descheduled_ns / sum->vcpu_ns);
+	return figure_share(profile_sum_shares(sum).descheduled);
 }
 
 static void add_cross_check(struct sides *sides)

@@ -25,6 +25,10 @@ void section_problems(GPtrArray *document, const struct dataset *dataset);
 /* For a title: " [nested, profiled]", or "". A new string. */
 char *conditions_label(const struct dataset *dataset);
 
+/* The same for one @repeat of @group. */
+char *conditions_of_repeat(const struct group *group,
+			   const struct repeat *repeat);
+
 /* For a title: "ops_per_s (loads/s), higher is better". A new string. */
 char *metric_label(const struct metric *metric);
 

@@ -138,6 +138,18 @@ static unsigned int draw_metrics(GString *out, const struct dataset *dataset,
 	return left_out;
 }
 
+/* Names that a plot cuts short may look alike there. */
+static void draw_key(GString *out, const GPtrArray *arms)
+{
+	bool cut = false;
+	unsigned int arm;
+
+	for (arm = 0; arm < arms->len; arm++)
+		cut |= g_utf8_strlen(arms->pdata[arm], -1) > NAME_CHARS;
+	for (arm = 0; cut && arm < arms->len; arm++)
+		plot_key(out, arm, arms->pdata[arm]);
+}
+
 void part_metrics(GString *out, const struct dataset *dataset)
 {
 	size_t limit = out->len + REPORT_METRIC_BYTES;
@@ -148,6 +160,7 @@ void part_metrics(GString *out, const struct dataset *dataset)
 	g_string_append(
 		out,
 		"<h2>Metrics by arm</h2>\n<p class=\"note\">A dot is a repeat. The cross under the dots is their mean, and its 95% interval.</p>\n");
+	draw_key(out, dataset->arms);
 	left_out = draw_metrics(out, dataset, true, limit);
 	if (dataset->folders->len) {
 		g_string_append(

@@ -156,7 +156,7 @@ static void draw_repeat(GString *out, const struct dataset *dataset,
 {
 	const struct group *group = of->row->groups->pdata[of->arm];
 	g_autofree char *name = dataset_group_name(dataset, of->row, of->arm);
-	g_autofree char *label = conditions_label(dataset);
+	g_autofree char *label = conditions_of_repeat(group, of->repeat);
 	g_autoptr(GError) error = NULL;
 	g_autoptr(timeline_t) timeline =
 		timeline_read(of->repeat, group->settings, columns, &error);

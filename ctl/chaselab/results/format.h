@@ -23,6 +23,9 @@
 #define REPEAT_HOST    "host.jsonl"
 #define REPEAT_PROFILE "profile.json"
 
+/* Starts the warning of a profiled repeat that has no REPEAT_PROFILE. */
+#define REPEAT_NO_PROFILE "a repeat has no profile: "
+
 /* In a sample: this could not be measured. It is saved as null. */
 #define SAMPLE_UNKNOWN U64_MAX
 

@@ -66,15 +66,6 @@ u64 json_get_u64(json_object *root, const char *path, u64 fallback)
 	return json_object_get_uint64(value);
 }
 
-s64 json_get_s64(json_object *root, const char *path, s64 fallback)
-{
-	json_object *value = get_typed(root, path, json_type_int);
-
-	if (!value || json_object_get_uint64(value) > INT64_MAX)
-		return fallback;
-	return json_object_get_int64(value);
-}
-
 bool json_get_bool(json_object *root, const char *path)
 {
 	return json_object_get_boolean(

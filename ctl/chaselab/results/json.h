@@ -33,9 +33,8 @@ const char *json_get_text(json_object *root, const char *path,
 /* A finite number, or NAN. */
 double json_get_number(json_object *root, const char *path);
 
-/* These want an integer in their type's range. */
+/* Wants an integer in that type's range. */
 u64 json_get_u64(json_object *root, const char *path, u64 fallback);
-s64 json_get_s64(json_object *root, const char *path, s64 fallback);
 
 /* False unless the value is true. */
 bool json_get_bool(json_object *root, const char *path);

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "results/folder.h"
 #include "results/merge.h"
+#include "util/paths.h"
 
 /*
  * The copy is made in here, within the output, which may be a mount point or
@@ -118,21 +119,37 @@ static bool copy_shards(const GPtrArray *shards, const char *dir,
 	return write_index(first, dir, error);
 }
 
+static bool move_part(const char *from_dir, const char *to_dir,
+		      const char *name, GError **error)
+{
+	g_autofree char *from = g_build_filename(from_dir, name, NULL);
+	g_autofree char *to = g_build_filename(to_dir, name, NULL);
+
+	return !rename(from, to) ||
+	       lab_fail(error, "%s: %s", to, g_strerror(errno));
+}
+
 static bool publish(const char *stage, const char *dir, GError **error)
 {
-	static const char *const names[] = { RESULTS_REPEATS,
-					     RESULTS_EXPERIMENT,
-					     RESULTS_INDEX };
-	size_t i;
+	return move_part(stage, dir, RESULTS_REPEATS, error) &&
+	       move_part(stage, dir, RESULTS_EXPERIMENT, error) &&
+	       move_part(stage, dir, RESULTS_INDEX, error) &&
+	       folder_sync(dir, error);
+}
 
-	for (i = 0; i < ARRAY_SIZE(names); i++) {
-		g_autofree char *from = g_build_filename(stage, names[i], NULL);
-		g_autofree char *to = g_build_filename(dir, names[i], NULL);
-
-		if (rename(from, to))
-			return lab_fail(error, "%s: %s", to, g_strerror(errno));
-	}
-	return folder_sync(dir, error);
+/*
+ * Undoes a publish() that was cut short. The index is the last to be written
+ * and the last to be moved, so a stage that has it has lost its parts to @dir.
+ */
+static void withdraw(const char *stage, const char *dir)
+{
+	if (g_file_test(stage, G_FILE_TEST_IS_SYMLINK) ||
+	    !paths_has(stage, RESULTS_INDEX) || paths_has(dir, RESULTS_INDEX))
+		return;
+	if (!paths_has(stage, RESULTS_REPEATS))
+		move_part(dir, stage, RESULTS_REPEATS, NULL);
+	if (!paths_has(stage, RESULTS_EXPERIMENT))
+		move_part(dir, stage, RESULTS_EXPERIMENT, NULL);
 }
 
 static int remove_entry(const char *path,
@@ -171,6 +188,7 @@ bool results_merge(const GPtrArray *shards, const char *dir, GError **error)
 
 	if (!check_shards(shards, error))
 		return false;
+	withdraw(stage, dir);
 	if (!is_vacant(dir))
 		return lab_fail(
 			error,
@@ -180,6 +198,7 @@ bool results_merge(const GPtrArray *shards, const char *dir, GError **error)
 		return lab_fail(error, "%s: %s", dir, g_strerror(errno));
 
 	ok = copy_shards(shards, stage, error) && publish(stage, dir, error);
+	withdraw(stage, dir);
 	remove_stage(stage);
 	if (!ok && !existed)
 		rmdir(dir);

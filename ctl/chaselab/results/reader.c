@@ -50,6 +50,19 @@ json_object *repeat_read_profile(const struct repeat *repeat, GError **error)
 	return read_file(repeat, REPEAT_PROFILE, error);
 }
 
+bool repeat_lacks_profile(const struct repeat *repeat)
+{
+	size_t i;
+
+	for (i = 0; i < json_count(repeat->record, "warnings"); i++)
+		if (g_str_has_prefix(json_get_text(json_at(repeat->record,
+							   "warnings", i),
+						   "", ""),
+				     REPEAT_NO_PROFILE))
+			return true;
+	return false;
+}
+
 /* Damage to one repeat must not put the others out of reach. */
 static void read_record(struct repeat *repeat)
 {

@@ -59,4 +59,7 @@ json_object *repeat_read_guest(const struct repeat *repeat, unsigned int guest,
 			       GError **error);
 json_object *repeat_read_profile(const struct repeat *repeat, GError **error);
 
+/* Whether one of its own warnings says why it has no profile. */
+bool repeat_lacks_profile(const struct repeat *repeat);
+
 #endif /* RESULTS_READER_H */

@@ -204,6 +204,8 @@ bool repeat_writer_guest(struct repeat_writer *repeat, unsigned int guest,
 
 	json_set_strv(root, "qemu", record->qemu_argv);
 	json_set_text(root, "kernel", record->kernel);
+	json_set_text(root, "kernel_digest", record->kernel_digest);
+	json_set_text(root, "command_digest", record->command_digest);
 	json_set_u64(root, "boot_retries", record->boot_retries);
 	part = add_part(root, "clock", record->clock_known);
 	if (part) {

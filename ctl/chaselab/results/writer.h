@@ -27,6 +27,8 @@ struct repeat_writer;
  * struct guest_record - what is kept of one guest, failed or not
  * @qemu_argv: its command line
  * @kernel: its kernel's release
+ * @kernel_digest: see kernel_digest()
+ * @command_digest: the same for the programs of a command, or NULL
  * @boot_retries: boots that failed before this one
  * @clock_known: whether the next two were measured
  * @clock_offset_ns: the host's CLOCK_MONOTONIC less the guest's
@@ -40,6 +42,8 @@ struct repeat_writer;
 struct guest_record {
 	const char *const *qemu_argv;
 	const char *kernel;
+	const char *kernel_digest;
+	const char *command_digest;
 	unsigned int boot_retries;
 	bool clock_known;
 	s64 clock_offset_ns;

@@ -10,13 +10,13 @@
 #include "runner/needs.h"
 #include "util/cpus.h"
 #include "util/loop.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 /* Rough figures of an emulated guest. With KVM both are smaller. */
 #define QEMU_BYTES (100ULL << 20)
 #define BOOT_S	   6
 
-/* Sockets, console, output, and what the monitor keeps open. */
+/* Sockets, console, output and symbols. */
 #define FILES_PER_GUEST	 16
 #define FILES_OF_OUR_OWN 64
 
@@ -42,17 +42,6 @@ void needs_take(GPtrArray *lacks, GError **error)
 	g_clear_error(error);
 }
 
-u64 needs_raise_file_limit(void)
-{
-	struct rlimit limit = {};
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-	getrlimit(RLIMIT_NOFILE, &limit);
-	return limit.rlim_cur;
-}
-
 static void check_share(const char *share, GPtrArray *lacks)
 {
 	GError *error = NULL;
@@ -68,11 +57,12 @@ void needs_unmet(const struct experiment *experiment,
 {
 	GError *error = NULL;
 	unsigned int guests = placement_guests(settings, &error);
-	u64 files =
-		guests * (FILES_PER_GUEST + settings->vcpus) + FILES_OF_OUR_OWN;
+	u64 files = guests * FILES_PER_GUEST + FILES_OF_OUR_OWN;
+	struct rlimit limit = {};
 
 	needs_take(lacks, &error);
-	if (files > needs_raise_file_limit())
+	getrlimit(RLIMIT_NOFILE, &limit);
+	if (files > limit.rlim_max)
 		argv_add_once(lacks,
 			      "%u guests need %llu open files: raise ulimit -n",
 			      guests, (unsigned long long)files);
@@ -85,9 +75,24 @@ void needs_unmet(const struct experiment *experiment,
 	needs_take(lacks, &error);
 	if (settings->share)
 		check_share(settings->share, lacks);
-	if (settings->host_kernel && !nested)
-		argv_add_once(lacks, "host_kernel needs --nested");
+	if (!nested &&
+	    (settings->host_kernel || settings->nested_memory_bytes ||
+	     settings->nested_cpus !=
+		     experiment->cells[0].settings.nested_cpus))
+		argv_add_once(
+			lacks,
+			"a choice of host_kernel, nested_cpus or nested_memory needs --nested");
 	survey_lacks(settings, lacks);
+}
+
+void needs_unmet_machine(const struct kit *kit, const struct settings *settings,
+			 GPtrArray *lacks)
+{
+	const struct vm_config machine = kit_machine(kit, settings);
+	GError *error = NULL;
+
+	vm_check_memory(&machine, &error);
+	needs_take(lacks, &error);
 }
 
 void needs_unmet_emulated(const struct settings *settings, GPtrArray *lacks)

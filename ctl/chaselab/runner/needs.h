@@ -3,7 +3,7 @@
 #ifndef RUNNER_NEEDS_H
 #define RUNNER_NEEDS_H
 
-#include "experiment/experiment.h"
+#include "fleet/kit.h"
 
 /**
  * struct needs - an estimate for one repeat
@@ -33,6 +33,10 @@ void needs_unmet(const struct experiment *experiment,
 		 const struct settings *settings, bool nested,
 		 GPtrArray *lacks);
 
+/* The same for what shows once the guests' files are packed. */
+void needs_unmet_machine(const struct kit *kit, const struct settings *settings,
+			 GPtrArray *lacks);
+
 /* The same for the settings that are empty words unless guests have KVM. */
 void needs_unmet_emulated(const struct settings *settings, GPtrArray *lacks);
 
@@ -44,8 +48,5 @@ void needs_note_kernel(const struct settings *settings);
 
 /* Moves the message of *@error, if that is set, to @lacks. */
 void needs_take(GPtrArray *lacks, GError **error);
-
-/* Raises the limit on open files as far as it goes, and returns it. */
-u64 needs_raise_file_limit(void);
 
 #endif /* RUNNER_NEEDS_H */

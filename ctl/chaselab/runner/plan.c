@@ -10,7 +10,7 @@
 #include "nested/demands.h"
 #include "runner/needs.h"
 #include "runner/plan.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 /* What each guest adds to a repeat in the nested host, roughly. */
 #define NESTED_BOOT_NS 1e10

@@ -6,7 +6,7 @@
 #include "monitor/monitor.h"
 #include "runner/repeat.h"
 #include "util/loop.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 struct attempt {
 	struct fleet *fleet;
@@ -61,6 +61,7 @@ static bool run_window(struct attempt *attempt)
 
 	if (observer->open)
 		observer->open(observer);
+	attempt->outcome.profiled = observer->profiles;
 	monitor_start(attempt->monitor);
 	attempt->outcome.window_start_ns = loop_now_ns();
 	ok = attempt->work->measure(attempt->fleet);
@@ -98,6 +99,8 @@ static bool save_guest(struct attempt *attempt, struct member *member,
 
 	record.qemu_argv = STRV(member->vm->argv);
 	record.kernel = fleet->kit->kernel->release;
+	record.kernel_digest = fleet->kit->kernel_digest;
+	record.command_digest = fleet->kit->command_digest;
 	record.stats = stats;
 	record.counters = counters;
 	return repeat_writer_guest(fleet->writer, member->index, &record,
@@ -169,6 +172,8 @@ static bool run_and_save(const struct repeat_setup *setup, char **failure,
 	struct member *member;
 	bool gone, saved;
 
+	/* It decides what refaults and pressure are counted for. */
+	json_set_bool(host, "cgroups", cgroups_fleet_dir(fleet->groups));
 	fleet_init(fleet);
 	argv_extend(fleet->warnings, host_warnings(setup->host));
 	gone = run_fleet(&attempt);

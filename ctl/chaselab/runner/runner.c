@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/resource.h>
+
 #include "cli/command.h"
 #include "lib/human.h"
 #include "results/folder.h"
 #include "runner/needs.h"
 #include "runner/pace.h"
 #include "runner/repeat.h"
+#include "runner/resume.h"
 #include "runner/runner.h"
 #include "util/loop.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 /**
  * struct runner - a run in progress
@@ -15,6 +18,7 @@
  * @schedule: the shard's slots
  * @cells: those of the requested steps, once each
  * @kits: a store of kits
+ * @kvm: whether their guests run on KVM
  * @host: the host's knobs
  */
 struct runner {
@@ -22,6 +26,7 @@ struct runner {
 	GArray *schedule;
 	GPtrArray *cells;
 	GHashTable *kits;
+	bool kvm;
 	struct host *host;
 };
 
@@ -44,7 +49,7 @@ static bool refuse(GPtrArray *lacks, GError **error)
 }
 
 /* The cheap checks come first, as a kit may need a download. */
-static bool check_cells(const struct runner *runner, GError **error)
+static bool check_cells(struct runner *runner, GError **error)
 {
 	struct cell *const *cells = (struct cell *const *)runner->cells->pdata;
 	const struct run_request *request = runner->request;
@@ -57,9 +62,7 @@ static bool check_cells(const struct runner *runner, GError **error)
 
 		needs_unmet(request->experiment, settings, request->nested,
 			    lacks);
-		if (request->no_cgroups && (settings->memory_high_bytes ||
-					    settings->memory_max_bytes ||
-					    settings->fleet_memory_high_bytes))
+		if (request->no_cgroups && settings_limit_memory(settings))
 			argv_add_once(lacks,
 				      "memory limits rule out --no-cgroups");
 	}
@@ -70,6 +73,12 @@ static bool check_cells(const struct runner *runner, GError **error)
 
 		if (!kit)
 			return false;
+		if (i && kit->kvm != runner->kvm)
+			argv_add_once(
+				lacks,
+				"KVM passed its trial with one of the guests' kernels and not with another: choose for all with KCHASE_ACCEL=kvm or tcg");
+		runner->kvm = kit->kvm;
+		needs_unmet_machine(kit, &cells[i]->settings, lacks);
 		needs_note_kernel(&cells[i]->settings);
 		if (!kit->kvm)
 			needs_unmet_emulated(&cells[i]->settings, lacks);
@@ -92,6 +101,9 @@ static bool rehearse_knobs(const struct runner *runner, GError **error)
 {
 	unsigned int i;
 
+	/* The nested host is asked for one repeat, which comes at once. */
+	if (runner->request->nested)
+		return true;
 	for (i = 0; i < runner->cells->len; i++) {
 		const struct cell *cell = runner->cells->pdata[i];
 
@@ -121,6 +133,19 @@ static bool check_folder(const struct run_request *request, GError **error)
 		return false;
 	results_writer_free(results);
 	return true;
+}
+
+static bool check_mode(const struct runner *runner, GError **error)
+{
+	const struct run_request *request = runner->request;
+	const struct resume_mode mode = {
+		.emulated = !runner->kvm,
+		.profiled = request->observer && request->observer->profiles,
+	};
+
+	/* The chaselab outside the nested host has checked. */
+	return request->nested ||
+	       resume_check(request->dir, runner->schedule->len, mode, error);
 }
 
 static bool run_step(const struct runner *runner, unsigned int step,
@@ -181,13 +206,25 @@ static bool run_steps(const struct runner *runner, GError **error)
 	return ok;
 }
 
+static void raise_file_limit(void)
+{
+	struct rlimit limit = {};
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 bool runner_run(const struct run_request *request, GError **error)
 {
 	g_autoptr(GArray) schedule =
 		schedule_new(request->experiment, request->shard, error);
 	g_autoptr(GPtrArray) cells = g_ptr_array_new();
 	g_autoptr(GHashTable) kits = kit_store_new();
-	struct runner runner = { request, schedule, cells, kits, NULL };
+	struct runner runner = { .request = request,
+				 .schedule = schedule,
+				 .cells = cells,
+				 .kits = kits };
 	unsigned int step;
 	bool ok;
 
@@ -202,8 +239,10 @@ bool runner_run(const struct run_request *request, GError **error)
 			g_ptr_array_add(cells, (gpointer)cell);
 	}
 	runner.host = host_new();
-	ok = check_cells(&runner, error) && rehearse_knobs(&runner, error) &&
-	     run_steps(&runner, error) && host_restore(runner.host, error);
+	raise_file_limit();
+	ok = check_cells(&runner, error) && check_mode(&runner, error) &&
+	     rehearse_knobs(&runner, error) && run_steps(&runner, error) &&
+	     host_restore(runner.host, error);
 	host_free(runner.host);
 	return ok;
 }

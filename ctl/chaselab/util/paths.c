@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "util/loop.h"
 #include "util/paths.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 #define LOCK_TIMEOUT_S 3600
 #define LOCK_STEP_US   20000

@@ -9,6 +9,8 @@
 
 #include <kchase/base.h>
 
+#include "util/argv.h"
+
 /**
  * struct process_options - how to start a program; all zero is fine
  * @dir: its working folder, or NULL
@@ -74,24 +76,5 @@ char *process_run(const char *const *argv,
 
 /* Closes *@fd unless it is -1, and makes it -1. */
 void close_and_clear(int *fd);
-
-/* Adds a formatted string to a growing argument vector. */
-void argv_add(GPtrArray *argv, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* The same, unless the vector holds that string already. */
-void argv_add_once(GPtrArray *argv, const char *format, ...)
-	G_GNUC_PRINTF(2, 3);
-
-/* Adds copies of @words, which may be NULL. */
-void argv_extend(GPtrArray *argv, const char *const *words);
-
-/* An empty vector, which owns its strings and stays ended by NULL. */
-GPtrArray *argv_new(void);
-
-#define ARGV(...)   ((const char *const[]){ __VA_ARGS__, NULL })
-#define STRV(array) ((const char *const *)(array)->pdata)
-
-/* A line that a shell would split into @argv again. */
-char *argv_quote(const char *const *argv);
 
 #endif /* UTIL_PROCESS_H */

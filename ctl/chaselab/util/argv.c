@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <string.h>
+
+#include "util/argv.h"
+
+GPtrArray *argv_new(void)
+{
+	return g_ptr_array_new_null_terminated(8, g_free, TRUE);
+}
+
+void argv_add(GPtrArray *argv, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_ptr_array_add(argv, g_strdup_vprintf(format, args));
+	va_end(args);
+}
+
+void argv_add_once(GPtrArray *argv, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	if (g_ptr_array_find_with_equal_func(argv, text, g_str_equal, NULL))
+		g_free(text);
+	else
+		g_ptr_array_add(argv, text);
+}
+
+void argv_extend(GPtrArray *argv, const char *const *words)
+{
+	for (; words && *words; words++)
+		g_ptr_array_add(argv, g_strdup(*words));
+}
+
+char *argv_quote(const char *const *argv)
+{
+	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
+		"+,-./:=@_";
+	GString *line = g_string_new(NULL);
+
+	for (; *argv; argv++) {
+		g_autofree char *quoted = g_shell_quote(*argv);
+		bool bare = **argv && !(*argv)[strspn(*argv, plain)];
+
+		g_string_append_printf(line, "%s%s", line->len ? " " : "",
+				       bare ? *argv : quoted);
+	}
+	return g_string_free(line, FALSE);
+}
