@@ -7,7 +7,7 @@
 #include "fuzz/driver/fuzz.h"
 #include "guest/console.h"
 #include "unit/support/frames.h"
-#include "util/process.h"
+#include "util/argv.h"
 
 #define INTERVALS 4
 
