@@ -40,9 +40,10 @@ $(ASAN)/tests/%: $(ASAN)/obj/tests/%.o $(ASAN)/libtools.a
 -include $(shell find $(ASAN)/obj -name '*.d' 2>/dev/null)
 
 # A folder's rules.mk may add rules, and add its suites to CHECK_SUITES.
-CHECK_SUITES := $(wildcard tests/unit/*.c)
+# The longest comes first, so that the others run beside it.
+CHECK_SUITES := tests/guest/run $(wildcard tests/unit/*.c)
 include $(wildcard tests/*/rules.mk)
-CHECK_SUITES += $(wildcard tests/lab/*.bats tests/guest/run)
+CHECK_SUITES += $(wildcard tests/lab/*.bats)
 
 # suites(DEFAULT): what the user asked for, with programs in place of sources.
 suites = $(patsubst %.c,$(ASAN)/%,$(or $(TESTS),$(1)))
@@ -57,7 +58,7 @@ check:
 	@$(NEED) build guest test
 	@$(MAKE) -s $(PARALLEL) $(SANITIZED_TOOLS) $(CHECK)
 	@$(call use_tools,$(ASAN)/chaselab,$(ASAN)/host-chasectl) \
-		tests/run $(CHECK)
+		tests/run -j 2 $(CHECK)
 
 check-nested check-experiments: check-%:
 	@$(NEED) build guest test nested

@@ -16,4 +16,4 @@ check-debug:
 	@$(NEED) build guest test kernel
 	@$(MAKE) -s $(PARALLEL) chasectl chaselab $(BUILD)/raw-client
 	@tests/lib/build-kernel debug >/dev/null
-	@$(PLAIN_TOOLS) tests/run $(call suites,$(DEBUG_SUITES))
+	@$(PLAIN_TOOLS) tests/run -j 2 $(call suites,$(DEBUG_SUITES))

@@ -35,6 +35,28 @@ totals() {
 	assert_contains "$output" "ran out of time"
 }
 
+@test "the runner runs suites side by side, and keeps their output apart" {
+	cd "$BATS_TEST_TMPDIR"
+	mkfifo meeting
+	program a 'echo 1..2; echo ok 1 - a1; cat meeting; echo ok 2 - a2'
+	program b 'echo 1..2; echo ok 1 - b1; : >meeting; echo not ok 2 - b2'
+	program c 'echo 1..1; echo ok 1 - c1'
+	TEST_DEADLINE=60 run -1 "$ROOT/tests/run" -j 2 ./a ./b ./c
+	assert_contains "$output" $'a1\nok 2 - a2'
+	assert_contains "$output" $'b1\nnot ok 2 - b2'
+	[[ ${lines[-2]} == "FAILED ./b: b2" && ${lines[-1]} == "4 passed, 1 failed" ]]
+}
+
+@test "ending the runner ends its suites" {
+	cd "$BATS_TEST_TMPDIR"
+	program a 'echo $$ >a.pid; exec sleep 600'
+	program b 'echo $$ >b.pid; exec sleep 600'
+	"$ROOT/tests/run" -j 2 ./a ./b &
+	wait_until 60 test -s a.pid -a -s b.pid
+	kill $!
+	wait_until 60 test ! -e "/proc/$(<a.pid)" -a ! -e "/proc/$(<b.pid)"
+}
+
 @test "the runner fails a leak in a program whose status was ignored" {
 	cc -fsanitize=address -x c -o "$BATS_TEST_TMPDIR/leak" - <<-EOT
 		#include <stdlib.h>
