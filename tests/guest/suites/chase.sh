@@ -38,32 +38,36 @@ memory_is_slower() {
 }
 check 'a 128 MiB chase is over 10 times slower than a 16 KiB one' memory_is_slower
 
+has_worked() {
+	fetch_stats
+	[ "$(value '.jobs[0].ops > 0')" = true ]
+}
+
+# try_kind KIND: leaves the results of some work of that kind in $json.
+try_kind() {
+	echo "start chase,size=64k,verify=1,kind=$1+run,interval=20ms,warmup=0" >$D/control
+	eventually has_worked
+	stop_by_debugfs
+}
+
 every_kind() {
-	local kind jobs='' kinds='simple work:20 incr critword:8 critword2:56'
+	local kind length kinds='simple work:20 incr critword:8 critword2:56'
 	on_x86 && kinds="$kinds t0 t1 t2 nta movdqa movntdqa"
 	for kind in $kinds; do
-		jobs="$jobs + chase -m 64k --verify -c $kind"
+		length=256
+		[ $kind != critword:8 ] || length=512
+		try_kind $kind
+		expect ".jobs[0] | .knobs.kind == \"$kind\" and .chain_length == $length"
 	done
-	chasectl start ${jobs# + } --interval 100ms
-	eventually all_jobs_worked
-	expect "[.jobs[].knobs.kind] | join(\" \") == \"$kinds\""
-	expect 'all(.jobs[]; .chain_length ==
-		if .knobs.kind == "critword:8" then 512 else 256 end)'
-}
-all_jobs_worked() {
-	fetch_stats
-	[ "$(value 'all(.jobs[]; .ops > 0)')" = true ]
 }
 check 'every kind follows its chain' every_kind
 
 parallel_kinds() {
-	local n jobs=''
+	local n
 	for n in 2 3 4 5 6 7 8 9 10; do
-		jobs="$jobs + chase -m 64k --verify -c parallel$n"
+		try_kind parallel$n
+		expect ".jobs[0] | .ops % $n == 0 and .chain_length == 256"
 	done
-	chasectl start ${jobs# + } --interval 100ms
-	eventually all_jobs_worked
-	expect 'all(.jobs[]; .ops % (.job + 2) == 0 and .chain_length == 256)'
 }
 check 'parallelN takes N loads in each step' parallel_kinds
 
