@@ -53,7 +53,7 @@ static char *find_file(const char *module, GError **error)
 		return NULL;
 	}
 	path += strlen(INSMOD);
-	return g_strndup(path, strcspn(path, " \n"));
+	return g_strndup(path, strcspn(path, "\n "));
 }
 
 bool origin_check(const char *module, GError **error)
