@@ -14,7 +14,13 @@ four_gib() {
 }
 check 'chase -t 2 -m 4g works in a 6 GiB guest' four_gib
 
+# KASAN gives back the shadow of the last arena some time after it is unmapped.
+has_room() {
+	json=$(chasectl info --json)
+	[ "$(value '.available_bytes > 4700 * 1048576')" = true ]
+}
 past_32_bits() {
+	eventually has_room
 	measure chase -m 4097m -s 1m -T 1m --verify $QUICK
 	expect '.jobs[0] | .knobs.size == 4097 * 1048576 and .chain_length == 4097'
 }
