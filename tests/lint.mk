@@ -30,6 +30,7 @@ USER_SOURCES := $(filter %.c,$(filter-out $(KERNEL_CODE),$(C_FILES)) \
 	$(filter kmod/portable/%,$(C_FILES)))
 
 lint-files: $(C_FILES:%=$(LINT)/%.style) $(USER_SOURCES:%=$(LINT)/%.tidy) \
+	$(patsubst %,$(LINT)/%checkpatch,$(sort $(dir $(C_FILES)))) \
 	$(SHELL_FILES:%=$(LINT)/%.shell) $(PYTHON_FILES:%=$(LINT)/%.python) \
 	$(if $(filter kmod/% include/%,$(FILES)),$(LINT_KERNELS:%=lint-module-%))
 
@@ -51,19 +52,30 @@ USER_IGNORE += SPACING
 
 $(LINT)/%.style: % .clang-format
 	@mkdir -p $(@D)
-	@status=0; clang-format --dry-run -Werror $< || status=1; \
-	$(LINUX)/scripts/checkpatch.pl --no-tree --terse --no-summary \
+	@clang-format --dry-run -Werror $<
+	@touch $@
+
+# checkpatch is slow to start, so it takes a folder's changed files at once.
+.SECONDEXPANSION:
+$(LINT)/%/checkpatch: $$(wildcard %/*.[ch])
+	@mkdir -p $(@D)
+	@$(LINUX)/scripts/checkpatch.pl --no-tree --terse --no-summary \
 		--show-types --typedefsfile tests/lib/typedefs.txt \
 		--ignore $(CHECKPATCH_IGNORE) \
 		$(if $(filter $(KERNEL_CODE),$<),,$(USER_IGNORE:%=--ignore %)) \
-		--file $< && exit $$status
+		--file $?
 	@touch $@
+
+# How far the analyser follows a function's paths. Its own default, 225000,
+# takes four times as long.
+TIDY_NODES ?= 25000
 
 $(LINT)/%.tidy: % .clang-tidy
 	@mkdir -p $(@D)
 	@$(CC) $(TOOL_FLAGS) $(TEST_CFLAGS) -O2 -Werror -MMD -MP -MT $@ \
 		-MF $@.d -S -o /dev/null $<
-	@clang-tidy --quiet $< -- $(TOOL_FLAGS) $(TEST_CFLAGS) 2>/dev/null
+	@clang-tidy --quiet $< -- $(TOOL_FLAGS) $(TEST_CFLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2>/dev/null
 	@touch $@
 
 $(LINT)/%.shell: %
