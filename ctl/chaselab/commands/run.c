@@ -51,6 +51,7 @@ static bool parse_steps(struct run_request *request, GError **error)
 		return lab_usage(error, "--steps is not FIRST:END");
 	request->first_step = first;
 	request->end_step = end;
+	request->driven = true;
 	return true;
 }
 

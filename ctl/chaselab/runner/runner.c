@@ -91,7 +91,7 @@ static bool check_cells(struct runner *runner, GError **error)
 		if (!warning)
 			warning = needs_memory_warning(&cells[i]->settings);
 	}
-	if (warning && !request->nested)
+	if (warning && !request->driven)
 		note("%s", warning);
 	return refuse(lacks, error);
 }
@@ -102,7 +102,7 @@ static bool rehearse_knobs(const struct runner *runner, GError **error)
 	unsigned int i;
 
 	/* The nested host is asked for one repeat, which comes at once. */
-	if (runner->request->nested)
+	if (runner->request->driven)
 		return true;
 	for (i = 0; i < runner->cells->len; i++) {
 		const struct cell *cell = runner->cells->pdata[i];
@@ -139,12 +139,12 @@ static bool check_mode(const struct runner *runner, GError **error)
 {
 	const struct run_request *request = runner->request;
 	const struct resume_mode mode = {
+		.nested = request->nested,
 		.emulated = !runner->kvm,
 		.profiled = request->observer && request->observer->profiles,
 	};
 
-	/* The chaselab outside the nested host has checked. */
-	return request->nested ||
+	return request->driven ||
 	       resume_check(request->dir, runner->schedule->len, mode, error);
 }
 
@@ -200,7 +200,7 @@ static bool run_steps(const struct runner *runner, GError **error)
 		if (!results_writer_has(results, &slots[step]))
 			ok = run_step(runner, step, results, &pace, error);
 	results_writer_free(results);
-	if (!ok && !request->nested)
+	if (!ok && !request->driven)
 		note("the finished repeats are in %s, and --resume goes on from them",
 		     request->dir);
 	return ok;

@@ -17,6 +17,7 @@
  * @grace_ns: how late a guest may be before it counts as hung
  * @no_cgroups: leave the guests in our own cgroup
  * @nested: this is the nested host
+ * @driven: a chaselab outside it asks for these steps, and has checked the whole
  * @observer: watches each repeat, or NULL
  */
 struct run_request {
@@ -29,6 +30,7 @@ struct run_request {
 	u64 grace_ns;
 	bool no_cgroups;
 	bool nested;
+	bool driven;
 	struct observer *observer;
 };
 
