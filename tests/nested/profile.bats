@@ -49,7 +49,7 @@ setup() {
 }
 
 @test "a guest that was stopped for 2 s stalls at that place on the timeline" {
-	local row origin
+	local row origin guest
 	"$CHASELAB" report out -o report.html
 	# The report lists stalls longest first: guest, start and length in s.
 	row=$(grep -oP '<tr><td>1</td><td>\K[\d.]+</td><td>[\d.]+' report.html |
@@ -57,9 +57,13 @@ setup() {
 	origin=$(jq -s '[.[0].window.start_ns,
 		(.[1:][] | .stats.window_start_ns + .clock.offset_ns)] | min / 1e9' \
 		"$chase"/{repeat,guest0,guest1}.json)
-	# A busy machine can only lengthen the stall, so only that side has slack.
-	assert_json "[$origin, $row, $(<stopped), $(jq .clock.error_ns "$chase/guest1.json")]" '
-		. as [$origin, $from, $length, $first, $last, $error_ns] |
+	guest=$(jq -r '(.stats.window_start_ns + .stats.elapsed_ns + .clock.offset_ns) as $ns |
+		"\(.clock.error_ns), \($ns / 1e9)"' "$chase/guest1.json")
+	# A busy machine can lengthen the stall, or delay it until the window's end
+	# cuts it short.
+	assert_json "[$origin, $row, $(<stopped), $guest]" '
+		. as [$origin, $from, $length, $first, $thawed, $error_ns, $closed] |
+		([$thawed, $closed] | min) as $last |
 		(0.1 + $error_ns / 1e9) as $error |
 		all($first - $origin - $from, $origin + $from + $length - $last;
 			. > -$error and . < 1.5)'
