@@ -288,13 +288,15 @@ static int remove_perf(void **state)
 static void cycles_have_a_fixed_period(void **state)
 {
 	struct perf_plan plan = { .event = PERF_PMU_EVENT,
+				  .exits = true, .ple = true,
 				  .frequency_hz = 300 };
 	g_autofree char *path = g_build_filename(*state, "perf.args", NULL);
 	g_autofree char *args = NULL;
 
 	perf_free(perf_start(&plan, NULL));
 	assert_true(g_file_get_contents(path, &args, NULL, NULL));
-	assert_non_null(strstr(args, " --event=cycles/period=10000000/ "));
+	assert_non_null(strstr(args, " -e cycles/period=10000000/ "));
+	assert_non_null(strstr(args, " -e kvm:kvm_exit -e kvm:kvm_ple"));
 	perf_plan_fell_back(&plan);
 	assert_string_equal(plan.event, PERF_TIMER_EVENT);
 	assert_int_equal(plan.frequency_hz, 100);

@@ -93,17 +93,19 @@ static GPtrArray *record_command(const struct perf_plan *plan)
 			 "--all-cpus", "--clockid=monotonic", "--control",
 			 CONTROL_SPEC, "--no-period", "--no-buildid",
 			 "--no-bpf-event", "--synth=no", "--max-size=2G"));
+	/* From 6.18 on, perf kvm can refuse the one word --event=NAME. */
+	argv_add(argv, "-e");
 	if (!strcmp(plan->event, PERF_PMU_EVENT))
-		argv_add(argv, "--event=%s/period=%llu/", plan->event,
+		argv_add(argv, "%s/period=%llu/", plan->event,
 			 period_cycles(plan));
 	else
-		argv_add(argv, "--event=%s/freq=%llu/", plan->event,
+		argv_add(argv, "%s/freq=%llu/", plan->event,
 			 plan->frequency_hz);
 	argv_add(argv, "--count=%llu", plan->trace_period);
 	if (plan->exits)
-		argv_add(argv, "--event=" TALLY_EXIT_EVENT);
+		argv_extend(argv, ARGV("-e", TALLY_EXIT_EVENT));
 	if (plan->ple)
-		argv_add(argv, "--event=" TALLY_PLE_EVENT);
+		argv_extend(argv, ARGV("-e", TALLY_PLE_EVENT));
 	return argv;
 }
 
@@ -266,6 +268,6 @@ bool perf_probe(struct perf_plan *plan, GError **error)
 		return false;
 	return lab_fail(
 		error,
-		"perf may not record all CPUs: use sudo or --nested, or 'sysctl kernel.perf_event_paranoid=-1'\n%s",
+		"perf cannot record all CPUs; if it is not permitted to, use sudo or --nested, or 'sysctl kernel.perf_event_paranoid=-1'\n%s",
 		cause->message);
 }
