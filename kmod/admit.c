@@ -142,6 +142,15 @@ static void flag_sharing(struct kchase_run *run)
 	}
 }
 
+static void flag_steal(struct kchase_run *run)
+{
+	struct kchase_worker *worker;
+
+	kchase_for_each_worker(worker, run)
+		worker->has_steal = run->environment.steal_clock &&
+				    kchase_steal_is_timely(worker->cpu);
+}
+
 static void lay_grid(struct kchase_run *run)
 {
 	const struct kchase_settings *options = &run->spec.options;
@@ -212,6 +221,7 @@ static int place(struct kchase_run *run, struct kchase_error *error)
 	place_jobs(run, true);
 	place_jobs(run, false);
 	flag_sharing(run);
+	flag_steal(run);
 	kchase_for_each_job(job, run) {
 		err = job->workload->check ? job->workload->check(job, error) :
 					     0;

@@ -140,8 +140,7 @@ static void describe(const struct kchase_worker *worker, u64 interval,
 	sample->cpu = worker->cpu;
 	sample->ops = row->ops;
 	sample->max_gap_ns = row->max_gap_ns;
-	sample->steal_ns = run->environment.steal_clock ? row->steal_ns :
-							  KCHASE_NONE;
+	sample->steal_ns = worker->has_steal ? row->steal_ns : KCHASE_NONE;
 }
 
 bool kchase_samples_read(struct kchase_run *run, u64 *position,

@@ -23,6 +23,7 @@ struct kchase_workload;
  * @cpu: where it is pinned
  * @shares_cpu: another thread of the run is pinned there too
  * @first_on_cpu: no earlier thread of the job is, so its steal time counts
+ * @has_steal: its CPU's steal time can be known
  * @data: the workload's, zeroed at first
  * @timed_ns: the operations that the workload times one by one
  * @meter: see meter.h
@@ -36,6 +37,7 @@ struct kchase_worker {
 	u32 cpu;
 	bool shares_cpu;
 	bool first_on_cpu;
+	bool has_steal;
 	void *data;
 	struct kchase_hist *timed_ns;
 	struct kchase_meter meter;

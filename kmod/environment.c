@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel_stat.h>
 #include <linux/perf_event.h>
+#include <linux/tick.h>
 #include <linux/utsname.h>
 
 #ifdef CONFIG_X86
@@ -197,6 +198,12 @@ bool kchase_spinlock_is_unfair(void)
 u64 kchase_steal_ns(unsigned int cpu)
 {
 	return READ_ONCE(kcpustat_cpu(cpu).cpustat[CPUTIME_STEAL]);
+}
+
+/* A nohz_full CPU accounts it only when it switches tasks, even if it ticks. */
+bool kchase_steal_is_timely(unsigned int cpu)
+{
+	return !tick_nohz_full_cpu(cpu);
 }
 
 /*

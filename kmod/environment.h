@@ -18,4 +18,7 @@ bool kchase_spinlock_is_unfair(void);
 /* The time that the host has withheld from @cpu, as of its last tick. */
 u64 kchase_steal_ns(unsigned int cpu);
 
+/* Does kchase_steal_ns() keep up with @cpu while a thread spins there? */
+bool kchase_steal_is_timely(unsigned int cpu);
+
 #endif /* KMOD_ENVIRONMENT_H */

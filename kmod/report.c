@@ -85,8 +85,7 @@ void *kchase_table_alloc(struct kchase_job_result *result, unsigned int table,
 static int report_threads(struct kchase_job *job,
 			  struct kchase_job_result *result)
 {
-	bool has_steal = job->run->environment.steal_clock &&
-			 job->run->collected;
+	bool all_have_steal = true;
 	struct kchase_job_stats *stats = &result->stats;
 	struct kchase_thread_stats *rows;
 	struct kchase_worker *worker;
@@ -101,6 +100,7 @@ static int report_threads(struct kchase_job *job,
 	stats->shared_cpus = false;
 	kchase_for_each_worker(worker, job) {
 		const struct kchase_row *total = &worker->total;
+		bool has_steal = worker->has_steal && job->run->collected;
 
 		rows[worker->index] = (struct kchase_thread_stats){
 			.job = job->index,
@@ -117,10 +117,11 @@ static int report_threads(struct kchase_job *job,
 		stats->max_gap_ns =
 			max(stats->max_gap_ns, rows[worker->index].max_gap_ns);
 		stats->shared_cpus |= worker->shares_cpu;
+		all_have_steal &= has_steal;
 		if (worker->first_on_cpu)
 			steal_ns += total->steal_ns;
 	}
-	stats->steal_ns = has_steal ? steal_ns : KCHASE_NONE;
+	stats->steal_ns = all_have_steal ? steal_ns : KCHASE_NONE;
 	stats->fairness_ppm =
 		kchase_fairness_ppm(&rows->ops, sizeof(*rows), job->nr_workers);
 	return 0;

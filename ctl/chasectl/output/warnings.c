@@ -37,6 +37,11 @@ static void list_job(const struct kchase_result *result, u32 index,
 		    "job %u (%s) fits in the last-level cache (%s of %s), so it measures the caches and not memory",
 		    index, name, human_size(figure(KNOB(knobs, SIZE))).text,
 		    human_size(figure(result->environment.llc_bytes)).text);
+	if (result->environment.steal_clock == 1 && stats->ops &&
+	    stats->steal_ns == KCHASE_NONE)
+		say(sink,
+		    "job %u (%s) has no steal time, since a nohz_full CPU accounts it too late",
+		    index, name);
 	if (stats->violations && stats->violations != KCHASE_NONE)
 		say(sink,
 		    "job %u (%s) saw mutual exclusion violated %llu times",
