@@ -22,9 +22,13 @@ static const struct {
 	const char *type;
 	const char *point;
 } file_systems[] = {
-	{ "proc", "/proc" },	 { "sysfs", "/sys" },
-	{ "devtmpfs", "/dev" },	 { "devpts", "/dev/pts" },
-	{ "tmpfs", "/dev/shm" }, { "debugfs", "/sys/kernel/debug" },
+	{ "proc", "/proc" },
+	{ "sysfs", "/sys" },
+	{ "devtmpfs", "/dev" },
+	{ "devpts", "/dev/pts" },
+	{ "tmpfs", "/dev/shm" },
+	{ "debugfs", "/sys/kernel/debug" },
+	{ "tracefs", "/sys/kernel/tracing" },
 };
 
 static const struct {

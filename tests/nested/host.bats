@@ -68,6 +68,7 @@ booted_again() {
 		ls -l /proc/$(pgrep -x chaselab-keeper)/fd' "$CHASELAB" </dev/null
 	assert_lacks "$output" 'stop every VM'
 	assert_contains "$output" kvm-vcpu
+	assert_contains "$output" perf_event
 }
 
 @test "not even root in the nested host can change a file outside" {

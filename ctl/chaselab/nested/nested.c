@@ -36,7 +36,6 @@ static const char setup_script[] =
 	"\n"
 	"cd " ROOT "\n"
 	"mount -t cgroup2 cgroup2 /sys/fs/cgroup\n"
-	"mount -t tracefs none /sys/kernel/tracing || true\n"
 	"for dir in proc sys dev; do mount -o rbind /$dir $dir; done\n"
 	"mkdir -p run/chaselab\n"
 	"mount -t tmpfs journal run/chaselab\n"
