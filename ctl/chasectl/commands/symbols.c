@@ -62,17 +62,19 @@ static bool save(const char *dir, const char *name, const char *text)
 	return ok;
 }
 
+/* perf's default event is precise, and Intel's PEBS samples no guest. */
 static void print_host_commands(void)
 {
 	static const char prefix[] =
 		"perf kvm --guest --guestkallsyms=kallsyms --guestmodules=modules";
 
 	printf("# Copy the folder to the host, and run these in it as root. PID is this\n"
-	       "# guest's QEMU. Add -e cpu-clock to record and top if the host has no PMU.\n"
-	       "# The addresses hold until this guest reboots or reloads a module.\n"
-	       "%s record -p PID -o guest.data -- sleep 10\n"
+	       "# guest's QEMU. The addresses hold until this guest reboots or reloads a\n"
+	       "# module. If the host has no PMU, put cpu-clock for cycles, and beware: a\n"
+	       "# timer's samples may lean to where interrupts are taken.\n"
+	       "%s record -e cycles -p PID -o guest.data -- sleep 10\n"
 	       "%s report -i guest.data --stdio\n"
-	       "%s top -p PID\n",
+	       "%s top -e cycles -p PID\n",
 	       prefix, prefix, prefix);
 }
 

@@ -80,7 +80,7 @@ check 'multichase refuses the flags that mean nothing here' multichase_refusals
 
 symbols() {
 	local restrict
-	chasectl symbols /tmp/symbols | grep -e --guestkallsyms
+	equal "$(chasectl symbols /tmp/symbols | grep -c 'guestkallsyms.* -e cycles -p')" 2
 	grep '^f.* kchase_chase_simple.*\[kchase\]' /tmp/symbols/kallsyms
 	grep '^kchase .* 0xf' /tmp/symbols/modules
 	restrict=$(cat /proc/sys/kernel/kptr_restrict)
