@@ -196,7 +196,29 @@ steady 6.0% 6.0%" ]]
 	compare --json r
 	assert_json "$output" '.profiles[1] | .user_pct == 75 and
 		(.exits[0] | .reason == "hlt" and .per_s == 910) and .cross_check ==
-		{module_wait_pct: 75, perf_slow_path_pct: 30, halted_pct: 30, descheduled_pct: 25}'
+		{module_wait_pct: 75, perf_slow_path_pct: 30, halted_pct: 30, descheduled_pct: 25,
+			in_host_pct: 5}'
+}
+
+@test "compare: a profile's tables carry what a reader of them alone must know" {
+	make_results r a=1000 --mark profiled --repeats 1
+	cd r/repeats/case0-arm0-0
+	compare ../..
+	assert_contains "${output#*(event)}" 'Sampled by a timer'
+	assert_lacks "$output" "job 0's"
+	grep -Eq '^\(PLE window\) +n/a' <<<"$output"
+	grep -Eq '^unseen by perf: vCPUs in the host +5.0%' <<<"$output"
+
+	jq '.event = "cycles" | .ple_window = {changes: 0}' profile.json >new
+	mv new profile.json
+	for file in guest*.json; do
+		jq '.stats.jobs += .stats.jobs' "$file" >new
+		mv new "$file"
+	done
+	compare ../..
+	assert_lacks "$output" 'Sampled by a timer'
+	assert_contains "$output" "the operations job 0's"
+	grep -Eq '^\(PLE window\) +no change' <<<"$output"
 }
 
 @test "compare: what a profile lacks is null, and a lost one is told once" {

@@ -18,6 +18,8 @@ setup() {
 		[9414, 237, 163, 253606, 455, 4860]'
 	assert_json "$output" '[.profiles[].symbols[0] | .name, .module] ==
 		["__pv_queued_spin_lock_slowpath", null, "kchase_chase_simple", "kchase"]'
+	assert_json "$output" '.profiles[0].cross_check |
+		.descheduled_pct > 0 and .in_host_pct == null'
 }
 
 @test "format 1: the report shows the stopped guest when it was stopped" {

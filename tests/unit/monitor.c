@@ -145,6 +145,20 @@ static void keys_match_whole(void **state G_GNUC_UNUSED)
 	assert_true(counter_difference(3, 4) == SAMPLE_UNKNOWN);
 }
 
+static void guest_time_is_the_43rd_field(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(GString) stat = g_string_new("7 (a) 1 (b) S");
+	int field;
+
+	for (field = 4; field < 43; field++)
+		g_string_append_printf(stat, " %d", field);
+	assert_true(counter_parse_guest_ns(stat->str) == SAMPLE_UNKNOWN);
+	g_string_append_printf(stat, " %ld 44\n", 5 * sysconf(_SC_CLK_TCK));
+	assert_int_equal(counter_parse_guest_ns(stat->str), 5 * NSEC_PER_SEC);
+	assert_int_equal(counter_guest_ns(getpid()), 0);
+	assert_true(counter_guest_ns(0) == SAMPLE_UNKNOWN);
+}
+
 #define ROOT_TEST(name) \
 	cmocka_unit_test_setup_teardown(name, make_root, remove_root)
 
@@ -154,6 +168,7 @@ int main(void)
 		ROOT_TEST(totals_cover_the_window),
 		ROOT_TEST(unreadable_is_null),
 		ROOT_TEST(keys_match_whole),
+		cmocka_unit_test(guest_time_is_the_43rd_field),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

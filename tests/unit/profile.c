@@ -26,6 +26,7 @@ static const struct profile_facts defaults = {
 	.elapsed_ns = 1000,
 	.vcpu_ns = 4000,
 	.threads = { .run_ns = 1500, .delay_ns = 2000 },
+	.guest_ns = 600,
 };
 
 static char *kallsyms_at(u64 base)
@@ -97,7 +98,8 @@ static void each_guest_has_its_own_offset(void **state G_GNUC_UNUSED)
 		g_string_new(" 11 g 5.25: cycles: 401000\n"
 			     " 11 G 4.99: cycles: ffffffff81000100\n"
 			     " 22 G 6.01: cycles: ffffffff81000300\n"
-			     " 11 K 5.25: cycles: ffffffff81000100\n");
+			     " 11 K 5.25: cycles: ffffffff81000100\n"
+			     " 11 K 5.25: kvm:kvm_exit: reason hlt\n");
 	g_autoptr(json_object) profile = NULL;
 
 	add_samples(script, 11, FIRST_BASE + SLOW_PATH, 100);
@@ -206,6 +208,29 @@ static void exits_and_ple_windows(void **state G_GNUC_UNUSED)
 	assert_true(warns(profile, "lost records"));
 }
 
+static void unreadable_traces_are_not_zero(void **state G_GNUC_UNUSED)
+{
+	static const char arm64[] =
+		" 11 K 5.25: kvm:kvm_exit: TRAP: HSR_EC: 0x0001 (WFx), PC: 0x1\n"
+		" 11 K 5.25: kvm:kvm_ple_window_update: [FAILED TO PARSE]\n";
+	struct profile_facts facts = defaults;
+	g_autoptr(json_object) foreign = NULL;
+	g_autoptr(json_object) silent = NULL;
+
+	facts.plan.ple = true;
+	foreign = summarize(g_string_new(arm64), facts);
+	expect_entry(json_at(foreign, "exits", 0), "reason", "(unknown)",
+		     "count", 1);
+	assert_null(json_get(foreign, "pause_exits"));
+	assert_int_equal(json_get_u64(foreign, "ple_window.changes", 0), 1);
+	assert_null(json_get(foreign, "ple_window.min"));
+	assert_true(warns(foreign, "exits without a reason"));
+	silent = summarize(g_string_new("\n"), facts);
+	assert_null(json_get(silent, "exits"));
+	assert_null(json_get(silent, "pause_exits"));
+	assert_true(warns(silent, "no record of an exit"));
+}
+
 static void untraced_is_null(void **state G_GNUC_UNUSED)
 {
 	struct profile_facts facts = defaults;
@@ -230,10 +255,13 @@ static void halt_polling_counts_as_halted(void **state G_GNUC_UNUSED)
 	facts.halt_poll_ns = 700;
 	known = summarize(g_string_new("\n"), facts);
 	assert_int_equal(json_get_u64(known, "vcpu_time.halted_ns", 0), 1200);
+	assert_int_equal(json_get_u64(known, "vcpu_time.in_host_ns", 0), 200);
 	assert_false(warns(known, "halt polling"));
 	facts.halt_poll_ns = SAMPLE_UNKNOWN;
+	facts.guest_ns = SAMPLE_UNKNOWN;
 	unknown = summarize(g_string_new("\n"), facts);
 	assert_int_equal(json_get_u64(unknown, "vcpu_time.halted_ns", 0), 500);
+	assert_null(json_get(unknown, "vcpu_time.in_host_ns"));
 	assert_true(warns(unknown, "halt polling"));
 }
 
@@ -288,7 +316,8 @@ static int remove_perf(void **state)
 static void cycles_have_a_fixed_period(void **state)
 {
 	struct perf_plan plan = { .event = PERF_PMU_EVENT,
-				  .exits = true, .ple = true,
+				  .exits = true,
+				  .ple = true,
 				  .frequency_hz = 300 };
 	g_autofree char *path = g_build_filename(*state, "perf.args", NULL);
 	g_autofree char *args = NULL;
@@ -351,6 +380,7 @@ int main(void)
 		cmocka_unit_test(zeroed_addresses_are_explained),
 		cmocka_unit_test(the_mark_of_a_timer),
 		cmocka_unit_test(exits_and_ple_windows),
+		cmocka_unit_test(unreadable_traces_are_not_zero),
 		cmocka_unit_test(untraced_is_null),
 		cmocka_unit_test(halt_polling_counts_as_halted),
 		cmocka_unit_test(a_guest_cannot_fill_memory),

@@ -82,6 +82,7 @@ static void add_profile(const struct place *place, const struct repeat *repeat,
 	const struct profile_context context = {
 		.ops_per_s = fleet_metrics_rate(fleet),
 		.wait_pct = fleet_metrics_wait_pct(fleet),
+		.jobs = fleet_metrics_jobs(fleet),
 	};
 
 	if (!profile) {

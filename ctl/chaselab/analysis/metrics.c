@@ -222,6 +222,11 @@ bool fleet_metrics_add(struct fleet_metrics *fleet, json_object *guest)
 	return isfinite(fleet->value);
 }
 
+unsigned int fleet_metrics_jobs(const struct fleet_metrics *fleet)
+{
+	return fleet->job_count;
+}
+
 double fleet_metrics_rate(const struct fleet_metrics *fleet)
 {
 	return fleet->job_count ? fleet->ops_per_s : NAN;

@@ -18,6 +18,9 @@ bool fleet_metrics_commit(const struct fleet_metrics *fleet,
 			  json_object *record, struct row *row,
 			  struct group *group, GError **error);
 
+/* How many jobs each guest ran; 0 for a command. */
+unsigned int fleet_metrics_jobs(const struct fleet_metrics *fleet);
+
 /* The first job's operations a second; NAN for a command. */
 double fleet_metrics_rate(const struct fleet_metrics *fleet);
 

@@ -91,7 +91,7 @@ void profile_sum_add(struct profile_sum **total, json_object *profile,
 	*total = sum;
 	if (strcmp(sum->event, event) != 0) {
 		g_free(sum->event);
-		sum->event = g_strdup("mixed");
+		sum->event = g_strdup(PROFILE_MIXED_EVENTS);
 	}
 	add_tallies(sum, profile);
 	sum->repeats++;
@@ -109,9 +109,11 @@ void profile_sum_add(struct profile_sum **total, json_object *profile,
 	sum->halted_ns += json_get_number(profile, "vcpu_time.halted_ns");
 	sum->descheduled_ns +=
 		json_get_number(profile, "vcpu_time.descheduled_ns");
+	sum->in_host_ns += json_get_number(profile, "vcpu_time.in_host_ns");
 	sum->seconds += seconds;
 	/* perf's window need not be as long as the module's. */
 	sum->ops += context->ops_per_s * seconds;
+	sum->several_jobs |= context->jobs > 1;
 	sum->wait_pct += context->wait_pct;
 }
 
@@ -125,6 +127,7 @@ struct profile_shares profile_sum_shares(const struct profile_sum *sum)
 		.wait = sum->wait_pct / sum->repeats,
 		.halted = 100 * sum->halted_ns / sum->vcpu_ns,
 		.descheduled = 100 * sum->descheduled_ns / sum->vcpu_ns,
+		.in_host = 100 * sum->in_host_ns / sum->vcpu_ns,
 	};
 }
 

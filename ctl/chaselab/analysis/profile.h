@@ -5,6 +5,8 @@
 
 #include "analysis/dataset.h"
 
+#define PROFILE_MIXED_EVENTS "mixed"
+
 enum tally {
 	TALLY_SYMBOLS,
 	TALLY_EXITS,
@@ -13,7 +15,7 @@ enum tally {
 
 struct profile_sum {
 	unsigned int repeats;
-	char *event; /* "mixed" if the repeats differ */
+	char *event; /* PROFILE_MIXED_EVENTS if the repeats differ */
 	GHashTable *tallies[TALLIES]; /* a name to a double */
 	double samples;
 	double named_samples;
@@ -27,8 +29,10 @@ struct profile_sum {
 	double vcpu_ns;
 	double halted_ns;
 	double descheduled_ns;
+	double in_host_ns;
 	double seconds;
-	double ops;
+	double ops; /* of the first job */
+	bool several_jobs;
 	double wait_pct; /* a sum, like the rest: divide by repeats */
 };
 
@@ -43,12 +47,14 @@ struct profile_shares {
 	double wait;
 	double halted;
 	double descheduled;
+	double in_host;
 };
 
 /* What the module measured while a profile was recorded. */
 struct profile_context {
 	double ops_per_s;
 	double wait_pct;
+	unsigned int jobs;
 };
 
 /* Adds a profile.json to *@total, which is made if it is NULL. */

@@ -8,6 +8,10 @@
 /* /proc/vmstat, the longest, has about 4 KiB. */
 #define TEXT_BYTES 16384
 
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+#define STAT_NAME	2
+#define STAT_GUEST_TIME 43
+
 u64 counter_sum(u64 a, u64 b)
 {
 	return a == SAMPLE_UNKNOWN || b == SAMPLE_UNKNOWN ? SAMPLE_UNKNOWN :
@@ -113,4 +117,29 @@ struct thread_time counter_threads(pid_t pid, const pid_t *tids,
 			counter_sum(time.delay_ns, number_at(after(text, " ")));
 	}
 	return time;
+}
+
+u64 counter_parse_guest_ns(const char *stat)
+{
+	/* The name may hold spaces and parentheses. */
+	const char *field = strrchr(stat, ')');
+	u64 ticks;
+	int i;
+
+	for (i = STAT_NAME; field && i < STAT_GUEST_TIME; i++)
+		field = after(field, " ");
+	ticks = number_at(field);
+	return ticks == SAMPLE_UNKNOWN ?
+		       ticks :
+		       ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+}
+
+u64 counter_guest_ns(pid_t pid)
+{
+	char text[TEXT_BYTES];
+	char dir[32];
+
+	g_snprintf(dir, sizeof(dir), "/proc/%d", pid);
+	read_text(dir, "stat", text);
+	return counter_parse_guest_ns(text);
 }

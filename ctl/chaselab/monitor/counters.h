@@ -34,4 +34,10 @@ struct thread_time {
 struct thread_time counter_threads(pid_t pid, const pid_t *tids,
 				   unsigned int count);
 
+/* The time that process @pid has run guest code, as the host's tick saw it. */
+u64 counter_guest_ns(pid_t pid);
+
+/* The same, from the text of its stat file. */
+u64 counter_parse_guest_ns(const char *stat);
+
 #endif /* MONITOR_COUNTERS_H */

@@ -4,9 +4,11 @@
 #define PROFILE_PERF_H
 
 #include "profile/tally.h"
+#include "results/format.h"
 
-#define PERF_PMU_EVENT	 "cycles"
-#define PERF_TIMER_EVENT "cpu-clock"
+#define PERF_TIMER_WARNING                                                     \
+	"the host has no PMU, so perf sampled with a timer (" PERF_TIMER_EVENT \
+	"): weights may lean to where interrupts are taken"
 
 /**
  * struct perf_plan - what to record

@@ -14,6 +14,7 @@ struct recorder {
 	u64 start_ns;
 	u64 end_ns;
 	struct thread_time start;
+	u64 start_guest_ns;
 };
 
 struct recorder *recorder_new(const struct perf_plan *events,
@@ -55,10 +56,22 @@ static struct thread_time vcpu_time(const struct fleet *fleet)
 	return sum;
 }
 
+static u64 guest_time_ns(const struct fleet *fleet)
+{
+	unsigned int i;
+	u64 sum = 0;
+
+	for (i = 0; i < fleet->count; i++)
+		sum = counter_sum(sum,
+				  counter_guest_ns(fleet->members[i].vm->pid));
+	return sum;
+}
+
 void recorder_open(struct recorder *recorder)
 {
 	recorder->start_ns = loop_now_ns();
 	recorder->start = vcpu_time(recorder->fleet);
+	recorder->start_guest_ns = guest_time_ns(recorder->fleet);
 }
 
 void recorder_close(struct recorder *recorder)
@@ -74,6 +87,8 @@ void recorder_close(struct recorder *recorder)
 		counter_difference(end.run_ns, recorder->start.run_ns);
 	facts->threads.delay_ns =
 		counter_difference(end.delay_ns, recorder->start.delay_ns);
+	facts->guest_ns = counter_difference(guest_time_ns(recorder->fleet),
+					     recorder->start_guest_ns);
 }
 
 /* A job's operations were counted in its guest's window, so its exits are too. */

@@ -82,6 +82,11 @@ static void add_symbols(json_object *profile, GHashTable *counts)
 	}
 }
 
+static bool has_unknown_exits(const struct tally *tally)
+{
+	return g_hash_table_contains(tally->exits, TALLY_UNKNOWN_REASON);
+}
+
 static void add_exits(json_object *profile, const struct tally *tally,
 		      u64 period)
 {
@@ -100,7 +105,8 @@ static void add_exits(json_object *profile, const struct tally *tally,
 		if (strcasestr(reason->data, "pause"))
 			pauses += count;
 	}
-	json_set_u64(profile, "pause_exits", pauses);
+	if (!has_unknown_exits(tally))
+		json_set_u64(profile, "pause_exits", pauses);
 	json_set_u64(profile, "exit_period", period);
 }
 
@@ -108,7 +114,7 @@ static void add_ple_window(json_object *profile, const struct tally *tally,
 			   u64 period)
 {
 	json_object *window = json_add_object(profile, "ple_window");
-	bool seen = tally->ple_changes;
+	bool seen = tally->ple_min != U64_MAX;
 
 	json_set_u64(window, "changes", tally->ple_changes * period);
 	json_set_u64(window, "period", period);
@@ -127,7 +133,8 @@ static void add_traces(json_object *profile, const struct tally *tally,
 	json_set_ref(profile, "pause_exits", NULL);
 	json_set_ref(profile, "exit_period", NULL);
 	json_set_ref(profile, "ple_window", NULL);
-	if (plan->exits)
+	/* Sampling itself makes a guest exit, so none is not a count. */
+	if (plan->exits && g_hash_table_size(tally->exits))
 		add_exits(profile, tally, plan->trace_period);
 	if (plan->ple)
 		add_ple_window(profile, tally, plan->trace_period);
@@ -135,26 +142,33 @@ static void add_traces(json_object *profile, const struct tally *tally,
 
 /*
  * A vCPU is halted while its thread neither runs nor waits to run, and while
- * the thread runs only to poll for a wake-up.
+ * the thread runs only to poll for a wake-up. For the rest of the thread's time
+ * outside the guest, the host is handling exits.
  */
 static void add_vcpu_time(json_object *profile,
 			  const struct profile_facts *facts)
 {
-	u64 awake_ns =
-		counter_sum(facts->threads.run_ns, facts->threads.delay_ns);
+	u64 delay_ns = facts->threads.delay_ns;
 	u64 total_ns = facts->vcpu_ns;
+	u64 busy_ns = facts->threads.run_ns;
 	json_object *time;
 
-	if (awake_ns == SAMPLE_UNKNOWN) {
+	if (counter_sum(busy_ns, delay_ns) == SAMPLE_UNKNOWN) {
 		json_set_ref(profile, "vcpu_time", NULL);
 		return;
 	}
 	if (facts->halt_poll_ns != SAMPLE_UNKNOWN)
-		awake_ns -= MIN(facts->halt_poll_ns, facts->threads.run_ns);
+		busy_ns -= MIN(facts->halt_poll_ns, busy_ns);
 	time = json_add_object(profile, "vcpu_time");
 	json_set_u64(time, "total_ns", total_ns);
-	json_set_u64(time, "halted_ns", total_ns - MIN(awake_ns, total_ns));
-	json_set_u64(time, "descheduled_ns", facts->threads.delay_ns);
+	json_set_u64(time, "halted_ns",
+		     total_ns - MIN(busy_ns + delay_ns, total_ns));
+	json_set_u64(time, "descheduled_ns", delay_ns);
+	if (facts->guest_ns == SAMPLE_UNKNOWN)
+		json_set_ref(time, "in_host_ns", NULL);
+	else
+		json_set_u64(time, "in_host_ns",
+			     busy_ns - MIN(facts->guest_ns, busy_ns));
 }
 
 static void G_GNUC_PRINTF(2, 3)
@@ -187,9 +201,7 @@ static void warn_of_samples(json_object *warnings, const struct tally *tally,
 	u64 samples = tally->kernel_samples;
 
 	if (!strcmp(facts->plan.event, PERF_TIMER_EVENT))
-		warn(warnings,
-		     "the host has no PMU, so perf sampled with a timer (%s): weights may lean to where interrupts are taken",
-		     PERF_TIMER_EVENT);
+		warn(warnings, PERF_TIMER_WARNING);
 	if (samples && weights->enabling * 100 >= samples * TIMER_MARK_PCT)
 		warn(warnings,
 		     "over %d%% of the samples are on one instruction of %s, which turns interrupts on: that is the mark of timer-based sampling, and the time belongs to the code that ran before it",
@@ -206,16 +218,23 @@ static void warn_of_samples(json_object *warnings, const struct tally *tally,
 		     "perf lost records, so the counts of samples and exits are too low");
 }
 
-static void warn_of_traces(json_object *warnings, const struct perf_plan *plan)
+static void warn_of_traces(json_object *warnings, const struct tally *tally,
+			   const struct perf_plan *plan)
 {
 	if (!plan->exits)
 		warn(warnings,
 		     "exits were not traced: perf cannot use %s; that takes root and a mounted tracefs",
 		     TALLY_EXIT_EVENT);
+	else if (!g_hash_table_size(tally->exits))
+		warn(warnings,
+		     "perf gave no record of an exit, so their number is unknown");
 	else if (plan->trace_period > 1)
 		warn(warnings,
 		     "one exit in %llu was recorded, so counts of rare reasons are rough",
 		     plan->trace_period);
+	if (has_unknown_exits(tally))
+		warn(warnings,
+		     "perf gave exits without a reason in x86's form, so the number of pause exits is unknown");
 	if (plan->ple && plan->trace_period > 1)
 		warn(warnings,
 		     "one change of the PLE window in %llu was recorded, so their count is rough, and the window's range may be wider",
@@ -249,7 +268,7 @@ json_object *summary_new(const struct tally *tally,
 	add_vcpu_time(profile, facts);
 	warnings = json_add_array(profile, "warnings");
 	warn_of_samples(warnings, tally, &weights, facts);
-	warn_of_traces(warnings, &facts->plan);
+	warn_of_traces(warnings, tally, &facts->plan);
 	if (facts->halt_poll_ns == SAMPLE_UNKNOWN)
 		warn(warnings,
 		     "KVM's counters could not be read, so the halted share lacks the time of halt polling");

@@ -15,6 +15,7 @@
  * @elapsed_ns: the length of a guest's window
  * @vcpu_ns: the fleet's vCPUs, times the length of the host's window
  * @threads: where their threads' time went meanwhile
+ * @guest_ns: the part that they ran guest code; may be SAMPLE_UNKNOWN
  * @halt_poll_ns: the part that KVM spent polling; may be SAMPLE_UNKNOWN
  * @without_symbols: guests whose kallsyms was missing or zeroed
  */
@@ -23,6 +24,7 @@ struct profile_facts {
 	u64 elapsed_ns;
 	u64 vcpu_ns;
 	struct thread_time threads;
+	u64 guest_ns;
 	u64 halt_poll_ns;
 	unsigned int without_symbols;
 };

@@ -121,20 +121,21 @@ static void count_exit(struct tally *tally, char **words)
 {
 	const char *reason = field(words, "reason");
 
-	if (lines_is_name(reason) &&
-	    (g_hash_table_size(tally->exits) < MAX_REASONS ||
-	     g_hash_table_contains(tally->exits, reason)))
-		tally_count(tally->exits, reason, 1);
+	if (!lines_is_name(reason) ||
+	    (g_hash_table_size(tally->exits) >= MAX_REASONS &&
+	     !g_hash_table_contains(tally->exits, reason)))
+		reason = TALLY_UNKNOWN_REASON;
+	tally_count(tally->exits, reason, 1);
 }
 
 static void count_ple_change(struct tally *tally, char **words)
 {
 	u64 old, new;
 
+	tally->ple_changes++;
 	if (kchase_parse_count(field(words, "old"), &old) ||
 	    kchase_parse_count(field(words, "new"), &new))
 		return;
-	tally->ple_changes++;
 	tally->ple_min = MIN(tally->ple_min, MIN(old, new));
 	tally->ple_max = MAX(tally->ple_max, MAX(old, new));
 }

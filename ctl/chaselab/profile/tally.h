@@ -13,6 +13,9 @@
 #define TALLY_EXIT_EVENT "kvm:kvm_exit"
 #define TALLY_PLE_EVENT	 "kvm:kvm_ple_window_update"
 
+/* For an exit whose record is not in x86's form. */
+#define TALLY_UNKNOWN_REASON "(unknown)"
+
 /* A guest chooses its addresses, so only this many are told apart. */
 #define TALLY_MAX_ADDRESSES (1 << 18)
 
@@ -34,7 +37,7 @@ struct tally_guest {
  * @lost: records that perf could not keep up with
  * @exits: from an exit's reason to a u64, the number of its records
  * @ple_changes: records of a PLE window that changed
- * @ple_min: the smallest window before or after a change
+ * @ple_min: the smallest window before or after a change, or U64_MAX
  * @ple_max: the largest
  */
 struct tally {

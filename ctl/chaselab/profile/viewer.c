@@ -27,6 +27,7 @@
  * @mount: a folder in the form of perf's --guestmount, or NULL
  * @made: what has been made in it, in order
  * @again: the window has closed, and another may follow
+ * @timer: the guests were sampled without a PMU
  */
 struct visit {
 	pid_t run;
@@ -34,6 +35,7 @@ struct visit {
 	char *mount;
 	GPtrArray *made;
 	bool again;
+	bool timer;
 };
 
 /* Copies @from up to an empty line. Both perf and the terminal see the text. */
@@ -92,7 +94,7 @@ static GPid start_perf(const struct visit *visit, const char *const *perf_args,
 
 	argv_extend(argv, ARGV("perf", "kvm", "--guest"));
 	argv_add(argv, "--guestmount=%s", visit->mount);
-	argv_extend(argv, ARGV("top", "--event", perf_best_event()));
+	argv_extend(argv, ARGV("top", "-e", perf_best_event()));
 	if (!isatty(STDOUT_FILENO))
 		argv_add(argv, "--stdio");
 	argv_extend(argv, perf_args);
@@ -148,6 +150,9 @@ static bool show_guests(struct visit *visit, char line[LINE_BYTES],
 			return false;
 	} while (lines_next(visit->socket, line) && *line &&
 		 ++guests < SETTINGS_MAX_GUESTS);
+	visit->timer = !strcmp(perf_best_event(), PERF_TIMER_EVENT);
+	if (visit->timer)
+		note("warning: " PERF_TIMER_WARNING);
 	return run_perf(visit, perf_args, error);
 }
 
@@ -160,6 +165,7 @@ static bool show_nested(struct visit *visit, const char *const *perf_args,
 	if (perf_args[0])
 		return lab_usage(error,
 				 "a nested run takes no options for perf");
+	visit->timer = true;
 	while ((size = read(fileno(visit->socket), chunk, sizeof(chunk))) > 0)
 		if (!text_write(STDOUT_FILENO, chunk, size))
 			return true;
@@ -198,7 +204,7 @@ static bool check_owner(pid_t pid, GError **error)
 
 bool viewer_follow(pid_t pid, const char *const *perf_args, GError **error)
 {
-	bool ok = check_owner(pid, error), again = ok;
+	bool ok = check_owner(pid, error), again = ok, timer = false;
 
 	while (ok && again && !loop_signal()) {
 		g_autoptr(GPtrArray) made = argv_new();
@@ -215,9 +221,13 @@ bool viewer_follow(pid_t pid, const char *const *perf_args, GError **error)
 		     pid);
 		ok = pay_visit(&visit, perf_args, error);
 		again = visit.again;
+		timer |= visit.timer;
 		fclose(visit.socket);
 		for (i = made->len; i > 0; i--)
 			remove(made->pdata[i - 1]);
 	}
+	/* Again, since perf has cleared the screen. */
+	if (timer)
+		note("warning: " PERF_TIMER_WARNING);
 	return ok;
 }

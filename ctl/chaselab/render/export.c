@@ -219,6 +219,7 @@ static void add_profile(json_object *list, const struct subject *of)
 	json_set_number(check, "perf_slow_path_pct", shares.slow_path);
 	json_set_number(check, "halted_pct", shares.halted);
 	json_set_number(check, "descheduled_pct", shares.descheduled);
+	json_set_number(check, "in_host_pct", shares.in_host);
 }
 
 static void add_case(json_object *root, struct subject *of)

@@ -5,6 +5,7 @@
 #include "analysis/profile.h"
 #include "render/figure.h"
 #include "render/sections.h"
+#include "results/format.h"
 
 /* One of a case's tables in the making. */
 struct sides {
@@ -54,6 +55,24 @@ static void add_lines(const struct sides *sides, const struct line *line)
 			table_cell(sides->table, cell.text);
 		}
 	}
+}
+
+/* Adds @text under the table if it holds for any arm. */
+static void add_note(const struct sides *sides,
+		     bool (*holds)(const struct profile_sum *sum),
+		     const char *text)
+{
+	unsigned int arm;
+
+	for (arm = 0; arm < sides->row->groups->len; arm++)
+		if (sum_of(sides->row, arm) && holds(sum_of(sides->row, arm)))
+			table_note(sides->table, text);
+}
+
+static bool by_timer(const struct profile_sum *sum)
+{
+	return !strcmp(sum->event, PERF_TIMER_EVENT) ||
+	       !strcmp(sum->event, PROFILE_MIXED_EVENTS);
 }
 
 static struct human event(const struct profile_sum *sum)
@@ -120,6 +139,9 @@ static void add_symbols(struct sides *sides, unsigned int max_names)
 		}
 	}
 	add_lines(sides, footer);
+	add_note(
+		sides, by_timer,
+		"Sampled by a timer: weights may lean to where interrupts are taken.");
 }
 
 static struct human exit_rates(const struct profile_sum *sum, double count)
@@ -153,12 +175,20 @@ static struct human window_range(const struct profile_sum *sum)
 {
 	struct human range;
 
+	/* KVM traces only changes, so a fixed window's size is never seen. */
+	if (sum->window_changes == 0)
+		return (struct human){ "no change" };
 	if (isnan(sum->window_min))
 		return figure(NAN, 1);
 	g_snprintf(range.text, sizeof(range.text), "%.12s..%.12s",
 		   figure(sum->window_min, 4).text,
 		   figure(sum->window_max, 4).text);
 	return range;
+}
+
+static bool has_several_jobs(const struct profile_sum *sum)
+{
+	return sum->several_jobs;
 }
 
 static void add_exits(struct sides *sides, unsigned int max_names)
@@ -184,6 +214,9 @@ static void add_exits(struct sides *sides, unsigned int max_names)
 		}
 	}
 	add_lines(sides, footer);
+	add_note(
+		sides, has_several_jobs,
+		"The exits are those of all jobs, and the operations job 0's.");
 }
 
 static struct human waited(const struct profile_sum *sum)
@@ -206,6 +239,11 @@ static struct human descheduled(const struct profile_sum *sum)
 	return figure_share(profile_sum_shares(sum).descheduled);
 }
 
+static struct human in_host(const struct profile_sum *sum)
+{
+	return figure_share(profile_sum_shares(sum).in_host);
+}
+
 static void add_cross_check(struct sides *sides)
 {
 	static const struct line lines[] = {
@@ -213,6 +251,7 @@ static void add_cross_check(struct sides *sides)
 		{ "perf: samples in the slow path", slow_path },
 		{ "unseen by perf: vCPUs halted", halted },
 		{ "unseen by perf: vCPUs descheduled", descheduled },
+		{ "unseen by perf: vCPUs in the host", in_host },
 		{}
 	};
 
@@ -221,7 +260,7 @@ static void add_cross_check(struct sides *sides)
 	add_lines(sides, lines);
 	table_note(
 		sides->table,
-		"The first two should agree only at 1x with native locks: perf never samples a halted or descheduled vCPU.");
+		"The first two should agree only at 1x with native locks and few pause exits: perf samples a vCPU only while it runs guest code.");
 }
 
 void section_profiles(GPtrArray *document, const struct dataset *dataset,

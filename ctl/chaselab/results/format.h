@@ -23,6 +23,10 @@
 #define REPEAT_HOST    "host.jsonl"
 #define REPEAT_PROFILE "profile.json"
 
+/* The events by which a REPEAT_PROFILE can have been sampled. */
+#define PERF_PMU_EVENT	 "cycles"
+#define PERF_TIMER_EVENT "cpu-clock"
+
 /* Starts the warning of a profiled repeat that has no REPEAT_PROFILE. */
 #define REPEAT_NO_PROFILE "a repeat has no profile: "
 
