@@ -35,6 +35,11 @@ totals() {
 	assert_contains "$output" "ran out of time"
 }
 
+@test "the runner fails a suite whose lane was killed" {
+	# shellcheck disable=SC2016 # the suite's shell expands it
+	totals 'kill -KILL $(ps -o ppid= -p $PPID)' 1 "0 passed, 1 failed"
+}
+
 @test "the runner runs suites side by side, and keeps their output apart" {
 	cd "$BATS_TEST_TMPDIR"
 	mkfifo meeting
