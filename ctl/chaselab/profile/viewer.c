@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "experiment/settings.h"
+#include "nested/nested.h"
 #include "profile/lines.h"
 #include "profile/live.h"
 #include "profile/perf.h"
@@ -19,6 +20,9 @@
 
 #define POLL_MS		100
 #define PERF_END_WAIT_S 10
+
+/* perf's 4000 samples a second would take all of an emulated CPU. */
+#define NESTED_FREQUENCY_HZ "199"
 
 /**
  * struct visit - one connection, which lasts for at most one window
@@ -85,6 +89,16 @@ static void die_with_parent(void *unused G_GNUC_UNUSED)
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
+/* perf takes the last of two frequencies, but refuses one beside a period. */
+static bool sets_period(const char *const *perf_args)
+{
+	for (; *perf_args; perf_args++)
+		if (g_str_has_prefix(*perf_args, "-c") ||
+		    g_str_has_prefix(*perf_args, "--count"))
+			return true;
+	return false;
+}
+
 /* Unlike our other children, it shares the terminal and its process group. */
 static GPid start_perf(const struct visit *visit, const char *const *perf_args,
 		       GError **error)
@@ -95,6 +109,8 @@ static GPid start_perf(const struct visit *visit, const char *const *perf_args,
 	argv_extend(argv, ARGV("perf", "kvm", "--guest"));
 	argv_add(argv, "--guestmount=%s", visit->mount);
 	argv_extend(argv, ARGV("top", "-e", perf_best_event()));
+	if (nested_inside() && !sets_period(perf_args))
+		argv_extend(argv, ARGV("-F", NESTED_FREQUENCY_HZ));
 	if (!isatty(STDOUT_FILENO))
 		argv_add(argv, "--stdio");
 	argv_extend(argv, perf_args);
