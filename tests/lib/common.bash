@@ -55,3 +55,9 @@ wait_until() {
 in_nested_host() {
 	"$CHASELAB" exec --nested --vcpus 1 --timeout 20m "$@" </dev/null
 }
+
+# with_slow_clocks COMMAND...: the nested hosts that it boots spend little time
+# on interrupts, even on a slow or busy machine.
+with_slow_clocks() {
+	PATH=$ROOT/tests/nested/slow-clocks:$PATH "$@"
+}

@@ -6,9 +6,8 @@
 load ../lib/common
 
 setup_file() {
-	in_nested_host --share "$BATS_FILE_TMPDIR" -- \
-		sh -ec '"$1/take-profiles" "$2"; "$1/watch-guests" "$2"' sh \
-		"$BATS_TEST_DIRNAME" "$BATS_FILE_TMPDIR"
+	with_slow_clocks in_nested_host --share "$BATS_FILE_TMPDIR" -- \
+		"$BATS_TEST_DIRNAME/take-profiles" "$BATS_FILE_TMPDIR"
 }
 
 setup() {
@@ -38,7 +37,7 @@ setup() {
 		.[1] as $repeat | .[0] |
 		$repeat.profiled and $repeat.nested and .event == "cpu-clock" and
 		any(.warnings[]; test("no PMU")) and .ple_window == null and
-		.elapsed_ns == 4e9 and .samples <= 2 * 4.1 * .frequency_hz'
+		.elapsed_ns == 1e9 and (.samples / .frequency_hz | . > 0.5 and . < 1.1)'
 }
 
 @test "perf's exits agree with KVM's counter" {
@@ -49,7 +48,7 @@ setup() {
 }
 
 @test "a guest that was stopped for 2 s stalls at that place on the timeline" {
-	local row origin guest
+	local row origin error_ns
 	"$CHASELAB" report out -o report.html
 	# The report lists stalls longest first: guest, start and length in s.
 	row=$(grep -oP '<tr><td>1</td><td>\K[\d.]+</td><td>[\d.]+' report.html |
@@ -57,29 +56,13 @@ setup() {
 	origin=$(jq -s '[.[0].window.start_ns,
 		(.[1:][] | .stats.window_start_ns + .clock.offset_ns)] | min / 1e9' \
 		"$chase"/{repeat,guest0,guest1}.json)
-	guest=$(jq -r '(.stats.window_start_ns + .stats.elapsed_ns + .clock.offset_ns) as $ns |
-		"\(.clock.error_ns), \($ns / 1e9)"' "$chase/guest1.json")
-	# A busy machine can lengthen the stall, or delay it until the window's end
-	# cuts it short.
-	assert_json "[$origin, $row, $(<stopped), $guest]" '
-		. as [$origin, $from, $length, $first, $thawed, $error_ns, $closed] |
-		([$thawed, $closed] | min) as $last |
-		(0.1 + $error_ns / 1e9) as $error |
+	error_ns=$(jq .clock.error_ns "$chase/guest1.json")
+	assert_json "[$origin, $row, $(<stopped), $error_ns]" '
+		. as [$origin, $from, $length, $first, $last, $error_ns] |
 		all($first - $origin - $from, $origin + $from + $length - $last;
-			. > -$error and . < 1.5)'
+			. > -0.05 - $error_ns / 1e9 and . < 0.25 + $error_ns / 1e9)'
 }
 
 @test "the run's table has the profiles" {
 	assert_contains "$(<table)" queued_spin_lock_slowpath
-}
-
-@test "top names a running guest's symbols, and ends with the run" {
-	assert_contains "$(<top.txt)" kchase_
-	assert_contains "$(<top-end)" 'status 0'
-}
-
-@test "chasectl symbols serves perf kvm for any other guest" {
-	assert_contains "$(<guest/advice)" --guestkallsyms=
-	assert_contains "$(grep -m1 '^ *[0-9]' guest/report)" kchase_
-	assert_contains "$(<guest/top)" kchase_
 }

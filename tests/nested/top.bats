@@ -1,0 +1,26 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Watching guests with the real perf kvm, in one boot of the nested host.
+
+load ../lib/common
+
+setup_file() {
+	in_nested_host --share "$BATS_FILE_TMPDIR" -- \
+		"$BATS_TEST_DIRNAME/watch-guests" "$BATS_FILE_TMPDIR"
+}
+
+setup() {
+	cd "$BATS_FILE_TMPDIR" || return
+}
+
+@test "top names a running guest's symbols, and ends with the run" {
+	assert_contains "$(<top.txt)" kchase_
+	[[ $(tail -n 1 top.err) == *'sampled with a timer'* ]] || fail "$(<top.err)"
+	assert_contains "$(<top-end)" 'status 0'
+}
+
+@test "chasectl symbols serves perf kvm for any other guest" {
+	assert_contains "$(<guest/advice)" --guestkallsyms=
+	assert_contains "$(<guest/report)" kchase_chase_simple
+	assert_contains "$(<guest/top)" kchase_
+}
