@@ -35,6 +35,24 @@ teardown() {
 	[[ $(sort -u 'a, b/out') == 42 ]]
 }
 
+@test "guests stay off the emulator's first CPU, which results do not count" {
+	mkdir bin share
+	cat >bin/qemu-system-x86_64 <<-EOF
+		#!/bin/sh
+		case "\$*" in *microvm*)
+			grep Cpus_allowed_list /proc/self/status >>"$PWD/share/cpus"
+		esac
+		exec $(command -v qemu-system-x86_64) "\$@"
+	EOF
+	chmod +x bin/qemu-system-x86_64
+	printf '%s\n' '[experiment]' 'repeats = 1' 'vcpus = 1' 'memory = 192m' \
+		'share = share' 'warmup = 0s' 'duration = 500ms' 'job = lock' \
+		'[case all]' '[case first]' 'host_cpus = 0' >x.ini
+	PATH=$PWD/bin:$PATH "$CHASELAB" run x.ini -o out --nested </dev/null
+	[[ $(cut -f 2 share/cpus | uniq | xargs) == '1-2 1' ]] || fail "$(<share/cpus)"
+	assert_json "$(jq -s . out/repeats/*/repeat.json)" 'map(.host.cpus) == [2, 2]'
+}
+
 in_a_repeat() {
 	compgen -G 'out/repeats/*.partial' >/dev/null
 }

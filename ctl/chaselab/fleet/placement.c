@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/command.h"
 #include "fleet/placement.h"
+#include "nested/spare.h"
 #include "util/cpus.h"
 
 void placement_pool(const struct settings *settings, cpu_set_t *pool)
 {
 	if (CPU_COUNT(&settings->host_cpus))
-		*pool = settings->host_cpus;
+		spare_skip(&settings->host_cpus, pool);
 	else
 		cpus_available(pool);
 }

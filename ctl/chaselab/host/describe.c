@@ -8,6 +8,7 @@
 #include "host/origin.h"
 #include "host/swap.h"
 #include "host/sysfs.h"
+#include "nested/spare.h"
 #include "results/json.h"
 #include "util/process.h"
 
@@ -69,7 +70,7 @@ static void add_cpu(json_object *host)
 	model = first_match(cpuinfo, "^model name\\s*: (.+)$");
 	hypervisor = first_match(cpuinfo, "^flags\\s*:.* (hypervisor)\\b");
 	json_set_text(host, "cpu_model", model);
-	json_set_s64(host, "cpus", sysconf(_SC_NPROCESSORS_ONLN));
+	json_set_s64(host, "cpus", spare_others());
 	json_set_bool(host, "virtualized", hypervisor);
 	json_set_bool(host, "pmu", describe_has_pmu());
 	add_line(host, "smt", "/sys/devices/system/cpu/smt/control");

@@ -8,6 +8,7 @@
 #include "nested/driver.h"
 #include "nested/nested.h"
 #include "nested/porthole.h"
+#include "nested/spare.h"
 #include "profile/perf.h"
 #include "runner/needs.h"
 #include "runner/pace.h"
@@ -135,7 +136,8 @@ static bool have_host(struct driver *driver, const struct settings *settings,
 {
 	const struct nested_config wanted = {
 		.kernel = settings->host_kernel,
-		.machine = { .vcpus = settings->nested_cpus,
+		.machine = { .vcpus = settings->nested_cpus +
+				      spare_wanted(settings->nested_cpus),
 			     .memory_bytes = demands_memory_bytes(
 				     driver->request->experiment, settings),
 			     .console_path = driver->console_path },
@@ -157,6 +159,7 @@ static GPtrArray *step_command(const struct driver *driver, unsigned int step)
 	const struct run_request *request = driver->request;
 	g_autoptr(GPtrArray) argv = argv_new();
 
+	spare_avoid(argv, slot_at(driver, step)->cell->settings.nested_cpus);
 	g_ptr_array_add(argv, paths_self());
 	argv_extend(argv, ARGV("run", "--resume", "--output", request->dir));
 	argv_add(argv, "--shard=%u/%u", request->shard.index,

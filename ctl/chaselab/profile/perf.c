@@ -7,6 +7,7 @@
 #include "host/describe.h"
 #include "host/ple.h"
 #include "host/sysfs.h"
+#include "nested/spare.h"
 #include "profile/perf.h"
 #include "profile/nameless.h"
 #include "util/loop.h"
@@ -54,7 +55,7 @@ const char *perf_best_event(void)
 void perf_plan_rates(struct perf_plan *plan, u64 vcpus, u64 duration_ns)
 {
 	u64 seconds = MAX(duration_ns / NSEC_PER_SEC, 1);
-	u64 cpus = MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+	u64 cpus = spare_others();
 	u64 period =
 		MIN(vcpus, cpus) * seconds * EXPECTED_EXITS_HZ / RECORD_BUDGET;
 
