@@ -2,8 +2,9 @@
 /*
  * KVM patches the scheduler when its first VM is made and its last one ends, and
  * its own loop whenever all APICs come to be enabled, or perf starts or stops
- * tracing exits. Another emulated CPU can go on running a stale translation of
- * that code, which crashes the nested host. An idle VM and a disabled perf event,
+ * tracing exits. The first memory cgroup and the last patch the allocators.
+ * Another emulated CPU can go on running a stale translation of that code, which
+ * crashes the nested host. An idle VM, a disabled perf event and an empty cgroup,
  * made before those CPUs start, leave nothing to patch.
  */
 #include <fcntl.h>
@@ -12,13 +13,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/agent.h"
 
 #define EXIT_EVENT_ID "/sys/kernel/tracing/events/kvm/kvm_exit/id"
+#define CGROUP_ROOT   "/sys/fs/cgroup"
 
 /* Returns a descriptor, or -1 in a kernel that cannot trace exits. */
 static int open_exit_event(void)
@@ -38,6 +42,23 @@ static int open_exit_event(void)
 			    PERF_FLAG_FD_CLOEXEC);
 }
 
+/* It outlasts the mount. A kernel without the controller has none to keep. */
+static void make_memory_cgroup(void)
+{
+	static const char enable[] = "+memory";
+	int fd;
+
+	if (mount("cgroup2", CGROUP_ROOT, "cgroup2", 0, NULL))
+		return;
+	fd = open(CGROUP_ROOT "/cgroup.subtree_control", O_WRONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		if (write(fd, enable, sizeof(enable) - 1) > 0)
+			mkdir(CGROUP_ROOT "/keeper", 0755);
+		close(fd);
+	}
+	umount(CGROUP_ROOT);
+}
+
 /* Without KVM there is nothing to keep, and the first guest will say so. */
 void keeper_start(void)
 {
@@ -48,6 +69,7 @@ void keeper_start(void)
 			   ioctl(vm, KVM_CREATE_VCPU, 0);
 	int event = open_exit_event();
 
+	make_memory_cgroup();
 	/* A process of its own can be killed to make way for a reload. */
 	if (vcpu >= 0 && !fork()) {
 		prctl(PR_SET_NAME, AGENT_KEEPER_NAME);

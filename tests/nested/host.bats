@@ -89,6 +89,23 @@ booted_again() {
 	assert_contains "$output" perf_event
 }
 
+@test "a profiled run with a memory limit patches none of the host's code" {
+	printf '%s\n' '[experiment]' 'repeats = 1' 'vcpus = 1' 'memory = 192m' \
+		'warmup = 0s' 'duration = 500ms' 'job = lock' 'swap = zram:64m' \
+		'memory_max = 400m' >x.ini
+	# Turning schedstats on patches the scheduler, and so tests the probe.
+	run -0 --separate-stderr in_nested_host -- sh -ec '
+		t=/sys/kernel/tracing
+		echo p:poke text_poke_bp_batch >$t/kprobe_events
+		echo 1 >$t/events/kprobes/poke/enable
+		: >$t/trace
+		"$0" run x.ini -o out --profile >&2
+		grep -c poke: $t/trace || true
+		echo 1 >/proc/sys/kernel/sched_schedstats
+		grep -c poke: $t/trace' "$CHASELAB"
+	((lines[0] == 0 && lines[1] > 0)) || fail "$output"
+}
+
 @test "not even root in the nested host can change a file outside" {
 	echo original >file
 	run "$CHASELAB" exec --nested --timeout 10m -- sh -ec '

@@ -12,6 +12,10 @@ set -euo pipefail
 . "${BASH_SOURCE[0]%/*}/../lib/fleet.bash"
 cd "$1"
 
+# Leave it to chaselab to enable the controller, and to undo that.
+rmdir /sys/fs/cgroup/keeper
+echo -memory >/sys/fs/cgroup/cgroup.subtree_control
+
 # while_alive COMMAND...: waits for it to succeed, unless $LAB ends first.
 while_alive() {
 	until "$@"; do
