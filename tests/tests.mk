@@ -60,10 +60,15 @@ check:
 	@$(call use_tools,$(ASAN)/chaselab,$(ASAN)/host-chasectl) \
 		tests/run -j 2 $(CHECK)
 
+# The longest suite starts first. An experiment runs alone, to tell its arms
+# apart.
+check-nested: LANES := -j 2
+check-nested: FIRST := tests/nested/profile.bats
 check-nested check-experiments: check-%:
 	@$(NEED) build guest test nested
 	@$(MAKE) -s $(PARALLEL) chasectl chaselab
-	@$(PLAIN_TOOLS) tests/run $(call suites,$(wildcard tests/$*/*.bats))
+	@$(PLAIN_TOOLS) tests/run $(LANES) $(call suites,$(FIRST) \
+		$(filter-out $(FIRST),$(wildcard tests/$*/*.bats)))
 
 BENCHMARKS = $(shell find tests/bench -maxdepth 1 -type f -executable | sort)
 
