@@ -20,7 +20,9 @@ void spare_avoid(GPtrArray *argv, unsigned int cpus)
 {
 	if (!spare_wanted(cpus))
 		return;
-	argv_extend(argv, ARGV("env", SPARE_VARIABLE "=1", "taskset", "-c"));
+	argv_add(argv, "env");
+	argv_add(argv, "%s=1", SPARE_VARIABLE);
+	argv_extend(argv, ARGV("taskset", "-c"));
 	argv_add(argv, "1-%u", cpus);
 }
 
