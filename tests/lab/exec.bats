@@ -62,6 +62,41 @@ guest() {
 	assert_contains "$stderr" 'no-such-program: not found in the guest'
 }
 
+@test "the kernel uses CMPXCHG16B only if it is emulated rightly; programs keep it" {
+	local kernel
+	[[ $(uname -m) == x86_64 ]] || skip 'the instruction is x86-64 only'
+	cc -O2 -mno-red-zone -o cmpxchg16b "$ROOT/tests/lab/cmpxchg16b.c"
+	for kernel in 6.1 6.12; do
+		KCHASE_ACCEL=tcg run --separate-stderr guest --kernel "$kernel" \
+			--strict --no-load --cpu max --with ./cmpxchg16b -- sh -c '
+			cmpxchg16b
+			grep -qw cx16 /proc/cpuinfo && echo used || echo unused' </dev/null
+		assert_status 0
+		[[ ${lines[*]} =~ ^(broken unused|sound used)$ ]] || fail "on $kernel"
+	done
+}
+
+@test "CMPXCHG16B is avoided before QEMU 8, and where the version is unknown" {
+	[[ $(uname -m) == x86_64 ]] || skip 'the instruction is x86-64 only'
+	mkdir bin
+	command_for() {
+		printf '#!/bin/sh\necho "%s"\n' "$2" >bin/qemu-system-x86_64
+		chmod +x bin/*
+		PATH=$PWD/bin:$PATH KCHASE_ACCEL=$1 run guest --dry-run -- true
+		assert_status 0
+	}
+	command_for tcg 'QEMU emulator version 7.2.22 (Debian 1:7.2+dfsg-7)'
+	assert_contains "$output" ' clearcpuid=141'
+	command_for tcg 'no such option'
+	assert_contains "$output" ' clearcpuid=141'
+	command_for tcg 'QEMU emulator version 8.0.0'
+	assert_lacks "$output" clearcpuid
+	command_for tcg 'QEMU emulator version 10.0.2 (Debian 1:10.0.2+ds-2)'
+	assert_lacks "$output" clearcpuid
+	command_for kvm 'QEMU emulator version 7.2.22'
+	assert_lacks "$output" clearcpuid
+}
+
 @test "--strict fails on a kernel warning, which is shown without escapes" {
 	run --separate-stderr guest --strict --no-load -- sh -c '
 		test -e /kchase.ko && ! test -e /sys/module/kchase && echo unloaded
@@ -97,7 +132,7 @@ guest() {
 	mkdir bin
 	cat >bin/qemu-system-x86_64 <<-EOF
 		#!/bin/sh
-		mkdir '$PWD/tried' 2>/dev/null && exit 0
+		[ "\$1" != --version ] && mkdir '$PWD/tried' 2>/dev/null && exit 0
 		exec '$(command -v qemu-system-x86_64)' "\$@"
 	EOF
 	chmod +x bin/*

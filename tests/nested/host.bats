@@ -106,6 +106,17 @@ booted_again() {
 	((lines[0] == 0 && lines[1] > 0)) || fail "$output"
 }
 
+@test "neither the host's kernel nor a guest's uses a broken CMPXCHG16B" {
+	local uses='grep -qw cx16 /proc/cpuinfo && echo used || echo unused'
+	cc -O2 -mno-red-zone -o cmpxchg16b "$ROOT/tests/lab/cmpxchg16b.c"
+	run -0 --separate-stderr in_nested_host -- sh -ec '
+		./cmpxchg16b
+		sh -c "$1"
+		"$0" exec --vcpus 1 --memory 192m --no-load -- sh -c "$1"' \
+		"$CHASELAB" "$uses"
+	[[ ${lines[*]} =~ ^(broken unused unused|sound used used)$ ]] || fail "$output"
+}
+
 @test "not even root in the nested host can change a file outside" {
 	echo original >file
 	run "$CHASELAB" exec --nested --timeout 10m -- sh -ec '

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "guest/qemu.h"
 #include "util/argv.h"
+#include "util/process.h"
 
 /* The default of 1 GiB for each guest is far more than their code needs. */
 #define GUEST_TCG "tcg,thread=multi,tb-size=128"
@@ -16,6 +17,27 @@
  * makes a nested guest's kernel warn, and a fifth level slows every page walk.
  */
 #define HOST_CPU ARCH_X86_EMULATED_CPU ",vendor=AuthenticAMD,la57=off,xsave=off"
+
+#define VERSION_TIMEOUT_S 120
+#define VERSION_MARK	  "version "
+
+/* X86_FEATURE_CX16. Older kernels take only the number. */
+#define KERNEL_CX16 "141"
+
+/*
+ * Before 8.0, QEMU's CMPXCHG16B can leave an earlier instruction's operand in
+ * EFLAGS. If an interrupt comes next, its return sets TF, NT or the like, and
+ * the kernel dies in the slab allocator.
+ */
+static bool cmpxchg16b_is_broken(const struct arch *arch)
+{
+	const char *version;
+
+	if (arch->elf_machine != EM_X86_64)
+		return false;
+	version = qemu_version(arch->qemu);
+	return !version || g_ascii_strtoull(version, NULL, 10) < 8;
+}
 
 static void add_emulation_options(GString *line, const struct vm_config *config)
 {
@@ -41,6 +63,9 @@ static void add_emulation_options(GString *line, const struct vm_config *config)
 	 */
 	if (!config->append || !strstr(config->append, "maxcpus="))
 		g_string_append(line, " maxcpus=1 " AGENT_ONLINE_VARIABLE "=1");
+	/* Not -cpu cx16=off, which would stop programs built for x86-64-v2. */
+	if (cmpxchg16b_is_broken(kernel->arch))
+		g_string_append(line, " clearcpuid=" KERNEL_CX16);
 	if (config->kvm_host)
 		g_string_append(line, " " AGENT_KEEPER_VARIABLE "=1");
 }
@@ -159,4 +184,24 @@ bool qemu_check(const struct arch *arch, GError **error)
 	       lab_fail(error, "%s is not installed: install qemu-system-%s",
 			arch->qemu,
 			arch->elf_machine == EM_X86_64 ? "x86" : "arm");
+}
+
+const char *qemu_version(const char *program)
+{
+	static GData *known;
+	g_autofree char *text = NULL;
+	const char *start;
+	char *version = g_datalist_get_data(&known, program);
+
+	if (version)
+		return version;
+	text = process_run(ARGV(program, "--version"), NULL, VERSION_TIMEOUT_S,
+			   NULL);
+	start = text ? strstr(text, VERSION_MARK) : NULL;
+	if (!start)
+		return NULL;
+	start += strlen(VERSION_MARK);
+	version = g_strndup(start, strcspn(start, "\n "));
+	g_datalist_set_data(&known, program, version);
+	return version;
 }

@@ -86,4 +86,7 @@ GPtrArray *qemu_command(const struct vm_config *config);
 /* Fails, with the remedy, if the emulator for @arch is not installed. */
 bool qemu_check(const struct arch *arch, GError **error);
 
+/* Such as "7.2.22", or NULL if @program does not say. Do not free it. */
+const char *qemu_version(const char *program);
+
 #endif /* GUEST_QEMU_H */

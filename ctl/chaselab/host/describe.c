@@ -2,6 +2,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "guest/qemu.h"
 #include "host/attribute.h"
 #include "host/describe.h"
 #include "host/module.h"
@@ -10,12 +11,9 @@
 #include "host/sysfs.h"
 #include "nested/spare.h"
 #include "results/json.h"
-#include "util/process.h"
 
 #define MEMORY_DIR "/sys/devices/system/memory"
 #define CPU0	   "/sys/devices/system/cpu/cpu0"
-
-#define VERSION_TIMEOUT_S 120
 
 /* The first group of @pattern's first match in @text, or NULL. */
 static char *first_match(const char *text, const char *pattern)
@@ -49,15 +47,8 @@ static void add_line(json_object *host, const char *key, const char *path)
 static void add_qemu(json_object *host, const char *machine)
 {
 	g_autofree char *qemu = g_strconcat("qemu-system-", machine, NULL);
-	g_autofree char *text = NULL;
-	static char *version;
 
-	if (!version) {
-		text = process_run(ARGV(qemu, "--version"), NULL,
-				   VERSION_TIMEOUT_S, NULL);
-		version = first_match(text, "version (\\S+)");
-	}
-	json_set_text(host, "qemu", version);
+	json_set_text(host, "qemu", qemu_version(qemu));
 }
 
 static void add_cpu(json_object *host)
