@@ -29,6 +29,8 @@ teardown() {
 	assert_json "$(jq -s . out/repeats/*/repeat.json)" '
 		map(.host.kernel | split(".")[:2] | join(".")) == ["6.1", "6.12"] and
 		all(.nested and (.emulated | not) and .counters.kvm.exits > 0)'
+	[[ $(jq -r .host.qemu out/repeats/*/repeat.json | uniq) == \
+		"$(qemu-system-x86_64 --version | awk 'NR == 1 { print $4 }')" ]]
 	assert_json "$(jq -s . out/repeats/*/guest0.json)" '.[0].kernel == .[1].kernel'
 	assert_json "$("$CHASELAB" compare --json out)" \
 		'.rows[0] | .arm == "new" and .mean == 42 and .base_mean == 42'

@@ -11,6 +11,7 @@
 #include "util/decompress.h"
 #include "util/paths.h"
 #include "util/argv.h"
+#include "util/text.h"
 
 #define DRIVER_DIR  "/lib/drivers"
 #define DRIVERS_MAX 256
@@ -24,8 +25,6 @@ static char *find_listed(const struct kernel *kernel, const char *list,
 	g_autofree char *escaped = g_regex_escape_string(name, -1);
 	g_autoptr(GString) pattern =
 		g_string_new(g_strdelimit(escaped, "-", '_'));
-	g_autoptr(GMatchInfo) match = NULL;
-	g_autoptr(GRegex) regex = NULL;
 	g_autofree char *text = NULL;
 
 	if (!g_file_get_contents(path, &text, NULL, NULL))
@@ -33,10 +32,7 @@ static char *find_listed(const struct kernel *kernel, const char *list,
 	g_string_replace(pattern, "_", "[-_]", 0);
 	g_string_prepend(pattern, "^(.*/");
 	g_string_append(pattern, ")\\.k?o$");
-	regex = g_regex_new(pattern->str, G_REGEX_MULTILINE, 0, NULL);
-	if (!g_regex_match(regex, text, 0, &match))
-		return NULL;
-	return g_match_info_fetch(match, 1);
+	return text_first_match(text, pattern->str);
 }
 
 static char *find_file(const struct kernel *kernel, const char *name)

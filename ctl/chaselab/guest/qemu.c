@@ -7,6 +7,7 @@
 #include "guest/qemu.h"
 #include "util/argv.h"
 #include "util/process.h"
+#include "util/text.h"
 
 /* The default of 1 GiB for each guest is far more than their code needs. */
 #define GUEST_TCG "tcg,thread=multi,tb-size=128"
@@ -19,7 +20,6 @@
 #define HOST_CPU ARCH_X86_EMULATED_CPU ",vendor=AuthenticAMD,la57=off,xsave=off"
 
 #define VERSION_TIMEOUT_S 120
-#define VERSION_MARK	  "version "
 
 /* X86_FEATURE_CX16. Older kernels take only the number. */
 #define KERNEL_CX16 "141"
@@ -190,18 +190,13 @@ const char *qemu_version(const char *program)
 {
 	static GData *known;
 	g_autofree char *text = NULL;
-	const char *start;
 	char *version = g_datalist_get_data(&known, program);
 
 	if (version)
 		return version;
 	text = process_run(ARGV(program, "--version"), NULL, VERSION_TIMEOUT_S,
 			   NULL);
-	start = text ? strstr(text, VERSION_MARK) : NULL;
-	if (!start)
-		return NULL;
-	start += strlen(VERSION_MARK);
-	version = g_strndup(start, strcspn(start, "\n "));
+	version = text_first_match(text, "version (\\S+)");
 	g_datalist_set_data(&known, program, version);
 	return version;
 }

@@ -11,21 +11,10 @@
 #include "host/sysfs.h"
 #include "nested/spare.h"
 #include "results/json.h"
+#include "util/text.h"
 
 #define MEMORY_DIR "/sys/devices/system/memory"
 #define CPU0	   "/sys/devices/system/cpu/cpu0"
-
-/* The first group of @pattern's first match in @text, or NULL. */
-static char *first_match(const char *text, const char *pattern)
-{
-	g_autoptr(GRegex) regex =
-		g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-
-	if (!text || !g_regex_match(regex, text, 0, &match))
-		return NULL;
-	return g_match_info_fetch(match, 1);
-}
 
 /* Hardware is read from the real host: reading it changes nothing. */
 static void add_match(json_object *host, const char *key, const char *path,
@@ -35,7 +24,7 @@ static void add_match(json_object *host, const char *key, const char *path,
 	g_autofree char *value = NULL;
 
 	g_file_get_contents(path, &text, NULL, NULL);
-	value = first_match(text, pattern);
+	value = text_first_match(text, pattern);
 	json_set_text(host, key, value);
 }
 
@@ -58,8 +47,8 @@ static void add_cpu(json_object *host)
 	g_autofree char *hypervisor = NULL;
 
 	g_file_get_contents("/proc/cpuinfo", &cpuinfo, NULL, NULL);
-	model = first_match(cpuinfo, "^model name\\s*: (.+)$");
-	hypervisor = first_match(cpuinfo, "^flags\\s*:.* (hypervisor)\\b");
+	model = text_first_match(cpuinfo, "^model name\\s*: (.+)$");
+	hypervisor = text_first_match(cpuinfo, "^flags\\s*:.* (hypervisor)\\b");
 	json_set_text(host, "cpu_model", model);
 	json_set_s64(host, "cpus", spare_others());
 	json_set_bool(host, "virtualized", hypervisor);

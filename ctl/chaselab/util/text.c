@@ -26,6 +26,17 @@ char *text_defuse(const char *data, size_t size)
 	return g_strchomp(g_string_free(text, FALSE));
 }
 
+char *text_first_match(const char *text, const char *pattern)
+{
+	g_autoptr(GRegex) regex =
+		g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	if (!text || !g_regex_match(regex, text, 0, &match))
+		return NULL;
+	return g_match_info_fetch(match, 1);
+}
+
 void text_keep_tail(GString *tail, const char *data, size_t size,
 		    size_t max_bytes)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Text that comes from a guest, and notes for the user. */
+/* Text that comes from outside, and notes for the user. */
 #ifndef UTIL_TEXT_H
 #define UTIL_TEXT_H
 
@@ -11,6 +11,12 @@
  * tabs and newlines become question marks, and white space at the end goes.
  */
 char *text_defuse(const char *data, size_t size);
+
+/*
+ * A copy of the first group of @pattern's first match in @text, or NULL. @text
+ * may be NULL, and ^ and $ match at each of its lines.
+ */
+char *text_first_match(const char *text, const char *pattern);
 
 /* Appends to @tail, which keeps only its last @max_bytes. */
 void text_keep_tail(GString *tail, const char *data, size_t size,
