@@ -4,7 +4,7 @@
 #include "chasectl/command.h"
 #include "chasectl/output/csv.h"
 #include "chasectl/output/json.h"
-#include "chasectl/output/text.h"
+#include "chasectl/output/terminal.h"
 #include "chasectl/output/warnings.h"
 
 #define DEFAULT_INTERVALS 5
@@ -54,7 +54,7 @@ void command_print_status(const struct invocation *call,
 	struct json_object *object;
 
 	if (!call->json) {
-		text_print_status(run->run_id, &run->status);
+		terminal_print_status(run->run_id, &run->status);
 		return;
 	}
 	object = json_document();
@@ -77,7 +77,7 @@ void command_print_result(const struct invocation *call,
 		for (job = 0; job < result->spec.nr_jobs; job++)
 			csv_print_job(result, job);
 	} else {
-		text_print_result(result);
+		terminal_print_result(result);
 	}
 	if (result->run_id)
 		warnings_print(result);

@@ -6,7 +6,7 @@
 
 #include <kchase/base.h>
 
-#include "cli/command.h"
+#include "commands/command.h"
 
 /* The bounds of the table that COMMAND_REGISTER() fills. */
 extern const struct command *const commands[] __asm__("__start_lab_commands");

@@ -3,11 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "fleet/report.h"
+#include "fleet/parse.h"
 #include "fuzz/driver/fuzz.h"
-#include "guest/console.h"
+#include "machine/console.h"
 #include "unit/support/frames.h"
 #include "util/argv.h"
+#include "util/lines.h"
 
 #define INTERVALS 4
 
@@ -28,15 +29,15 @@ static void take_line(const char *line, size_t size, G_GNUC_UNUSED bool whole,
 {
 	struct guest_sample sample;
 
-	fuzz_assert(size <= LINE_MAX_BYTES);
-	if (!report_sample(data, line, size, &sample))
+	fuzz_assert(size <= LINE_BYTES);
+	if (!parse_sample(data, line, size, &sample))
 		fuzz_assert(sample.interval < INTERVALS &&
 			    sample.ops != SAMPLE_UNKNOWN);
 }
 
 static void take_output(struct task *task, const char *data, size_t size)
 {
-	g_autoptr(json_object) parsed = report_stats(data, size, NULL);
+	g_autoptr(json_object) parsed = parse_stats(data, size, NULL);
 	g_autoptr(GRegex) pattern =
 		g_regex_new("^Time: (\\S+)", G_REGEX_MULTILINE, 0, NULL);
 	struct listener *listener = task->data;
@@ -47,7 +48,7 @@ static void take_output(struct task *task, const char *data, size_t size)
 	lines_feed(&listener->lines, data, size, take_line, &listener->stream);
 	if (parsed)
 		fuzz_assert(json_count(parsed, "jobs") > 0);
-	measured = report_metric(pattern, data, size, &value, NULL);
+	measured = parse_metric(pattern, data, size, &value, NULL);
 	if (measured)
 		fuzz_assert(isfinite(value));
 	listener->understood |= parsed || measured || listener->stream.ops;
@@ -60,7 +61,7 @@ static void check_console(const char *data, size_t size)
 
 	fuzz_assert(console_open(&console, NULL, NULL));
 	console_feed(&console, data, size);
-	for (c = console.report->str; *c; c++)
+	for (c = console.trouble_log->str; *c; c++)
 		fuzz_assert(g_ascii_isprint(*c) || *c == '\n' || *c == '\t');
 	console_close(&console);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* perf's output and a guest's kallsyms, both from one text, to profile.json. */
 #include "fuzz/driver/fuzz.h"
-#include "profile/summary.h"
-#include "results/json.h"
+#include "observe/summary.h"
+#include "util/json.h"
 
 static void check(json_object *profile)
 {

@@ -14,9 +14,9 @@
 #include <kchase/list.h>
 
 #include "fleet/fleet.h"
+#include "fleet/parse.h"
 #include "fleet/placement.h"
-#include "fleet/report.h"
-#include "guest/kernel.h"
+#include "image/kernel.h"
 #include "unit/support/scratch.h"
 #include "util/loop.h"
 #include "util/process.h"
@@ -174,7 +174,7 @@ static const char *offer(struct sample_stream *stream, int interval,
 		"{\"interval\":%d,\"job\":0,\"thread\":1,\"cpu\":1,\"ops\":%s,\"max_gap_ns\":5,\"steal_ns\":null}",
 		interval, ops);
 	struct guest_sample sample;
-	const char *fault = report_sample(stream, line, strlen(line), &sample);
+	const char *fault = parse_sample(stream, line, strlen(line), &sample);
 
 	if (!fault)
 		assert_true(sample.steal_ns == SAMPLE_UNKNOWN);
@@ -203,7 +203,7 @@ static void assert_stats_refused(const char *text, const char *why)
 {
 	g_autoptr(GError) error = NULL;
 
-	assert_null(report_stats(text, strlen(text), &error));
+	assert_null(parse_stats(text, strlen(text), &error));
 	assert_non_null(strstr(error->message, why));
 }
 
@@ -211,11 +211,11 @@ static void only_a_finished_run_counts(void **state G_GNUC_UNUSED)
 {
 	static const char good[] =
 		"{\"state\":\"done\",\"jobs\":[{\"ops\":3},{\"ops\":4}]}";
-	g_autoptr(json_object) stats = report_stats(good, strlen(good), NULL);
+	g_autoptr(json_object) stats = parse_stats(good, strlen(good), NULL);
 	g_autoptr(GString) bomb = g_string_new("{\"jobs\":[");
 	int i;
 
-	assert_int_equal(report_stats_ops(stats), 7);
+	assert_int_equal(parse_stats_ops(stats), 7);
 	assert_stats_refused("{\"state\":\"stopped\",\"jobs\":[{}]}",
 			     "stopped");
 	assert_stats_refused("{\"state\":\"failed\",\"reason\":\"CPU 1 left\"}",
@@ -232,7 +232,7 @@ static double metric(const char *pattern, const char *output)
 		g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
 	double value;
 
-	return report_metric(regex, output, strlen(output), &value, NULL) ?
+	return parse_metric(regex, output, strlen(output), &value, NULL) ?
 		       value :
 		       -1;
 }

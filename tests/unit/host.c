@@ -11,15 +11,15 @@
 
 #include "experiment/experiment.h"
 #include "host/attribute.h"
+#include "host/build_id.h"
 #include "host/cgroups.h"
 #include "host/describe.h"
-#include "host/origin.h"
 #include "host/survey.h"
 #include "host/sysfs.h"
-#include "results/json.h"
 #include "unit/support/scratch.h"
-#include "util/loop.h"
 #include "util/argv.h"
+#include "util/json.h"
+#include "util/loop.h"
 
 #define KVM   "/sys/module/kvm/parameters/"
 #define INTEL "/sys/module/kvm_intel/parameters/"
@@ -174,7 +174,7 @@ static void a_patched_module_is_not_replaced(void **state G_GNUC_UNUSED)
 	make_host("intel", NULL);
 	put("/sys/module/kvm_intel/notes/.note.gnu.build-id",
 	    "0123456789abcdef\x01\xfe", -1);
-	id = origin_build_id("kvm_intel");
+	id = build_id_of("kvm_intel");
 	assert_string_equal(id, "01fe");
 	refused("ple_window = 8192", "is not /lib/modules/kvm_intel.ko.gz");
 	refused("module.kvm.tdp_mmu = N",

@@ -8,11 +8,11 @@
 
 #include <cmocka.h>
 
-#include "monitor/counters.h"
-#include "monitor/kvmstat.h"
-#include "monitor/monitor.h"
-#include "results/json.h"
+#include "host/counters.h"
+#include "observe/kvmstat.h"
+#include "observe/monitor.h"
 #include "unit/support/scratch.h"
+#include "util/json.h"
 
 #define BURN_NS (50 * NSEC_PER_MSEC)
 

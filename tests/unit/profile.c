@@ -7,11 +7,11 @@
 
 #include <cmocka.h>
 
-#include "profile/kallsyms.h"
-#include "profile/profiler.h"
-#include "profile/summary.h"
-#include "results/json.h"
+#include "observe/kallsyms.h"
+#include "observe/profiler.h"
+#include "observe/summary.h"
 #include "unit/support/scratch.h"
+#include "util/json.h"
 
 #define FIRST_BASE 0xffffffff81000000ULL
 /* So close that the first guest's symbols would give wrong names, not none. */
@@ -334,7 +334,7 @@ static void cycles_have_a_fixed_period(void **state)
 static void a_repeat_outlives_its_perf(void **state G_GNUC_UNUSED)
 {
 	const struct settings settings = { .vcpus = 1 };
-	const struct kit kit = { .kvm = true };
+	const struct guest_image kit = { .kvm = true };
 	struct fleet fleet = { .settings = &settings, .kit = &kit };
 	struct observer *profiler = profiler_new(true, NULL);
 	struct repeat_outcome outcome = {};

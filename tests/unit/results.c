@@ -16,7 +16,7 @@
 struct bench {
 	char *dir;
 	struct experiment *experiment;
-	GArray *slots;
+	GArray *trials;
 	struct results_writer *writer;
 };
 
@@ -29,7 +29,7 @@ static int set_up(void **state)
 
 	bench->dir = scratch_new();
 	bench->experiment = experiment_parse("x.ini", TEXT, strlen(TEXT), NULL);
-	bench->slots = schedule_new(bench->experiment, SHARD_WHOLE, NULL);
+	bench->trials = schedule_new(bench->experiment, SHARD_WHOLE, NULL);
 	bench->writer = results_writer_open(bench->dir, bench->experiment,
 					    SHARD_WHOLE, false, NULL);
 	*state = bench;
@@ -41,16 +41,17 @@ static int tear_down(void **state)
 	struct bench *bench = *state;
 
 	results_writer_free(bench->writer);
-	g_array_unref(bench->slots);
+	g_array_unref(bench->trials);
 	experiment_free(bench->experiment);
 	scratch_free(bench->dir);
 	g_free(bench);
 	return 0;
 }
 
-static const struct slot *slot_at(const struct bench *bench, unsigned int index)
+static const struct trial *trial_at(const struct bench *bench,
+				    unsigned int index)
 {
-	return &g_array_index(bench->slots, struct slot, index);
+	return &g_array_index(bench->trials, struct trial, index);
 }
 
 /* With no @outcome, the repeat is abandoned as in a crash. */
@@ -59,7 +60,7 @@ static bool write_repeat(struct bench *bench, unsigned int index,
 			 const struct repeat_outcome *outcome)
 {
 	struct repeat_writer *repeat =
-		repeat_writer_open(bench->writer, slot_at(bench, index), NULL);
+		repeat_writer_open(bench->writer, trial_at(bench, index), NULL);
 	bool ok;
 
 	if (!repeat)
@@ -137,8 +138,8 @@ static void resume_goes_on_and_nothing_overwrites(void **state)
 
 	bench->writer = results_writer_open(bench->dir, bench->experiment,
 					    SHARD_WHOLE, true, NULL);
-	assert_true(results_writer_has(bench->writer, slot_at(bench, 0)));
-	assert_false(results_writer_has(bench->writer, slot_at(bench, 1)));
+	assert_true(results_writer_has(bench->writer, trial_at(bench, 0)));
+	assert_false(results_writer_has(bench->writer, trial_at(bench, 1)));
 	assert_false(write_repeat(bench, 0, 1, &good));
 	assert_true(write_repeat(bench, 1, 1, &good));
 }

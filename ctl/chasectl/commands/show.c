@@ -3,7 +3,7 @@
 #include "chasectl/command.h"
 #include "chasectl/output/figures.h"
 #include "chasectl/output/json.h"
-#include "chasectl/output/text.h"
+#include "chasectl/output/terminal.h"
 #include "lib/human.h"
 
 static int show_status(struct invocation *call)
@@ -41,7 +41,7 @@ static void print_info_text(const struct module_info *info)
 	printf("kchase %s on %s%s%s\n", environment->version,
 	       environment->machine, environment->cpu_model[0] ? ", " : "",
 	       environment->cpu_model);
-	text_print_environment(environment);
+	terminal_print_environment(environment);
 	printf("reading the clock takes %s; steal time is %s\n",
 	       human_time(figure(environment->clock_cost_ns)).text,
 	       environment->steal_clock == 1 ? "available" : "n/a");

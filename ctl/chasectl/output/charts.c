@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "chasectl/output/figures.h"
-#include "chasectl/output/text.h"
+#include "chasectl/output/terminal.h"
 #include "lib/human.h"
 
 #define BAR_WIDTH 30
 #define OCTAVES	  65
 
-void text_print_bar(double fraction, int width)
+void terminal_print_bar(double fraction, int width)
 {
 	int i, length = fraction > 0 ? (int)ceil(fmin(fraction, 1) * width) : 0;
 
@@ -15,8 +15,8 @@ void text_print_bar(double fraction, int width)
 }
 
 /* The tail is what matters and it is tiny, so the bars are logarithmic. */
-void text_print_histogram(const struct kchase_job_result *job,
-			  const char *title)
+void terminal_print_histogram(const struct kchase_job_result *job,
+			      const char *title)
 {
 	const struct kchase_bucket *bucket = job->tables[KCHASE_BUCKETS].rows;
 	u64 counts[OCTAVES] = { 0 }, most = 0;
@@ -36,9 +36,9 @@ void text_print_histogram(const struct kchase_job_result *job,
 		       human_time(octave ? ldexp(1, octave - 1) : 0).text,
 		       human_time(ldexp(1, octave)).text, counts[octave],
 		       counts[octave] ? "  " : "");
-		text_print_bar(log1p(figure(counts[octave])) /
-				       log1p(figure(most)),
-			       BAR_WIDTH);
+		terminal_print_bar(log1p(figure(counts[octave])) /
+					   log1p(figure(most)),
+				   BAR_WIDTH);
 		putchar('\n');
 	}
 }
@@ -72,7 +72,7 @@ static void print_square(const struct kchase_job_result *job, bool best)
 	putchar('\n');
 }
 
-void text_print_matrix(const struct kchase_job_result *job)
+void terminal_print_matrix(const struct kchase_job_result *job)
 {
 	print_square(job, false);
 	print_square(job, true);

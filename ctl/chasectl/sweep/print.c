@@ -3,7 +3,7 @@
 #include "chasectl/output/csv.h"
 #include "chasectl/output/figures.h"
 #include "chasectl/output/json.h"
-#include "chasectl/output/text.h"
+#include "chasectl/output/terminal.h"
 #include "chasectl/sweep/sweep.h"
 #include "lib/human.h"
 
@@ -63,8 +63,8 @@ static void print_job(const struct sweep *sweep, u32 job)
 		       rate.text, human_time(mean_ns(sweep, point, job)).text,
 		       human_time(figure_of_ratio(stats->best_ns)).text,
 		       stats->stalls);
-		text_print_bar(mean_ns(sweep, point, job) / slowest_ns,
-			       BAR_WIDTH);
+		terminal_print_bar(mean_ns(sweep, point, job) / slowest_ns,
+				   BAR_WIDTH);
 		putchar('\n');
 	}
 }
@@ -73,7 +73,7 @@ void sweep_print_text(const struct sweep *sweep)
 {
 	u32 job;
 
-	text_print_environment(&sweep->results[0]->environment);
+	terminal_print_environment(&sweep->results[0]->environment);
 	for (job = 0; job < sweep->results[0]->spec.nr_jobs; job++)
 		print_job(sweep, job);
 }

@@ -5,7 +5,9 @@
 #include "analysis/decimal.h"
 #include "analysis/sheet.h"
 #include "analysis/sources.h"
-#include "experiment/text.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
 
 #define MAX_NAME_CHARS 200
 /* Each arm gets a mean of each metric, so a sparse file can ask for millions. */
@@ -40,7 +42,7 @@ struct loader {
 };
 
 #define refuse(loader, row, ...) \
-	text_fail((loader)->error, (loader)->path, (row)->line, __VA_ARGS__)
+	lab_fail_at((loader)->error, (loader)->path, (row)->line, __VA_ARGS__)
 
 static struct sheet_row *row_at(const struct loader *loader, unsigned int index)
 {
@@ -295,7 +297,7 @@ struct dataset *dataset_from_csv(const char *path, const char *data,
 {
 	g_autofree char *name = g_filename_display_basename(path);
 	g_autofree char *title = text_one_line(name);
-	g_autofree char *text = text_decode(path, data, size, error);
+	g_autofree char *text = file_decode(path, data, size, error);
 	g_autoptr(dataset_t) dataset = dataset_new(title);
 	g_autoptr(GHashTable) directions = table_new();
 	g_autoptr(GHashTable) wholes =

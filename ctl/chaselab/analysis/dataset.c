@@ -3,8 +3,8 @@
 #include "analysis/facts.h"
 #include "analysis/profile.h"
 #include "analysis/tail.h"
-#include "cli/command.h"
-#include "experiment/text.h"
+#include "util/error.h"
+#include "util/text.h"
 
 #define MAX_WARNING_CHARS 1000
 #define MAX_GROUPS	  16384

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/facts.h"
-#include "experiment/text.h"
+#include "util/text.h"
 
 /* Guests supply some facts, so their number and their size are bounded. */
 #define MAX_NAMES  512

@@ -6,7 +6,7 @@
 #ifndef ANALYSIS_FACTS_H
 #define ANALYSIS_FACTS_H
 
-#include "results/json.h"
+#include "util/json.h"
 
 /* The value of a fact that is null, or that is missing. */
 #define FACT_UNKNOWN "n/a"

@@ -5,11 +5,12 @@
 #include "analysis/facts.h"
 #include "analysis/metrics.h"
 #include "analysis/profile.h"
-#include "analysis/remarks.h"
 #include "analysis/sources.h"
 #include "analysis/tail.h"
-#include "cli/command.h"
-#include "experiment/text.h"
+#include "analysis/warnings.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/text.h"
 
 /* Which names the folders give to the table. */
 enum layout {
@@ -32,7 +33,7 @@ struct place {
 
 static void pass_warnings(const struct place *place, json_object *source)
 {
-	remarks_add(place->remarks, place->group, place->repeat, source);
+	saved_warnings_add(place->remarks, place->group, place->repeat, source);
 }
 
 static void note_guest(const struct place *place, json_object *guest)
@@ -274,7 +275,7 @@ struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 				     GError **error)
 {
 	g_autoptr(dataset_t) dataset = dataset_new(NULL);
-	g_autoptr(GPtrArray) remarks = remarks_new();
+	g_autoptr(GPtrArray) remarks = saved_warnings_new();
 	struct place place = { .dataset = dataset, .remarks = remarks };
 	enum layout layout;
 	size_t i;
@@ -300,7 +301,7 @@ struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 				layout, error))
 			return NULL;
 	}
-	remarks_tell(remarks, dataset);
+	saved_warnings_tell(remarks, dataset);
 	dataset_check(dataset);
 	return g_steal_pointer(&dataset);
 }
@@ -313,6 +314,6 @@ struct dataset *dataset_load(const char *const *paths, size_t count,
 
 	if (count > 1 || g_file_test(paths[0], G_FILE_TEST_IS_DIR))
 		return dataset_from_folders(paths, count, error);
-	data = text_read(paths[0], CSV_MAX_BYTES, &size, error);
+	data = file_read(paths[0], CSV_MAX_BYTES, &size, error);
 	return data ? dataset_from_csv(paths[0], data, size, error) : NULL;
 }

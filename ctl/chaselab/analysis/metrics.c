@@ -4,7 +4,7 @@
 #include <kchase/spec.h>
 
 #include "analysis/metrics.h"
-#include "experiment/text.h"
+#include "util/text.h"
 
 #define MAX_UNIT_CHARS 24
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analysis/profile.h"
-#include "experiment/text.h"
+#include "util/text.h"
 
 /* Symbols come from guests. */
 #define MAX_NAMES 8192

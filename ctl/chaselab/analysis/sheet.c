@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "analysis/sheet.h"
-#include "experiment/text.h"
 #include "lib/nearest.h"
+#include "util/error.h"
+#include "util/text.h"
 
 #define SEPARATORS	",;\t|"
 #define MAX_TITLE_LINES 100
@@ -172,7 +173,7 @@ static bool read_direction(struct header *header, const struct cursor *cursor,
 
 	/* The separator has cut off the rest, which may have said it. */
 	if (strpbrk(heading, "([") && !strpbrk(heading, ")]"))
-		return text_fail(
+		return lab_fail_at(
 			error, path, cursor->record_line,
 			"'%s' is cut short; a heading with '%c' in it needs quotes",
 			heading, cursor->separator);
@@ -180,7 +181,7 @@ static bool read_direction(struct header *header, const struct cursor *cursor,
 	if (lower != higher ||
 	    !g_regex_match_simple("better|worse", heading, G_REGEX_CASELESS, 0))
 		return true;
-	return text_fail(
+	return lab_fail_at(
 		error, path, cursor->record_line,
 		"'%s' is unclear; write 'lower is better' or 'higher is better'",
 		heading);
@@ -236,9 +237,9 @@ static bool check_header(const struct header *header,
 	unsigned int column, line = MAX(cursor->record_line, 1);
 
 	if (header->twice != ABSENT)
-		return text_fail(error, path, line,
-				 "two columns are named '%s'",
-				 column_names[header->twice]);
+		return lab_fail_at(error, path, line,
+				   "two columns are named '%s'",
+				   column_names[header->twice]);
 	for (column = 0; column < COLUMNS; column++) {
 		const char *name = column_names[column], *typed;
 
@@ -247,12 +248,12 @@ static bool check_header(const struct header *header,
 		/* To pass over a misspelt "better" would flip every sign. */
 		typed = find_misspelling(cursor->fields, column);
 		if (typed)
-			return text_fail(
+			return lab_fail_at(
 				error, path, line,
 				"unknown column '%s'; did you mean '%s'?",
 				typed, name);
 		if (column < COLUMN_METRIC)
-			return text_fail(
+			return lab_fail_at(
 				error, path, line,
 				"no column '%s'; the header must have arm, case and value, and may have metric and better",
 				name);
@@ -281,8 +282,8 @@ static bool add_row(struct sheet *sheet, struct header *header,
 	unsigned int column;
 
 	if (!cursor->complete)
-		return text_fail(error, path, row.line,
-				 "a quote is not closed");
+		return lab_fail_at(error, path, row.line,
+				   "a quote is not closed");
 	if (!fields->len)
 		return true;
 	/* Files that were joined with cat repeat their header. */
@@ -291,22 +292,23 @@ static bool add_row(struct sheet *sheet, struct header *header,
 
 		if (memcmp(again.index, header->index, sizeof(again.index)) !=
 		    0)
-			return text_fail(error, path, row.line,
-					 "a second header, with another order");
+			return lab_fail_at(
+				error, path, row.line,
+				"a second header, with another order");
 		return read_direction(header, cursor, path, error);
 	}
 	if (fields->len > header->width || value_may_be_split(header, cursor))
-		return text_fail(
+		return lab_fail_at(
 			error, path, row.line,
 			"more fields than the header's %u; a name or a number with '%c' in it needs quotes",
 			header->width, sheet->separator);
 	if (stray)
-		return text_fail(error, path, row.line,
-				 "unknown column '%s'; did you mean 'better'?",
-				 stray);
+		return lab_fail_at(
+			error, path, row.line,
+			"unknown column '%s'; did you mean 'better'?", stray);
 	if (sheet->rows->len >= SHEET_MAX_ROWS)
-		return text_fail(error, path, row.line, "the limit is %d rows",
-				 SHEET_MAX_ROWS);
+		return lab_fail_at(error, path, row.line,
+				   "the limit is %d rows", SHEET_MAX_ROWS);
 
 	for (column = 0; column < COLUMNS; column++) {
 		unsigned int index = header->index[column];
@@ -319,9 +321,9 @@ static bool add_row(struct sheet *sheet, struct header *header,
 		row.cells[COLUMN_BETTER] = header->better;
 	else if (*header->better &&
 		 g_ascii_strcasecmp(row.cells[COLUMN_BETTER], header->better))
-		return text_fail(error, path, row.line,
-				 "better is '%s' here and '%s' in the header",
-				 row.cells[COLUMN_BETTER], header->better);
+		return lab_fail_at(error, path, row.line,
+				   "better is '%s' here and '%s' in the header",
+				   row.cells[COLUMN_BETTER], header->better);
 	g_array_append_val(sheet->rows, row);
 	return true;
 }
@@ -355,8 +357,8 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 	while (next_record(&cursor, false))
 		if (!add_row(sheet, &header, &cursor, path, error))
 			return false;
-	return sheet->rows->len ||
-	       text_fail(error, path, cursor.line, "no rows below the header");
+	return sheet->rows->len || lab_fail_at(error, path, cursor.line,
+					       "no rows below the header");
 }
 
 void sheet_clear(struct sheet *sheet)

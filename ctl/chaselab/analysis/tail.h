@@ -3,7 +3,7 @@
 #ifndef ANALYSIS_TAIL_H
 #define ANALYSIS_TAIL_H
 
-#include "results/json.h"
+#include "util/json.h"
 
 struct tail_bucket {
 	double low_ns;

@@ -6,8 +6,8 @@
 
 #include "analysis/metrics.h"
 #include "analysis/timeline.h"
-#include "cli/command.h"
 #include "results/series.h"
+#include "util/error.h"
 
 #define MAX_CPUS 256
 

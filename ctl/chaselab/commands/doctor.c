@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab doctor: what this host can measure, and how to mend the rest. */
-#include "cli/command.h"
+#include "commands/command.h"
 #include "doctor/checks.h"
 #include "host/describe.h"
 #include "lib/human.h"
-#include "results/json.h"
+#include "util/json.h"
 
 #define INDENT	"               "
 #define COLUMNS 79

@@ -2,12 +2,11 @@
 /* chaselab exec: one command in one guest. */
 #include <kchase/units.h>
 
-#include "cli/command.h"
-#include "guest/single.h"
+#include "commands/command.h"
+#include "fleet/single.h"
+#include "host/cpus.h"
 #include "nested/nested.h"
-#include "util/cpus.h"
 #include "util/loop.h"
-#include "util/text.h"
 
 #define DEFAULT_VCPUS  2
 #define DEFAULT_MEMORY "1g"

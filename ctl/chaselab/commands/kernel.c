@@ -2,8 +2,8 @@
 /* chaselab kernel: gets a guest kernel ready, without booting it. */
 #include <stdio.h>
 
-#include "cli/command.h"
-#include "guest/kernel.h"
+#include "commands/command.h"
+#include "image/kernel.h"
 #include "util/loop.h"
 
 static int run(const struct command *self, int argc, char **argv)
@@ -26,7 +26,7 @@ static int run(const struct command *self, int argc, char **argv)
 	loop_catch_signals();
 	kernel = kernel_find(argc ? argv[0] : NULL, &error);
 	if (kernel && !no_module)
-		module = kernel_module(kernel, &error);
+		module = kbuild_kchase(kernel, &error);
 	if (!kernel || (!no_module && !module))
 		return command_failed(self, error);
 	puts(kernel->build_dir);

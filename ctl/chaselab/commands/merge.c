@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
-#include "render/compare.h"
+#include "commands/command.h"
+#include "output/compare.h"
 #include "results/merge.h"
 
 static bool merge(const struct command *self, int argc, char **argv,

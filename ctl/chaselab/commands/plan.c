@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab plan: what an experiment would do, and what this host lacks for it. */
-#include "cli/command.h"
+#include "commands/command.h"
 #include "runner/plan.h"
 
 static bool plan(const char *path, const char *shard_text, bool nested,

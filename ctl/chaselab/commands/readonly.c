@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "commands/command.h"
 #include "util/readonly.h"
 
 static int run(const struct command *self, int argc, char **argv)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <sys/stat.h>
 
-#include "cli/command.h"
-#include "render/compare.h"
-#include "report/report.h"
+#include "commands/command.h"
+#include "output/compare.h"
+#include "output/report.h"
 
 /* The first character of a regular file that is no blank, or EOF. */
 static int first_character(const char *path)

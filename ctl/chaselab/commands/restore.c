@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
+#include "commands/command.h"
 #include "host/host.h"
 
 static int restore(const struct command *self, int argc, char **argv)

@@ -2,12 +2,12 @@
 /* chaselab run: an experiment, from its file to its table. */
 #include <kchase/units.h>
 
-#include "cli/command.h"
+#include "commands/command.h"
 #include "host/host.h"
 #include "nested/driver.h"
 #include "nested/nested.h"
-#include "profile/profiler.h"
-#include "render/compare.h"
+#include "observe/profiler.h"
+#include "output/compare.h"
 #include "runner/runner.h"
 #include "util/loop.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab top: perf kvm top on a running experiment. */
-#include "cli/command.h"
-#include "profile/live.h"
-#include "profile/viewer.h"
+#include "commands/command.h"
+#include "observe/live.h"
+#include "observe/viewer.h"
 #include "util/loop.h"
 
 #define LOOK_AGAIN_NS (200 * NSEC_PER_MSEC)

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "doctor/checks.h"
-#include "guest/accel.h"
-#include "guest/share.h"
 #include "host/attribute.h"
 #include "host/cgroups.h"
+#include "host/counters.h"
 #include "host/describe.h"
 #include "host/module.h"
 #include "host/ple.h"
 #include "host/swap.h"
 #include "host/sysfs.h"
-#include "monitor/counters.h"
-#include "monitor/kvmstat.h"
+#include "machine/accel.h"
+#include "machine/share.h"
 #include "nested/nested.h"
-#include "profile/perf.h"
+#include "observe/kvmstat.h"
+#include "observe/perf.h"
+#include "util/error.h"
 #include "util/paths.h"
 
 static bool has_program(const char *name, const char *package, GError **error)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "experiment/experiment.h"
 #include "experiment/sections.h"
-#include "experiment/text.h"
+#include "util/error.h"
+#include "util/file.h"
 
 static char **section_names(const GPtrArray *sections)
 {
@@ -61,7 +62,7 @@ static bool check_comparable(const struct experiment *experiment,
 	if (!strcmp(result_of(&base->settings), result_of(&cell->settings)))
 		return true;
 	culprit = find_culprit(arms, &base->settings, &cell->settings);
-	return text_fail(
+	return lab_fail_at(
 		error, experiment->path,
 		culprit ? culprit->line : arms[1]->line,
 		"in case '%s', arm '%s' measures %s and arm '%s' %s, which cannot be compared; make them cases",
@@ -122,7 +123,7 @@ struct experiment *experiment_parse(const char *path, const char *data,
 
 	experiment->path = g_strdup(path);
 	experiment->name = name_from_path(path);
-	experiment->text = text_decode(path, data, size, error);
+	experiment->text = file_decode(path, data, size, error);
 	ok = experiment->text &&
 	     sections_parse(&sections, path, experiment->text, error) &&
 	     resolve_cells(experiment, &sections, error);
@@ -134,7 +135,7 @@ struct experiment *experiment_load(const char *path, GError **error)
 {
 	size_t size = 0;
 	g_autofree char *data =
-		text_read(path, EXPERIMENT_MAX_BYTES, &size, error);
+		file_read(path, EXPERIMENT_MAX_BYTES, &size, error);
 
 	return data ? experiment_parse(path, data, size, error) : NULL;
 }

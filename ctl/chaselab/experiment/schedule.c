@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
 #include "experiment/schedule.h"
+#include "util/error.h"
 
 /* Keeps the order of arms independent of the seed that the guests get. */
 #define GUEST_STREAM G_MAXUINT32
@@ -21,43 +21,43 @@ bool shard_parse(const char *text, struct shard *shard, GError **error)
 	return true;
 }
 
-static GRand *random_new(u64 seed, unsigned int repeat, unsigned int stream)
+static GRand *random_new(u64 seed, unsigned int round, unsigned int stream)
 {
-	const guint32 key[] = { (guint32)seed, (guint32)(seed >> 32), repeat,
+	const guint32 key[] = { (guint32)seed, (guint32)(seed >> 32), round,
 				stream };
 
 	return g_rand_new_with_seed_array(key, ARRAY_SIZE(key));
 }
 
-/* Adds one repeat of a case's @arms cells, shuffled. */
-static void add_block(GArray *slots, const struct cell *cells,
-		      unsigned int arms, unsigned int repeat)
+/* Adds one round of a case's @arms cells, shuffled. */
+static void add_block(GArray *trials, const struct cell *cells,
+		      unsigned int arms, unsigned int round)
 {
 	g_autoptr(GRand) random =
-		random_new(cells->settings.seed, repeat, cells->case_index);
-	unsigned int arm, first = slots->len;
+		random_new(cells->settings.seed, round, cells->case_index);
+	unsigned int arm, first = trials->len;
 
 	for (arm = 0; arm < arms; arm++) {
 		const struct settings *settings = &cells[arm].settings;
-		struct slot slot = { .cell = &cells[arm], .repeat = repeat };
+		struct trial trial = { .cell = &cells[arm], .round = round };
 		g_autoptr(GRand) guest = NULL;
 
-		if (repeat >= settings->repeats)
+		if (round >= settings->repeats)
 			continue;
-		guest = random_new(settings->seed, repeat, GUEST_STREAM);
-		slot.seed = g_rand_int_range(guest, 1, G_MAXINT32);
-		g_array_insert_val(slots,
+		guest = random_new(settings->seed, round, GUEST_STREAM);
+		trial.seed = g_rand_int_range(guest, 1, G_MAXINT32);
+		g_array_insert_val(trials,
 				   g_rand_int_range(random, (gint32)first,
-						    (gint32)slots->len + 1),
-				   slot);
+						    (gint32)trials->len + 1),
+				   trial);
 	}
 }
 
 GArray *schedule_new(const struct experiment *experiment, struct shard shard,
 		     GError **error)
 {
-	unsigned int i, repeat, kept = 0;
-	GArray *slots;
+	unsigned int i, round, kept = 0;
+	GArray *trials;
 	u64 rounds = 0;
 
 	g_assert(shard.count >= 1);
@@ -76,19 +76,19 @@ GArray *schedule_new(const struct experiment *experiment, struct shard shard,
 		}
 	}
 
-	slots = g_array_new(FALSE, FALSE, sizeof(struct slot));
-	for (repeat = 0; repeat < rounds; repeat++)
+	trials = g_array_new(FALSE, FALSE, sizeof(struct trial));
+	for (round = 0; round < rounds; round++)
 		for (i = 0; i < experiment->cell_count;
 		     i += experiment->arm_count)
-			add_block(slots, &experiment->cells[i],
-				  experiment->arm_count, repeat);
+			add_block(trials, &experiment->cells[i],
+				  experiment->arm_count, round);
 
-	for (i = 0; i < slots->len; i++) {
-		struct slot slot = g_array_index(slots, struct slot, i);
+	for (i = 0; i < trials->len; i++) {
+		struct trial trial = g_array_index(trials, struct trial, i);
 
-		slot.order = i;
-		if (slot.repeat % shard.count == shard.index - 1)
-			g_array_index(slots, struct slot, kept++) = slot;
+		trial.order = i;
+		if (trial.round % shard.count == shard.index - 1)
+			g_array_index(trials, struct trial, kept++) = trial;
 	}
-	return g_array_set_size(slots, kept);
+	return g_array_set_size(trials, kept);
 }

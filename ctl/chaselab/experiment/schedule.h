@@ -14,15 +14,15 @@ struct shard {
 #define SHARD_WHOLE ((struct shard){ 1, 1 })
 
 /**
- * struct slot - one boot of the fleet
+ * struct trial - one boot of the fleet
  * @cell: its case, arm and settings
- * @repeat: which of the cell's repeats, from 0
+ * @round: which of the cell's repeats, from 0
  * @order: its place in the whole experiment, from 0, whatever the shard
  * @seed: for the guests; the arms of one round share it
  */
-struct slot {
+struct trial {
 	const struct cell *cell;
-	unsigned int repeat;
+	unsigned int round;
 	unsigned int order;
 	u32 seed;
 };
@@ -40,7 +40,7 @@ bool shard_parse(const char *text, struct shard *shard, GError **error);
  * seeded order, so that a host that drifts favours no arm. Shards take whole
  * rounds in turn.
  *
- * Return: an array of struct slot, or NULL.
+ * Return: an array of struct trial, or NULL.
  */
 GArray *schedule_new(const struct experiment *experiment, struct shard shard,
 		     GError **error);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "experiment/experiment.h"
 #include "experiment/sections.h"
-#include "experiment/text.h"
+#include "util/error.h"
+#include "util/text.h"
 
 #define MAX_ENTRIES 128
 #define MAX_LINE    8192
@@ -23,8 +24,9 @@ struct parser {
 	GError **error;
 };
 
-#define refuse(parser, ...) \
-	text_fail((parser)->error, (parser)->path, (parser)->line, __VA_ARGS__)
+#define refuse(parser, ...)                                          \
+	lab_fail_at((parser)->error, (parser)->path, (parser)->line, \
+		    __VA_ARGS__)
 
 static void entry_free(void *data)
 {

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <math.h>
 
-#include "cli/command.h"
 #include "experiment/sections.h"
-#include "experiment/text.h"
+#include "util/error.h"
 
 struct resolver {
 	struct settings *settings;
@@ -59,7 +58,7 @@ static bool check_overlap(const struct resolver *resolver)
 		if (!other)
 			other = section_find(row, entry->setting->rival);
 		if (other)
-			return text_fail(
+			return lab_fail_at(
 				resolver->error, resolver->path, entry->line,
 				"arm '%s' sets %s, and case '%s' sets %s on line %u; only one of them may",
 				arm->name, entry->key, row->name, other->key,
@@ -101,7 +100,7 @@ static bool check_job(const struct resolver *resolver)
 		    !section_find(resolver->layers[SECTION_EXPERIMENT], "job"))
 			g_tree_remove(resolver->settings->values, unused[i]);
 		if (settings_value(resolver->settings, unused[i]))
-			return text_fail(
+			return lab_fail_at(
 				resolver->error, resolver->path,
 				line_of(resolver, unused[i]),
 				"%s goes with a command; a job has its own metrics",
@@ -118,7 +117,7 @@ static bool check_work(const struct resolver *resolver)
 	if (settings_value(settings, "job"))
 		return check_job(resolver);
 	if (!settings_value(settings, "command"))
-		return text_fail(
+		return lab_fail_at(
 			resolver->error, resolver->path,
 			layers[SECTION_EXPERIMENT]->line,
 			"case '%s', arm '%s' has no work: set job or command",
@@ -130,7 +129,7 @@ static bool check_work(const struct resolver *resolver)
 	}
 	set_default(settings, "better", "lower");
 	if (!strcmp(settings_value(settings, "better"), "higher"))
-		return text_fail(
+		return lab_fail_at(
 			resolver->error, resolver->path,
 			line_of(resolver, "better"),
 			"better = higher needs a metric; without one, the result is the seconds taken");
@@ -182,12 +181,13 @@ bool settings_resolve(struct settings *settings,
 	g_tree_foreach(settings->values, store_value, &resolver);
 
 	if (settings->job && settings->duration_ns < settings->interval_ns)
-		return text_fail(error, path,
-				 MAX(line_of(&resolver, "duration"),
-				     line_of(&resolver, "interval")),
-				 "duration (%s) is shorter than interval (%s)",
-				 settings_value(settings, "duration"),
-				 settings_value(settings, "interval"));
+		return lab_fail_at(
+			error, path,
+			MAX(line_of(&resolver, "duration"),
+			    line_of(&resolver, "interval")),
+			"duration (%s) is shorter than interval (%s)",
+			settings_value(settings, "duration"),
+			settings_value(settings, "interval"));
 	return true;
 }
 

@@ -3,9 +3,9 @@
 #include <kchase/list.h>
 #include <kchase/units.h>
 
-#include "cli/command.h"
 #include "experiment/setting.h"
 #include "lib/jobargs.h"
+#include "util/error.h"
 
 #define ZRAM_PREFIX "zram:"
 

@@ -2,12 +2,12 @@
 /* Boots the fleet, a few guests at a time. */
 #include <errno.h>
 
-#include "cli/command.h"
 #include "fleet/fleet.h"
 #include "fleet/placement.h"
-#include "guest/qmp.h"
-#include "util/loop.h"
+#include "machine/qmp.h"
 #include "util/argv.h"
+#include "util/error.h"
+#include "util/loop.h"
 
 #define MAX_BOOTS_AT_ONCE 8
 

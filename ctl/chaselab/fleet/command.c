@@ -8,11 +8,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "fleet/report.h"
+#include "fleet/parse.h"
 #include "fleet/work.h"
-#include "util/loop.h"
 #include "util/argv.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/loop.h"
+#include "util/text.h"
 
 /* The end of each stream that the metric is looked for in. */
 #define TAIL_BYTES (256UL << 10)
@@ -36,7 +38,7 @@ static void keep(struct member *member, GString *tail, const char *data,
 
 	text_keep_tail(tail, data, size, TAIL_BYTES);
 	transcript->saved_bytes += saved;
-	if (text_write(transcript->fd, data, saved))
+	if (file_write(transcript->fd, data, saved))
 		return;
 	lab_fail(&error, "cannot save the output of guest %u: %s",
 		 member->index, g_strerror(errno));
@@ -111,8 +113,8 @@ static bool find_metric(const GRegex *pattern, const GString *tail,
 
 	if (tail->len == TAIL_BYTES)
 		skip = end ? (size_t)(end - tail->str) : tail->len;
-	return report_metric(pattern, tail->str + skip, tail->len - skip, value,
-			     error);
+	return parse_metric(pattern, tail->str + skip, tail->len - skip, value,
+			    error);
 }
 
 static void take_result(struct member *member)

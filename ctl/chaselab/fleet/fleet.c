@@ -2,10 +2,10 @@
 /* Commands for all guests at once, and what counts as their failure. */
 #include <string.h>
 
-#include "cli/command.h"
 #include "fleet/fleet.h"
 #include "util/loop.h"
 #include "util/process.h"
+#include "util/text.h"
 
 #define ERRORS_BYTES 600
 
@@ -76,7 +76,7 @@ bool fleet_fail(struct member *member, const char *format, ...)
 	va_start(args, format);
 	text = g_strdup_vprintf(format, args);
 	va_end(args);
-	safe = text_defuse(text, strlen(text));
+	safe = text_printable(text, strlen(text));
 	member->fleet->failure = g_strdup_printf(
 		"guest %u %s", member->index, g_strdelimit(safe, "\n\t", ' '));
 	return false;

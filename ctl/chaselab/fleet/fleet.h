@@ -9,9 +9,9 @@
 #ifndef FLEET_FLEET_H
 #define FLEET_FLEET_H
 
-#include "fleet/kit.h"
-#include "guest/vm.h"
 #include "host/cgroups.h"
+#include "image/guest.h"
+#include "machine/machine.h"
 #include "results/writer.h"
 
 struct fleet;
@@ -59,7 +59,7 @@ struct member {
  */
 struct fleet {
 	const struct settings *settings;
-	const struct kit *kit;
+	const struct guest_image *kit;
 	struct cgroups *groups;
 	struct repeat_writer *writer;
 	u32 seed;

@@ -2,11 +2,12 @@
 /* A job of the module's in every guest, driven through chasectl. */
 #include <kchase/units.h>
 
-#include "fleet/report.h"
+#include "fleet/parse.h"
 #include "fleet/work.h"
 #include "lib/human.h"
-#include "util/loop.h"
 #include "util/argv.h"
+#include "util/lines.h"
+#include "util/loop.h"
 
 /* Set-up touches all of an arena, and the host may have to swap for it. */
 #define SETUP_S		120
@@ -49,7 +50,7 @@ static void take_line(const char *line, size_t size, bool whole, void *data)
 
 	if (member->fleet->failure || member->fleet->error)
 		return;
-	fault = whole ? report_sample(&follower->stream, line, size, &sample) :
+	fault = whole ? parse_sample(&follower->stream, line, size, &sample) :
 			"an overlong sample";
 	if (fault)
 		fleet_fail(member, "sent %s", fault);
@@ -137,7 +138,7 @@ static s64 check_stats(struct member *member, unsigned int *gappy)
 	const struct follower *follower = member->work;
 	g_autoptr(GError) cause = NULL;
 	g_autoptr(json_object) stats =
-		report_stats(member->output->str, member->output->len, &cause);
+		parse_stats(member->output->str, member->output->len, &cause);
 	u64 start_ns = json_get_u64(stats, "window_start_ns", 0);
 
 	if (!stats) {
@@ -145,7 +146,7 @@ static s64 check_stats(struct member *member, unsigned int *gappy)
 			   cause->message);
 		return 0;
 	}
-	if (report_stats_ops(stats) != follower->stream.ops)
+	if (parse_stats_ops(stats) != follower->stream.ops)
 		(*gappy)++;
 	return (s64)MIN(start_ns, FLEET_CLOCK_MAX_NS) +
 	       member->record.clock_offset_ns;
@@ -199,7 +200,7 @@ static bool collect(struct fleet *fleet)
 
 static json_object *stats_of(const struct member *member)
 {
-	return report_stats(member->output->str, member->output->len, NULL);
+	return parse_stats(member->output->str, member->output->len, NULL);
 }
 
 static void release(struct member *member)

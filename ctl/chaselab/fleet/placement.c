@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
 #include "fleet/placement.h"
+#include "host/cpus.h"
 #include "nested/spare.h"
-#include "util/cpus.h"
+#include "util/error.h"
 
 void placement_pool(const struct settings *settings, cpu_set_t *pool)
 {

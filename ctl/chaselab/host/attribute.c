@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <kchase/units.h>
 
-#include "cli/command.h"
 #include "host/attribute.h"
 #include "host/sysfs.h"
+#include "util/error.h"
 
 #define THP_PMD_FILE	   THP_DIR "/hugepages-2048kB/enabled"
 #define THP_PMD_SHMEM_FILE THP_DIR "/hugepages-2048kB/shmem_enabled"

@@ -2,11 +2,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "host/attribute.h"
 #include "host/cgroups.h"
+#include "host/counters.h"
 #include "host/sysfs.h"
-#include "monitor/counters.h"
+#include "util/error.h"
 #include "util/loop.h"
 
 #define CGROUP_ROOT  "/sys/fs/cgroup"

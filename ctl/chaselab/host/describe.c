@@ -2,15 +2,15 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "guest/qemu.h"
 #include "host/attribute.h"
+#include "host/build_id.h"
 #include "host/describe.h"
 #include "host/module.h"
-#include "host/origin.h"
 #include "host/swap.h"
 #include "host/sysfs.h"
+#include "machine/qemu.h"
 #include "nested/spare.h"
-#include "results/json.h"
+#include "util/json.h"
 #include "util/text.h"
 
 #define MEMORY_DIR "/sys/devices/system/memory"
@@ -111,7 +111,7 @@ static void add_cmdline(json_object *host)
 
 static void add_build(json_object *host, const char *key, const char *module)
 {
-	g_autofree char *id = module ? origin_build_id(module) : NULL;
+	g_autofree char *id = module ? build_id_of(module) : NULL;
 
 	json_set_text(host, key, id);
 }

@@ -3,7 +3,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "host/attribute.h"
 #include "host/cgroups.h"
 #include "host/host.h"
@@ -12,6 +11,7 @@
 #include "host/survey.h"
 #include "host/swap.h"
 #include "host/sysfs.h"
+#include "util/error.h"
 
 /*
  * A run that sets knobs holds this alone, and runs that set none share it:

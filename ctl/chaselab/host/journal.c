@@ -3,10 +3,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "host/journal.h"
 #include "host/sysfs.h"
-#include "results/json.h"
+#include "util/error.h"
+#include "util/json.h"
 #include "util/loop.h"
 
 #define JOURNAL_FILE "journal.json"

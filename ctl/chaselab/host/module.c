@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <signal.h>
 
-#include "cli/command.h"
 #include "host/attribute.h"
+#include "host/build_id.h"
 #include "host/module.h"
-#include "host/origin.h"
 #include "host/sysfs.h"
 #include "host/vms.h"
+#include "util/error.h"
 
 /* The kernel releases a VM a moment after its process has gone. */
 #define RELEASE_WAIT_US (5 * G_USEC_PER_SEC)
@@ -127,8 +127,8 @@ bool module_check_reload(const char *module, GError **error)
 			"%s is built into the kernel, so only the kernel's command line can set this",
 			module);
 	return sysfs_check_writable("/sys/module", error) &&
-	       origin_check(module, error) &&
-	       (!top || origin_check(top, error)) &&
+	       build_id_check(module, error) &&
+	       (!top || build_id_check(top, error)) &&
 	       check_unused(top ? top : module, error);
 }
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <sys/stat.h>
 
-#include "cli/command.h"
 #include "host/attribute.h"
 #include "host/module.h"
 #include "host/params.h"
 #include "host/ple.h"
 #include "host/sysfs.h"
+#include "util/error.h"
 
 #define MODULE_PREFIX "module."
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
 #include "host/attribute.h"
 #include "host/module.h"
 #include "host/ple.h"
 #include "host/sysfs.h"
+#include "util/error.h"
 
 /**
  * struct vendor - one vendor's pause-loop exiting

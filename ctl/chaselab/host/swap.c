@@ -5,11 +5,11 @@
 
 #include <kchase/units.h>
 
-#include "cli/command.h"
 #include "host/attribute.h"
 #include "host/module.h"
 #include "host/swap.h"
 #include "host/sysfs.h"
+#include "util/error.h"
 
 #define ZRAM_PREFIX  "zram:"
 #define ZRAM_CONTROL "/sys/class/zram-control"

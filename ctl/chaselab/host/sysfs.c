@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "host/sysfs.h"
+#include "util/error.h"
 #include "util/process.h"
 
 /* swapoff has to read back all that is swapped out. */

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <kchase/units.h>
 
-#include "cli/command.h"
-#include "fleet/kit.h"
 #include "host/describe.h"
 #include "host/params.h"
 #include "host/ple.h"
+#include "image/guest.h"
 #include "lib/human.h"
 #include "nested/demands.h"
 #include "nested/nested.h"
 #include "runner/needs.h"
+#include "util/error.h"
 
 /* A QEMU's own memory, and its share of page tables and of the initramfs. */
 #define GUEST_OVERHEAD_BYTES (96ULL << 20)
@@ -99,7 +99,7 @@ static void check_cell(const struct experiment *experiment,
 	needs_take(lacks, &error);
 	check_memory(experiment, settings, &error);
 	needs_take(lacks, &error);
-	kit_check_command(experiment, settings, &error);
+	guest_image_check_command(experiment, settings, &error);
 	if (!error && settings->share &&
 	    !g_file_test(settings->share, G_FILE_TEST_IS_DIR))
 		lab_fail(&error, "the share %s is not a folder",

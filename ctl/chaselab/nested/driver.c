@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "fleet/work.h"
 #include "lib/progress.h"
 #include "nested/demands.h"
 #include "nested/driver.h"
 #include "nested/nested.h"
-#include "nested/porthole.h"
 #include "nested/spare.h"
-#include "profile/perf.h"
+#include "nested/top_proxy.h"
+#include "observe/perf.h"
+#include "runner/eta.h"
 #include "runner/needs.h"
-#include "runner/pace.h"
 #include "runner/resume.h"
+#include "util/argv.h"
+#include "util/error.h"
+#include "util/file.h"
 #include "util/loop.h"
 #include "util/paths.h"
-#include "util/argv.h"
 
 #define CONSOLE_FILE "nested.console"
 
@@ -30,15 +31,15 @@
  * struct driver - a nested run in progress
  * @request: what was asked for
  * @profile: --profile was given
- * @schedule: the shard's slots
+ * @schedule: the shard's trials
  * @kernels: those of the hosts and guests, as they were at the start
  * @results: the folder; holding it keeps other runs out
  * @console_path: where the hosts' consoles go
  * @vm: the nested host, or NULL
  * @booted: what it was booted as
- * @porthole: for chaselab top
+ * @proxy: for chaselab top
  * @task: the chaselab inside
- * @pace: the progress bar
+ * @eta: the progress bar
  * @status: stands in for the fleet, whose phase the bar shows
  */
 struct driver {
@@ -50,16 +51,16 @@ struct driver {
 	char *console_path;
 	struct vm *vm;
 	struct nested_config booted;
-	struct porthole porthole;
+	struct top_proxy proxy;
 	struct task task;
-	struct pace pace;
+	struct eta eta;
 	struct fleet status;
 };
 
-static const struct slot *slot_at(const struct driver *driver,
-				  unsigned int step)
+static const struct trial *trial_at(const struct driver *driver,
+				    unsigned int step)
 {
-	return &g_array_index(driver->schedule, struct slot, step);
+	return &g_array_index(driver->schedule, struct trial, step);
 }
 
 static bool remember_kernel(const struct driver *driver, const char *name,
@@ -115,7 +116,7 @@ static bool get_ready(const struct driver *driver, GError **error)
 
 static void drop_host(struct driver *driver)
 {
-	porthole_attach(&driver->porthole, NULL);
+	top_proxy_attach(&driver->proxy, NULL);
 	if (driver->vm && driver->vm->console.trouble)
 		note("the nested host's kernel reported: %s (see %s)",
 		     driver->vm->console.trouble, driver->console_path);
@@ -150,7 +151,7 @@ static bool have_host(struct driver *driver, const struct settings *settings,
 	driver->status.phase = "booting the nested host";
 	driver->booted = wanted;
 	driver->vm = nested_boot(&wanted, U64_MAX, error);
-	porthole_attach(&driver->porthole, driver->vm);
+	top_proxy_attach(&driver->proxy, driver->vm);
 	return driver->vm;
 }
 
@@ -159,7 +160,7 @@ static GPtrArray *step_command(const struct driver *driver, unsigned int step)
 	const struct run_request *request = driver->request;
 	g_autoptr(GPtrArray) argv = argv_new();
 
-	spare_avoid(argv, slot_at(driver, step)->cell->settings.nested_cpus);
+	spare_avoid(argv, trial_at(driver, step)->cell->settings.nested_cpus);
 	g_ptr_array_add(argv, paths_self());
 	argv_extend(argv, ARGV("run", "--resume", "--output", request->dir));
 	argv_add(argv, "--shard=%u/%u", request->shard.index,
@@ -178,7 +179,7 @@ static void pass_on(struct task *task G_GNUC_UNUSED, const char *data,
 		    size_t size)
 {
 	progress_clear();
-	text_write(STDERR_FILENO, data, size);
+	file_write(STDERR_FILENO, data, size);
 }
 
 static u64 repeat_limit_ns(const struct settings *settings, u64 grace_ns)
@@ -224,8 +225,8 @@ static bool await_task(struct driver *driver, const struct settings *settings,
 static bool save_crash(struct driver *driver, unsigned int step,
 		       const GError *cause, GError **error)
 {
-	const struct slot *slot = slot_at(driver, step);
-	const struct settings *settings = &slot->cell->settings;
+	const struct trial *trial = trial_at(driver, step);
+	const struct settings *settings = &trial->cell->settings;
 	g_autofree char *failure = g_strdup_printf(
 		"the nested host failed: %s (see " CONSOLE_FILE ")",
 		cause->message);
@@ -240,9 +241,9 @@ static bool save_crash(struct driver *driver, unsigned int step,
 
 	progress_clear();
 	drop_host(driver);
-	if (results_writer_has(driver->results, slot))
+	if (results_writer_has(driver->results, trial))
 		return true;
-	writer = repeat_writer_open(driver->results, slot, error);
+	writer = repeat_writer_open(driver->results, trial, error);
 	if (!writer)
 		return false;
 	saved = repeat_writer_finish(writer, &outcome, error);
@@ -254,7 +255,7 @@ static bool save_crash(struct driver *driver, unsigned int step,
 static bool run_step(struct driver *driver, unsigned int step, GError **error)
 {
 	const struct settings *settings =
-		&slot_at(driver, step)->cell->settings;
+		&trial_at(driver, step)->cell->settings;
 	g_autoptr(GPtrArray) argv = step_command(driver, step);
 	g_autoptr(GError) cause = NULL;
 
@@ -279,15 +280,16 @@ static bool run_steps(struct driver *driver, GError **error)
 	bool ok = true;
 
 	for (step = 0; step < driver->schedule->len; step++)
-		if (!results_writer_has(driver->results, slot_at(driver, step)))
-			pace_expect(&driver->pace, slot_at(driver, step));
+		if (!results_writer_has(driver->results,
+					trial_at(driver, step)))
+			eta_expect(&driver->eta, trial_at(driver, step));
 	for (step = 0; ok && step < driver->schedule->len; step++) {
-		if (results_writer_has(driver->results, slot_at(driver, step)))
+		if (results_writer_has(driver->results, trial_at(driver, step)))
 			continue;
-		pace_begin(&driver->pace, slot_at(driver, step),
-			   &driver->status);
+		eta_begin(&driver->eta, trial_at(driver, step),
+			  &driver->status);
 		ok = run_step(driver, step, error);
-		pace_end(&driver->pace);
+		eta_end(&driver->eta);
 	}
 	drop_host(driver);
 	if (!ok)
@@ -322,9 +324,9 @@ bool driver_run(const struct run_request *request, bool profile, GError **error)
 	ok = resume_check(request->dir, schedule->len, mode, error);
 	if (ok) {
 		note("running in an emulated KVM host: the mechanisms are real, and the timings are not the hardware's");
-		porthole_open(&driver.porthole);
+		top_proxy_open(&driver.proxy);
 		ok = run_steps(&driver, error);
-		porthole_close(&driver.porthole);
+		top_proxy_close(&driver.proxy);
 	}
 	results_writer_free(driver.results);
 	return ok;

@@ -2,13 +2,13 @@
 #include <elf.h>
 #include <stdlib.h>
 
-#include "cli/command.h"
-#include "guest/relay.h"
-#include "guest/share.h"
+#include "machine/relay.h"
+#include "machine/share.h"
 #include "nested/nested.h"
+#include "util/argv.h"
+#include "util/error.h"
 #include "util/loop.h"
 #include "util/paths.h"
-#include "util/argv.h"
 
 #define INSIDE_VARIABLE "KCHASE_NESTED"
 
@@ -72,7 +72,7 @@ bool nested_check(GError **error)
 bool nested_prepare_guests(const char *name, GError **error)
 {
 	g_autoptr(kernel_t) kernel = kernel_find(name, error);
-	g_autoptr(GBytes) module = kernel ? kernel_module(kernel, error) : NULL;
+	g_autoptr(GBytes) module = kernel ? kbuild_kchase(kernel, error) : NULL;
 
 	return module;
 }

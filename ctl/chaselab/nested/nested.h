@@ -8,7 +8,7 @@
 #ifndef NESTED_NESTED_H
 #define NESTED_NESTED_H
 
-#include "guest/vm.h"
+#include "machine/machine.h"
 
 /* What the nested host needs for itself, QEMU's code and perf included. */
 #define NESTED_BASE_BYTES (768ULL << 20)

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "results/folder.h"
+#include "util/error.h"
 
 static bool failed(const char *path, GError **error)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
 #include "results/format.h"
 #include "results/index.h"
+#include "util/error.h"
 
 char *results_timestamp(void)
 {

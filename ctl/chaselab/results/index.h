@@ -4,7 +4,7 @@
 #define RESULTS_INDEX_H
 
 #include "experiment/schedule.h"
-#include "results/json.h"
+#include "util/json.h"
 
 json_object *results_index_new(const struct experiment *experiment,
 			       struct shard shard);

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "results/folder.h"
 #include "results/merge.h"
+#include "util/error.h"
 #include "util/paths.h"
 
 /*

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
 #include "results/reader.h"
 
 const char *results_case(const struct results *results, unsigned int index)

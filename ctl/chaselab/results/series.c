@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
-#include "results/json.h"
 #include "results/series.h"
+#include "util/error.h"
+#include "util/json.h"
 
 #define MAX_COLUMNS 32
 #define NOT_READ    SIZE_MAX

@@ -3,11 +3,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "cli/command.h"
 #include "results/folder.h"
 #include "results/index.h"
 #include "results/series.h"
 #include "results/writer.h"
+#include "util/error.h"
 
 struct results_writer {
 	char *dir;
@@ -15,7 +15,7 @@ struct results_writer {
 };
 
 struct repeat_writer {
-	struct slot slot;
+	struct trial trial;
 	char *final;
 	char *partial;
 	char *started;
@@ -107,34 +107,34 @@ void results_writer_free(struct results_writer *results)
 	g_free(results);
 }
 
-static char *slot_folder(const struct results_writer *results,
-			 const struct slot *slot)
+static char *trial_folder(const struct results_writer *results,
+			  const struct trial *trial)
 {
 	return g_strdup_printf("%s/" RESULTS_REPEATS "/" REPEAT_FOLDER,
-			       results->dir, slot->cell->case_index,
-			       slot->cell->arm_index, slot->repeat);
+			       results->dir, trial->cell->case_index,
+			       trial->cell->arm_index, trial->round);
 }
 
 bool results_writer_has(const struct results_writer *results,
-			const struct slot *slot)
+			const struct trial *trial)
 {
-	g_autofree char *folder = slot_folder(results, slot);
+	g_autofree char *folder = trial_folder(results, trial);
 
 	return g_file_test(folder, G_FILE_TEST_EXISTS);
 }
 
 struct repeat_writer *repeat_writer_open(struct results_writer *results,
-					 const struct slot *slot,
+					 const struct trial *trial,
 					 GError **error)
 {
 	struct repeat_writer *repeat = g_new0(struct repeat_writer, 1);
 
-	repeat->slot = *slot;
-	repeat->final = slot_folder(results, slot);
+	repeat->trial = *trial;
+	repeat->final = trial_folder(results, trial);
 	repeat->partial = g_strconcat(repeat->final, RESULTS_PARTIAL, NULL);
 	repeat->started = results_timestamp();
 
-	if (results_writer_has(results, slot))
+	if (results_writer_has(results, trial))
 		lab_fail(error, "%s is already finished", repeat->final);
 	else if (folder_begin(repeat->partial, error))
 		repeat->samples = series_create(&series_of_guests,
@@ -235,11 +235,11 @@ bool repeat_writer_finish(struct repeat_writer *repeat,
 	g_autofree char *ended = results_timestamp();
 	json_object *window;
 
-	json_set_text(root, "case", repeat->slot.cell->case_name);
-	json_set_text(root, "arm", repeat->slot.cell->arm_name);
-	json_set_u64(root, "repeat", repeat->slot.repeat);
-	json_set_u64(root, "order", repeat->slot.order);
-	json_set_u64(root, "seed", repeat->slot.seed);
+	json_set_text(root, "case", repeat->trial.cell->case_name);
+	json_set_text(root, "arm", repeat->trial.cell->arm_name);
+	json_set_u64(root, "repeat", repeat->trial.round);
+	json_set_u64(root, "order", repeat->trial.order);
+	json_set_u64(root, "seed", repeat->trial.seed);
 	json_set_text(root, "status", outcome->failure ? "failed" : "ok");
 	json_set_text(root, "cause", outcome->failure);
 	json_set_text(root, "started", repeat->started);

@@ -3,8 +3,8 @@
  * Writes a results folder as the run goes:
  *
  *	results = results_writer_open(dir, experiment, shard, resume, error);
- *	for each slot, unless results_writer_has(results, slot):
- *		repeat = repeat_writer_open(results, slot, error);
+ *	for each trial, unless results_writer_has(results, trial):
+ *		repeat = repeat_writer_open(results, trial, error);
  *		repeat_writer_sample(), _host(), _guest(), _profile() ...
  *		repeat_writer_finish(repeat, &outcome, error);
  *		repeat_writer_free(repeat);
@@ -18,7 +18,7 @@
 
 #include "experiment/schedule.h"
 #include "results/format.h"
-#include "results/json.h"
+#include "util/json.h"
 
 struct results_writer;
 struct repeat_writer;
@@ -96,15 +96,15 @@ struct results_writer *results_writer_open(const char *dir,
 					   struct shard shard, bool resume,
 					   GError **error);
 
-/* Whether @slot has been finished, well or not. */
+/* Whether @trial has been finished, well or not. */
 bool results_writer_has(const struct results_writer *results,
-			const struct slot *slot);
+			const struct trial *trial);
 
 void results_writer_free(struct results_writer *results);
 
-/* Starts @slot, in place of whatever an interrupted attempt left. */
+/* Starts @trial, in place of whatever an interrupted attempt left. */
 struct repeat_writer *repeat_writer_open(struct results_writer *results,
-					 const struct slot *slot,
+					 const struct trial *trial,
 					 GError **error);
 
 /*

@@ -4,13 +4,14 @@
 
 #include "fleet/fleet.h"
 #include "fleet/placement.h"
-#include "guest/share.h"
+#include "host/cpus.h"
 #include "host/survey.h"
 #include "lib/human.h"
+#include "machine/share.h"
 #include "runner/needs.h"
-#include "util/cpus.h"
-#include "util/loop.h"
 #include "util/argv.h"
+#include "util/error.h"
+#include "util/loop.h"
 
 /* Rough figures of an emulated guest. With KVM both are smaller. */
 #define QEMU_BYTES (100ULL << 20)
@@ -71,7 +72,7 @@ void needs_unmet(const struct experiment *experiment,
 	needs_take(lacks, &error);
 	placement_check(settings, guests, &error);
 	needs_take(lacks, &error);
-	kit_check_command(experiment, settings, &error);
+	guest_image_check_command(experiment, settings, &error);
 	needs_take(lacks, &error);
 	if (settings->share)
 		check_share(settings->share, lacks);
@@ -85,8 +86,8 @@ void needs_unmet(const struct experiment *experiment,
 	survey_lacks(settings, lacks);
 }
 
-void needs_unmet_machine(const struct kit *kit, const struct settings *settings,
-			 GPtrArray *lacks)
+void needs_unmet_machine(const struct guest_image *kit,
+			 const struct settings *settings, GPtrArray *lacks)
 {
 	const struct vm_config machine = kit_machine(kit, settings);
 	GError *error = NULL;

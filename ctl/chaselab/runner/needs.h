@@ -3,7 +3,7 @@
 #ifndef RUNNER_NEEDS_H
 #define RUNNER_NEEDS_H
 
-#include "fleet/kit.h"
+#include "image/guest.h"
 
 /**
  * struct needs - an estimate for one repeat
@@ -34,8 +34,8 @@ void needs_unmet(const struct experiment *experiment,
 		 GPtrArray *lacks);
 
 /* The same for what shows once the guests' files are packed. */
-void needs_unmet_machine(const struct kit *kit, const struct settings *settings,
-			 GPtrArray *lacks);
+void needs_unmet_machine(const struct guest_image *kit,
+			 const struct settings *settings, GPtrArray *lacks);
 
 /* The same for the settings that are empty words unless guests have KVM. */
 void needs_unmet_emulated(const struct settings *settings, GPtrArray *lacks);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
 
-#include "fleet/kit.h"
 #include "fleet/work.h"
-#include "guest/accel.h"
 #include "host/journal.h"
 #include "host/survey.h"
+#include "image/guest.h"
 #include "lib/human.h"
+#include "machine/accel.h"
 #include "nested/demands.h"
 #include "runner/needs.h"
 #include "runner/plan.h"
@@ -50,7 +50,7 @@ static void print_machine(struct plan *plan, const struct settings *settings)
 	GError *error = NULL;
 	g_autoptr(kernel_t) kernel =
 		kernel_find_local(settings->kernel, &error);
-	struct kit kit = { .kernel = kernel, .kvm = plan->nested };
+	struct guest_image kit = { .kernel = kernel, .kvm = plan->nested };
 	g_autoptr(GPtrArray) argv = NULL;
 	g_autofree char *line = NULL;
 	struct vm_config config;
@@ -103,7 +103,7 @@ static void print_fleet(struct plan *plan, const struct settings *settings,
 	plan->memory_bytes = MAX(plan->memory_bytes, needs.memory_bytes);
 }
 
-static void print_cell(struct plan *plan, const struct slot *first,
+static void print_cell(struct plan *plan, const struct trial *first,
 		       unsigned int repeats)
 {
 	const struct cell *cell = first->cell;
@@ -167,13 +167,13 @@ bool plan_print(const struct experiment *experiment, struct shard shard,
 	printf("Experiment %s\n", experiment->name);
 	for (i = 0; i < experiment->cell_count; i++) {
 		const struct cell *cell = &experiment->cells[i];
-		const struct slot *slots = (const void *)schedule->data;
-		const struct slot *first = NULL;
+		const struct trial *trials = (const void *)schedule->data;
+		const struct trial *first = NULL;
 		unsigned int repeats = 0;
 
 		for (step = 0; step < schedule->len; step++)
-			if (slots[step].cell == cell && !repeats++)
-				first = &slots[step];
+			if (trials[step].cell == cell && !repeats++)
+				first = &trials[step];
 		if (!first)
 			continue;
 		needs_note_kernel(&cell->settings);

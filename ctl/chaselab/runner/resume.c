@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/command.h"
 #include "results/folder.h"
 #include "results/reader.h"
 #include "runner/resume.h"
+#include "util/error.h"
 
 static bool same(const struct repeat *repeat, const char *key, bool now,
 		 const char *cause, GError **error)

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <sys/resource.h>
 
-#include "cli/command.h"
+#include "fleet/repeat.h"
 #include "lib/human.h"
 #include "results/folder.h"
+#include "runner/eta.h"
 #include "runner/needs.h"
-#include "runner/pace.h"
-#include "runner/repeat.h"
 #include "runner/resume.h"
 #include "runner/runner.h"
-#include "util/loop.h"
 #include "util/argv.h"
+#include "util/error.h"
+#include "util/loop.h"
 
 /**
  * struct runner - a run in progress
  * @request: what was asked for
- * @schedule: the shard's slots
+ * @schedule: the shard's trials
  * @cells: those of the requested steps, once each
  * @kits: a store of kits
  * @kvm: whether their guests run on KVM
@@ -30,11 +30,11 @@ struct runner {
 	struct host *host;
 };
 
-static const struct kit *kit_of(const struct runner *runner,
-				const struct cell *cell, GError **error)
+static const struct guest_image *kit_of(const struct runner *runner,
+					const struct cell *cell, GError **error)
 {
-	return kit_get(runner->kits, runner->request->experiment,
-		       &cell->settings, error);
+	return guest_image_get(runner->kits, runner->request->experiment,
+			       &cell->settings, error);
 }
 
 static bool refuse(GPtrArray *lacks, GError **error)
@@ -69,7 +69,7 @@ static bool check_cells(struct runner *runner, GError **error)
 	if (!refuse(lacks, error))
 		return false;
 	for (i = 0; i < runner->cells->len; i++) {
-		const struct kit *kit = kit_of(runner, cells[i], error);
+		const struct guest_image *kit = kit_of(runner, cells[i], error);
 
 		if (!kit)
 			return false;
@@ -149,15 +149,15 @@ static bool check_mode(const struct runner *runner, GError **error)
 }
 
 static bool run_step(const struct runner *runner, unsigned int step,
-		     struct results_writer *results, struct pace *pace,
+		     struct results_writer *results, struct eta *eta,
 		     GError **error)
 {
-	const struct slot *slot =
-		&g_array_index(runner->schedule, struct slot, step);
+	const struct trial *trial =
+		&g_array_index(runner->schedule, struct trial, step);
 	struct fleet fleet = {};
 	const struct repeat_setup setup = {
-		.slot = slot,
-		.kit = kit_of(runner, slot->cell, error),
+		.trial = trial,
+		.kit = kit_of(runner, trial->cell, error),
 		.host = runner->host,
 		.results = results,
 		.observer = runner->request->observer,
@@ -170,13 +170,13 @@ static bool run_step(const struct runner *runner, unsigned int step,
 	double taken_ns;
 	bool saved;
 
-	pace_begin(pace, slot, &fleet);
+	eta_begin(eta, trial, &fleet);
 	saved = setup.kit && repeat_run(&setup, &failure, error);
-	taken_ns = pace_end(pace);
+	taken_ns = eta_end(eta);
 	if (saved)
 		note("%u/%u: case %s, arm %s, repeat %u: %s%s", step + 1,
-		     runner->schedule->len, slot->cell->case_name,
-		     slot->cell->arm_name, slot->repeat + 1,
+		     runner->schedule->len, trial->cell->case_name,
+		     trial->cell->arm_name, trial->round + 1,
 		     failure ? "FAILED: " : "done in ",
 		     failure ? failure : human_time(taken_ns).text);
 	return saved;
@@ -185,20 +185,20 @@ static bool run_step(const struct runner *runner, unsigned int step,
 static bool run_steps(const struct runner *runner, GError **error)
 {
 	const struct run_request *request = runner->request;
-	const struct slot *slots = (const void *)runner->schedule->data;
+	const struct trial *trials = (const void *)runner->schedule->data;
 	unsigned int end = MIN(request->end_step, runner->schedule->len), step;
 	struct results_writer *results = open_results(request, error);
-	struct pace pace = {};
+	struct eta eta = {};
 	bool ok = true;
 
 	if (!results)
 		return false;
 	for (step = request->first_step; step < runner->schedule->len; step++)
-		if (!results_writer_has(results, &slots[step]))
-			pace_expect(&pace, &slots[step]);
+		if (!results_writer_has(results, &trials[step]))
+			eta_expect(&eta, &trials[step]);
 	for (step = request->first_step; ok && step < end; step++)
-		if (!results_writer_has(results, &slots[step]))
-			ok = run_step(runner, step, results, &pace, error);
+		if (!results_writer_has(results, &trials[step]))
+			ok = run_step(runner, step, results, &eta, error);
 	results_writer_free(results);
 	if (!ok && !request->driven)
 		note("the finished repeats are in %s, and --resume goes on from them",
@@ -220,7 +220,7 @@ bool runner_run(const struct run_request *request, GError **error)
 	g_autoptr(GArray) schedule =
 		schedule_new(request->experiment, request->shard, error);
 	g_autoptr(GPtrArray) cells = g_ptr_array_new();
-	g_autoptr(GHashTable) kits = kit_store_new();
+	g_autoptr(GHashTable) kits = guest_image_store_new();
 	struct runner runner = { .request = request,
 				 .schedule = schedule,
 				 .cells = cells,
@@ -233,7 +233,7 @@ bool runner_run(const struct run_request *request, GError **error)
 	for (step = request->first_step;
 	     step < MIN(request->end_step, schedule->len); step++) {
 		const struct cell *cell =
-			g_array_index(schedule, struct slot, step).cell;
+			g_array_index(schedule, struct trial, step).cell;
 
 		if (!g_ptr_array_find(cells, cell, NULL))
 			g_ptr_array_add(cells, (gpointer)cell);

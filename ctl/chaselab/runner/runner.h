@@ -4,7 +4,7 @@
 #define RUNNER_RUNNER_H
 
 #include "experiment/schedule.h"
-#include "runner/observer.h"
+#include "observe/observer.h"
 
 /**
  * struct run_request - what to run

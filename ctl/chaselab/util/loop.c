@@ -3,7 +3,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "cli/command.h"
+#include "util/error.h"
 #include "util/loop.h"
 
 /* A signal that comes just before poll() is noticed this much later. */

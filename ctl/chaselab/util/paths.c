@@ -4,10 +4,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "util/argv.h"
+#include "util/error.h"
 #include "util/loop.h"
 #include "util/paths.h"
-#include "util/argv.h"
 
 #define LOCK_TIMEOUT_S 3600
 #define LOCK_STEP_US   20000

@@ -8,10 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "util/error.h"
 #include "util/loop.h"
 #include "util/process.h"
-#include "util/text.h"
 
 #define OUTPUT_MAX_BYTES  (4U << 20)
 #define OUTPUT_TAIL_BYTES 3000
@@ -101,12 +100,12 @@ bool process_await(GPid pid, u64 deadline_ns)
 	return await(pid, deadline_ns, false);
 }
 
-bool process_outwait(GPid pid, u64 deadline_ns)
+bool process_await_fully(GPid pid, u64 deadline_ns)
 {
 	return await(pid, deadline_ns, true);
 }
 
-void process_doom(GPid pid)
+void process_send_kill(GPid pid)
 {
 	if (!pid)
 		return;
@@ -120,8 +119,8 @@ int process_kill_by(GPid *pid, u64 deadline_ns)
 
 	if (!*pid)
 		return 0;
-	process_doom(*pid);
-	if (process_outwait(*pid, deadline_ns)) {
+	process_send_kill(*pid);
+	if (process_await_fully(*pid, deadline_ns)) {
 		waitpid(*pid, &status, WNOHANG);
 	} else {
 		note("process %d has outlived SIGKILL, and is left behind",

@@ -44,7 +44,7 @@ GPid process_start(const char *const *argv,
 bool process_await(GPid pid, u64 deadline_ns);
 
 /* The same, and no signal cuts it short. */
-bool process_outwait(GPid pid, u64 deadline_ns);
+bool process_await_fully(GPid pid, u64 deadline_ns);
 
 /* A large guest takes a while to give back its memory and swap. */
 #define PROCESS_DEATH_S 120
@@ -53,7 +53,7 @@ bool process_outwait(GPid pid, u64 deadline_ns);
 #define PROCESS_STUCK (-1)
 
 /* Sends SIGKILL to @pid's group, unless @pid is 0, and does not wait. */
-void process_doom(GPid pid);
+void process_send_kill(GPid pid);
 
 /* Kills *@pid's group if it is set, clears it, and returns the wait status. */
 int process_kill_by(GPid *pid, u64 deadline_ns);

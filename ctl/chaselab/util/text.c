@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "lib/progress.h"
-#include "util/loop.h"
 #include "util/text.h"
 
-static bool silent;
-
-char *text_defuse(const char *data, size_t size)
+char *text_printable(const char *data, size_t size)
 {
 	GString *text = g_string_sized_new(size);
 	size_t i;
@@ -45,74 +38,27 @@ void text_keep_tail(GString *tail, const char *data, size_t size,
 		g_string_erase(tail, 0, (gssize)(tail->len - max_bytes));
 }
 
-bool text_write(int fd, const char *data, size_t size)
+char *text_one_line(const char *text)
 {
-	GPollFD writable = { fd, G_IO_OUT, 0 };
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	GString *printable = g_string_new(NULL);
+	const char *at;
 
-	while (size) {
-		ssize_t done = write(fd, data, size);
+	for (at = valid; *at; at = g_utf8_next_char(at)) {
+		gunichar c = g_utf8_get_char(at);
 
-		if (done < 0 && errno != EINTR && errno != EAGAIN)
-			return false;
-		if (done < (ssize_t)size && loop_signal()) {
-			errno = EINTR;
-			return false;
-		}
-		if (done < 0) {
-			g_poll(&writable, 1, 500);
-			continue;
-		}
-		data += done;
-		size -= done;
+		g_string_append_unichar(printable,
+					g_unichar_iscntrl(c) ? ' ' : c);
 	}
-	return true;
+	return g_string_free(printable, FALSE);
 }
 
-void lines_feed(struct line_splitter *splitter, const char *bytes, size_t size,
-		line_handler *handle, void *data)
+char *text_excerpt(const char *text, size_t max_chars)
 {
-	if (!splitter->line)
-		splitter->line = g_string_new(NULL);
-	while (size) {
-		GString *line = splitter->line;
-		const char *end = memchr(bytes, '\n', size);
-		size_t length = end ? (size_t)(end - bytes) : size;
-		size_t room = LINE_MAX_BYTES - line->len;
+	g_autofree char *printable = text_one_line(text);
 
-		splitter->overlong |= length > room;
-		g_string_append_len(line, bytes, (gssize)MIN(length, room));
-		if (!end)
-			return;
-		handle(line->str, line->len, !splitter->overlong, data);
-		g_string_truncate(line, 0);
-		splitter->overlong = false;
-		bytes += length + 1;
-		size -= length + 1;
-	}
-}
-
-void lines_clear(struct line_splitter *splitter)
-{
-	if (splitter->line)
-		g_string_free(splitter->line, TRUE);
-	*splitter = (struct line_splitter){};
-}
-
-void note(const char *format, ...)
-{
-	g_autofree char *text = NULL;
-	va_list args;
-
-	if (silent)
-		return;
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	progress_clear();
-	fprintf(stderr, "chaselab: %s\n", text);
-}
-
-void notes_silence(void)
-{
-	silent = true;
+	if ((size_t)g_utf8_strlen(printable, -1) <= max_chars)
+		return g_steal_pointer(&printable);
+	*g_utf8_offset_to_pointer(printable, (glong)max_chars) = '\0';
+	return g_strconcat(printable, "...", NULL);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "render/compare.h"
-#include "render/document.h"
+#include "output/compare.h"
+#include "output/document.h"
 #include "unit/support/forms.h"
 
 static bool is_plain(const char *text, unsigned int max_columns)

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "chasectl/output/figures.h"
+#include "chasectl/output/terminal.h"
+#include "lib/human.h"
+
+#define WIDTH 78
+
+static __printf(2, 3) void row(const char *label, const char *format, ...)
+{
+	va_list args;
+
+	printf("  %-16s", label);
+	va_start(args, format);
+	vprintf(format, args);
+	va_end(args);
+	putchar('\n');
+}
+
+static struct human time_of(u64 ns)
+{
+	return human_time(figure(ns));
+}
+
+static const char *known(const char *text)
+{
+	return *text ? text : "n/a";
+}
+
+static const char *yes_no(u64 flag)
+{
+	if (flag == KCHASE_NONE)
+		return "n/a";
+	return flag ? "yes" : "no";
+}
+
+void terminal_print_status(u64 run_id, const struct kchase_status *status)
+{
+	if (!run_id) {
+		puts("idle: no run has been started");
+		return;
+	}
+	printf("run %llu: %s", run_id, kchase_state_name(status->state));
+	if (status->state == KCHASE_STATE_PREPARING)
+		printf(", %llu%% set up", status->setup_percent);
+	if (status->lingering)
+		fputs(", lingering", stdout);
+	if (status->window_start_ns != KCHASE_NONE)
+		printf(", %s measured in %llu whole interval%s of %s",
+		       time_of(status->elapsed_ns).text, status->intervals,
+		       status->intervals == 1 ? "" : "s",
+		       time_of(status->interval_ns).text);
+	if (status->reason[0])
+		printf(": %s", status->reason);
+	putchar('\n');
+}
+
+void terminal_print_environment(const struct kchase_environment *environment)
+{
+	printf("kernel %s, %llu CPUs, hypervisor %s%s\n", environment->kernel,
+	       environment->cpus, known(environment->hypervisor),
+	       environment->emulated == 1 ? " (emulated)" : "");
+	printf("clock %s in steps of %s, spinlocks %s, PMU %s",
+	       known(environment->clock),
+	       time_of(environment->clock_resolution_ns).text,
+	       known(environment->lock_mode), yes_no(environment->pmu));
+	if (environment->seed != KCHASE_NONE)
+		printf(", seed %llu", environment->seed);
+	putchar('\n');
+}
+
+/* Knobs that are off or automatic by default are shown only when they are not. */
+static void print_knobs(u32 index, const struct kchase_settings *knobs)
+{
+	int column = printf("job %u: %s", index, knobs->schema->name);
+	const struct kchase_knob *knob;
+	char buf[KCHASE_LIST_LEN];
+
+	kchase_for_each_knob(knob, knobs->schema) {
+		const char *text = kchase_knob_text(buf, knobs, knob);
+		u64 value = knobs->value[knob->id];
+
+		if (value == KCHASE_NONE || (!value && !knob->initial &&
+					     knob->type != KCHASE_KNOB_CHOICE))
+			continue;
+		if (column + strlen(knob->name) + strlen(text) + 2 > WIDTH)
+			column = printf("\n      ") - 1;
+		column += printf(" %s=%s", knob->name, text);
+	}
+	putchar('\n');
+}
+
+static void print_tail(const char *label, const struct kchase_tail *tail,
+		       double per_ns)
+{
+	if (tail->max == KCHASE_NONE)
+		row(label, "n/a");
+	else
+		row(label, "p50 %s, p99 %s, p99.9 %s, max %s",
+		    human_time(figure(tail->p50) / per_ns).text,
+		    human_time(figure(tail->p99) / per_ns).text,
+		    human_time(figure(tail->p999) / per_ns).text,
+		    human_time(figure(tail->max) / per_ns).text);
+}
+
+/* @whole_ns is what @ns is a share of, or 0 if that is not known yet. */
+static void print_loss(const char *label, u64 ns, u64 events, double whole_ns,
+		       const char *whole)
+{
+	char count[40] = "", share[40] = " so far";
+
+	if (events != KCHASE_NONE)
+		snprintf(count, sizeof(count), " in %llu events", events);
+	if (whole_ns > 0)
+		snprintf(share, sizeof(share), ", %.1f%% of %s",
+			 100 * figure(ns) / whole_ns, whole);
+	if (ns == KCHASE_NONE)
+		row(label, "n/a");
+	else
+		row(label, "%s%s%s", time_of(ns).text, count, share);
+}
+
+static void print_lock(const struct kchase_settings *knobs,
+		       const struct kchase_job_stats *stats, double elapsed_ns)
+{
+	double lock_ns = elapsed_ns * figure(KNOB(knobs, LOCKS));
+
+	print_tail("wait", &stats->timed_ns, 1);
+	print_loss("waiting", stats->timed_ns.total, KCHASE_NONE,
+		   elapsed_ns * figure(KNOB(knobs, THREADS)), "thread time");
+	print_loss("lost to holder", stats->holder_lost_ns,
+		   stats->holder_preemptions, lock_ns, "lock time");
+	print_loss("lost to waiter", stats->waiter_lost_ns,
+		   stats->waiter_preemptions, lock_ns, "lock time");
+	if (stats->violations == KCHASE_NONE)
+		row("violations", "n/a");
+	else
+		row("violations", "%llu", stats->violations);
+}
+
+static void print_specifics(const struct kchase_settings *knobs,
+			    const struct kchase_job_stats *stats,
+			    double elapsed_ns)
+{
+	if (kchase_workload_of(knobs) == KCHASE_LOCK) {
+		print_lock(knobs, stats, elapsed_ns);
+	} else if (stats->timed_ns.max != KCHASE_NONE) {
+		print_tail("latency", &stats->timed_ns, 1);
+	} else {
+		print_tail("batch means", &stats->op_ps, KCHASE_PS_PER_NS);
+		row("batch size", "%s %s",
+		    human_count(figure_of_ratio(stats->batch_ops)).text,
+		    knobs->schema->op_unit);
+	}
+	if (stats->lost_ns != KCHASE_NONE)
+		print_loss("interrupted", stats->lost_ns, stats->interruptions,
+			   elapsed_ns * figure(KNOB(knobs, THREADS)),
+			   "thread time");
+	if (stats->page_size != KCHASE_NONE)
+		row("pages", "%s; bytes by node %s",
+		    human_size(figure(stats->page_size)).text,
+		    known(stats->node_bytes));
+	if (stats->chain_length != KCHASE_NONE)
+		row("chains", "each verified as one cycle of %llu links",
+		    stats->chain_length);
+}
+
+static void print_threads(const struct kchase_job_result *job,
+			  double elapsed_ns)
+{
+	const struct kchase_thread_stats *thread =
+		job->tables[KCHASE_THREADS].rows;
+	u32 i;
+
+	printf("\n  %6s %5s %16s %10s %12s %10s\n", "thread", "cpu", "ops",
+	       "mean", "longest gap", "steal");
+	for (i = 0; i < job->tables[KCHASE_THREADS].count; i++, thread++)
+		printf("  %6llu %5llu %16llu %10s %12s %10s%s\n",
+		       thread->thread, thread->cpu, thread->ops,
+		       human_time(thread->ops ?
+					  elapsed_ns / figure(thread->ops) :
+					  NAN)
+			       .text,
+		       time_of(thread->max_gap_ns).text,
+		       time_of(thread->steal_ns).text,
+		       thread->shared_cpu ? "  shares its CPU" : "");
+}
+
+/* From the pairs, since the threads' own time includes waiting for a partner. */
+static double round_trip_ns(const struct kchase_table *pairs)
+{
+	const struct kchase_pair *pair = pairs->rows;
+	double handoffs = 0, total_ps = 0;
+	u32 i;
+
+	for (i = 0; i < pairs->count; i++, pair++) {
+		if (pair->mean_ps == KCHASE_NONE)
+			continue;
+		handoffs += figure(pair->handoffs);
+		total_ps += figure(pair->handoffs) * figure(pair->mean_ps);
+	}
+	return 2 * total_ps / handoffs / KCHASE_PS_PER_NS;
+}
+
+static void print_job(const struct kchase_settings *knobs,
+		      const struct kchase_job_result *job,
+		      const struct kchase_status *status)
+{
+	double elapsed_ns = figure(status->elapsed_ns);
+	const struct kchase_job_stats *stats = &job->stats;
+	bool several = job->tables[KCHASE_THREADS].count > 1;
+
+	row("rate", "%s %s/s",
+	    human_count(figure_of_ratio(stats->ops_per_s)).text,
+	    knobs->schema->op_unit);
+	if (stats->bytes_per_op != KCHASE_NONE)
+		row("bandwidth", "%s/s",
+		    human_size(figure_of_ratio(stats->bytes_per_s)).text);
+	if (job->tables[KCHASE_PAIRS].count)
+		row("round trip", "%s",
+		    human_time(round_trip_ns(&job->tables[KCHASE_PAIRS])).text);
+	else
+		row("mean", "%s (best interval %s)",
+		    human_time(figure_of_ratio(stats->mean_ns)).text,
+		    human_time(figure_of_ratio(stats->best_ns)).text);
+	/* Losses run up to the present, and elapsed time to the last interval. */
+	print_specifics(knobs, stats,
+			kchase_state_is_final(status->state) ? elapsed_ns : 0);
+	if (several && stats->fairness_ppm != KCHASE_NONE)
+		row("fairness", "%.3f (1 is even)",
+		    figure(stats->fairness_ppm) / 1e6);
+	row("samples", "%llu; stalls %llu", stats->samples, stats->stalls);
+	row("longest gap", "%s", time_of(stats->max_gap_ns).text);
+	row("steal time", "%s", time_of(stats->steal_ns).text);
+	row("set-up", "%s", time_of(stats->setup_ns).text);
+	if (several)
+		print_threads(job, elapsed_ns);
+	if (stats->timed_ns.max != KCHASE_NONE)
+		terminal_print_histogram(job, kchase_workload_of(knobs) ==
+							      KCHASE_LOCK ?
+						      "wait" :
+						      "latency");
+	if (job->tables[KCHASE_PAIRS].count)
+		terminal_print_matrix(job);
+}
+
+void terminal_print_result(const struct kchase_result *result)
+{
+	u32 i;
+
+	terminal_print_status(result->run_id, &result->status);
+	if (result->run_id)
+		terminal_print_environment(&result->environment);
+	for (i = 0; i < result->spec.nr_jobs; i++) {
+		putchar('\n');
+		print_knobs(i, &result->spec.jobs[i]);
+		if (result->status.elapsed_ns)
+			print_job(&result->spec.jobs[i], &result->jobs[i],
+				  &result->status);
+		else
+			puts("  nothing measured");
+	}
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What every chaselab command shares: registration and options. */
+#ifndef COMMANDS_COMMAND_H
+#define COMMANDS_COMMAND_H
+
+#include "util/error.h"
+
+/**
+ * struct command - a chaselab subcommand
+ * @name: what the user types
+ * @operands: what follows the options in the usage line
+ * @summary: one line for the list of commands; NULL hides an internal one
+ * @example: a whole command line, for --help
+ * @run: gets the command's name as argv[0], and returns an exit status
+ */
+struct command {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	const char *example;
+	int (*run)(const struct command *self, int argc, char **argv);
+};
+
+/* Adds a struct command to the linker's table, as the kernel does initcalls. */
+#define COMMAND_REGISTER(command)                          \
+	static const struct command *const command##_entry \
+		__attribute__((used, section("lab_commands"))) = &(command)
+
+/**
+ * command_parse() - read a command's options
+ * @self: the command, for --help, which prints and exits
+ * @options: its options, or NULL
+ * @argc: in: the number of arguments; out: the number of operands
+ * @argv: in: the arguments; out: the operands, without the command's name
+ * @error: set on wrong usage
+ *
+ * Return: true on success.
+ */
+bool command_parse(const struct command *self, const GOptionEntry *options,
+		   int *argc, char ***argv, GError **error);
+
+/* Prints @error, and returns the exit status that goes with it. */
+int command_failed(const struct command *self, const GError *error);
+
+#endif /* COMMANDS_COMMAND_H */

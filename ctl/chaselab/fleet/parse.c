@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+#include <string.h>
+
+#include <kchase/list.h>
+#include <kchase/spec.h>
+
+#include "fleet/parse.h"
+#include "util/error.h"
+
+const char *parse_sample(struct sample_stream *stream, const char *line,
+			 size_t size, struct guest_sample *sample)
+{
+	g_autoptr(json_object) object = json_parse(line, size, NULL);
+
+	sample->interval = json_get_u64(object, "interval", U64_MAX);
+	sample->job = json_get_u64(object, "job", U64_MAX);
+	sample->thread = json_get_u64(object, "thread", U64_MAX);
+	sample->cpu = json_get_u64(object, "cpu", U64_MAX);
+	sample->ops = json_get_u64(object, "ops", U64_MAX);
+	sample->max_gap_ns = json_get_u64(object, "max_gap_ns", SAMPLE_UNKNOWN);
+	sample->steal_ns = json_get_u64(object, "steal_ns", SAMPLE_UNKNOWN);
+	if (sample->job >= KCHASE_MAX_JOBS ||
+	    sample->thread >= KCHASE_MAX_THREADS ||
+	    sample->cpu > KCHASE_LIST_MAX_ID ||
+	    sample->ops >= U64_MAX - stream->ops)
+		return "a malformed sample";
+	if (sample->interval >= stream->intervals)
+		return "a sample from outside the window";
+	if (sample->interval < stream->interval)
+		return "samples out of order";
+	if (sample->interval > stream->interval)
+		stream->in_interval = 0;
+	if (++stream->in_interval > KCHASE_MAX_THREADS)
+		return "more samples than a run has threads";
+	stream->interval = sample->interval;
+	stream->ops += sample->ops;
+	return NULL;
+}
+
+static bool is_modest(const char *text, size_t size)
+{
+	size_t values = 0, containers = 0, i;
+
+	for (i = 0; i < size; i++) {
+		values += text[i] == ',';
+		containers += text[i] == '{' || text[i] == '[';
+	}
+	return values <= STATS_MAX_VALUES && containers <= STATS_MAX_CONTAINERS;
+}
+
+static bool check_stats(json_object *stats, GError **error)
+{
+	const char *state = json_get_text(stats, "state", "in no state");
+	size_t jobs = json_count(stats, "jobs");
+
+	if (strcmp(state, "done") != 0)
+		return lab_fail(error, "its run is %.40s: %.300s", state,
+				json_get_text(stats, "reason",
+					      "no reason given"));
+	if (!jobs || jobs > KCHASE_MAX_JOBS)
+		return lab_fail(error, "they hold %zu jobs", jobs);
+	return true;
+}
+
+json_object *parse_stats(const char *text, size_t size, GError **error)
+{
+	g_autoptr(json_object) stats = NULL;
+
+	if (!is_modest(text, size)) {
+		lab_fail(error, "they hold more than %d values or %d objects",
+			 STATS_MAX_VALUES, STATS_MAX_CONTAINERS);
+		return NULL;
+	}
+	stats = json_parse(text, size, error);
+	if (!stats || !check_stats(stats, error))
+		return NULL;
+	return g_steal_pointer(&stats);
+}
+
+u64 parse_stats_ops(json_object *stats)
+{
+	u64 ops = 0;
+	size_t i;
+
+	for (i = 0; i < json_count(stats, "jobs"); i++)
+		ops += json_get_u64(json_at(stats, "jobs", i), "ops", 0);
+	return ops;
+}
+
+bool parse_metric(const GRegex *pattern, const char *output, size_t size,
+		  double *value, GError **error)
+{
+	g_autofree char *text = g_utf8_make_valid(output, (gssize)size);
+	int group = g_regex_get_capture_count(pattern) > 0;
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *number = NULL;
+	char *end;
+
+	g_regex_match(pattern, text, 0, &match);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		g_free(number);
+		number = g_match_info_fetch(match, group);
+	}
+	if (!number)
+		return lab_fail(error, "nothing in its output matches %s",
+				g_regex_get_pattern(pattern));
+	*value = g_ascii_strtod(g_strstrip(number), &end);
+	if (end == number || *end || !isfinite(*value))
+		return lab_fail(error, "'%.40s' in its output is no number",
+				number);
+	return true;
+}

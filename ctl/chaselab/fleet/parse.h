@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reading what a guest reports of its work. None of it is trusted. */
+#ifndef FLEET_PARSE_H
+#define FLEET_PARSE_H
+
+#include "experiment/settings.h"
+#include "results/format.h"
+#include "util/json.h"
+
+/* The most values in a guest's statistics. Each costs far more than its text. */
+#define STATS_MAX_VALUES     200000
+#define STATS_MAX_CONTAINERS 20000
+
+/**
+ * struct sample_stream - one guest's samples so far; it starts as zero
+ * @intervals: how many the window has, which the caller sets
+ * @interval: the last sample's
+ * @in_interval: the samples that it has had
+ * @ops: their sum, over all intervals
+ */
+struct sample_stream {
+	u64 intervals;
+	u64 interval;
+	u64 in_interval;
+	u64 ops;
+};
+
+/*
+ * Reads a line of "chasectl samples --json" into all of @sample but its guest.
+ * Returns NULL, or what is wrong with it.
+ */
+const char *parse_sample(struct sample_stream *stream, const char *line,
+			 size_t size, struct guest_sample *sample);
+
+/* Reads "chasectl stats --json", and wants a run that closed its window. */
+json_object *parse_stats(const char *text, size_t size, GError **error);
+
+/* The operations of all jobs in @stats. */
+u64 parse_stats_ops(json_object *stats);
+
+/* Finds @pattern's last match in a command's output, and reads its number. */
+bool parse_metric(const GRegex *pattern, const char *output, size_t size,
+		  double *value, GError **error);
+
+#endif /* FLEET_PARSE_H */

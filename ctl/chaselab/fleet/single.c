@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fleet/single.h"
+#include "machine/accel.h"
+#include "machine/relay.h"
+#include "util/argv.h"
+#include "util/error.h"
+#include "util/loop.h"
+
+static bool add_copy(struct initramfs *image, const char *copy, GError **error)
+{
+	const char *colon = g_strrstr(copy, ":/");
+	g_autofree char *path = NULL;
+	g_autofree char *base = NULL;
+	g_autofree char *name = NULL;
+
+	path = colon ? g_strndup(copy, colon - copy) : g_strdup(copy);
+	base = g_path_get_basename(path);
+	if (!colon)
+		name = g_canonicalize_filename(path, "/");
+	else if (g_str_has_suffix(colon, "/") &&
+		 !g_file_test(path, G_FILE_TEST_IS_DIR))
+		name = g_build_filename(colon + 1, base, NULL);
+	else
+		name = g_strdup(colon + 1);
+	if (initramfs_has(image, name) &&
+	    !g_file_test(path, G_FILE_TEST_IS_DIR))
+		return lab_fail(error, "the guest already has %s", name);
+	return initramfs_add_path(image, path, name, error);
+}
+
+static bool fill_image(struct initramfs *image, const struct single *single,
+		       const struct kernel *kernel, const char *program,
+		       GError **error)
+{
+	const char *const *item;
+
+	if (!initramfs_add_kchase(image, kernel, error))
+		return false;
+	if (single->config.shares[0].dir &&
+	    !initramfs_add_share(image, kernel, error))
+		return false;
+	for (item = single->copies; item && *item; item++)
+		if (!add_copy(image, *item, error))
+			return false;
+	for (item = single->programs; item && *item; item++)
+		if (!initramfs_add_program(image, *item, error))
+			return false;
+	return initramfs_add_command(image, program, NULL, error) &&
+	       initramfs_finish(image, error);
+}
+
+static bool write_file(const char *path, const char *text, GError **error)
+{
+	FILE *file = fopen(path, "we");
+
+	if (file)
+		fputs(text, file);
+	if (!file || fclose(file))
+		return lab_fail(error, "cannot write %s: %s", path,
+				g_strerror(errno));
+	return true;
+}
+
+/* What insmod says under module.sig_enforce, and under lockdown. */
+static bool is_about_signature(const char *message)
+{
+	return strstr(message, "Key was rejected") ||
+	       strstr(message, "Operation not permitted");
+}
+
+static bool prepare(struct vm *vm, const struct single *single, u64 deadline_ns,
+		    GError **error)
+{
+	g_autofree char *pid = g_strdup_printf("%d\n", vm->pid);
+
+	if (single->config.shares[0].dir &&
+	    !vm_run(vm, GUEST_MOUNT_SHARE, -1, deadline_ns, error))
+		return false;
+	if (single->load &&
+	    !vm_run(vm, GUEST_LOAD_MODULE, -1, deadline_ns, error)) {
+		if (error && is_about_signature((*error)->message))
+			g_prefix_error(
+				error,
+				"the guest's kernel loads only signed modules (see Secure Boot in Documentation/install.md): ");
+		return false;
+	}
+	return !single->pidfile || write_file(single->pidfile, pid, error);
+}
+
+static int boot_and_run(const struct single *single,
+			const struct vm_config *config,
+			const char *const *command, GError **error)
+{
+	u64 deadline_ns = loop_after(single->timeout_ns);
+	g_autoptr(vm_t) vm = vm_boot(config, deadline_ns, error);
+	int status = -1;
+
+	if (!vm)
+		return -1;
+	if (prepare(vm, single, deadline_ns, error))
+		status = relay_run(vm, command, deadline_ns, error);
+	vm_shut_down(vm);
+	if (vm->console.trouble)
+		fprintf(stderr, "chaselab: the guest's kernel reported:\n%s",
+			vm->console.trouble_log->str);
+	else if (status < 0)
+		vm_explain(vm, error);
+	if (status >= 0 && single->strict && vm->console.trouble) {
+		lab_fail(error, "the guest's kernel was in trouble: %s",
+			 vm->console.trouble);
+		return -1;
+	}
+	return status;
+}
+
+int single_run(const struct single *single, const char *const *command,
+	       GError **error)
+{
+	g_autoptr(kernel_t) kernel = kernel_find(single->kernel, error);
+	struct vm_config config = single->config;
+	g_autoptr(initramfs_t) image = NULL;
+
+	if (!kernel || !accel_choose(kernel, &config.kvm, error))
+		return -1;
+	config.kernel = kernel;
+	if (single->dry_run) {
+		g_autoptr(GPtrArray) argv = qemu_command(&config);
+		g_autofree char *line = argv_quote(STRV(argv));
+
+		puts(line);
+		return 0;
+	}
+	image = initramfs_new_guest(kernel, false, error);
+	if (!image || !fill_image(image, single, kernel, command[0], error))
+		return -1;
+	config.image = image;
+	if (config.console_path && !write_file(config.console_path, "", error))
+		return -1;
+	if (config.kvm)
+		note("running %s on KVM", kernel->release);
+	return boot_and_run(single, &config, command, error);
+}

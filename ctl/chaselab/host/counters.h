@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Reading the kernel's counters. One that cannot be read is SAMPLE_UNKNOWN,
+ * and so is any sum or difference that it is part of.
+ */
+#ifndef HOST_COUNTERS_H
+#define HOST_COUNTERS_H
+
+#include <sys/types.h>
+
+#include "results/format.h"
+
+u64 counter_sum(u64 a, u64 b);
+
+/* Unknown too if the counter has gone backwards. */
+u64 counter_difference(u64 later, u64 earlier);
+
+/* A file that is one number. */
+u64 counter_file(const char *dir, const char *file);
+
+/* The sum of the lines "@key NUMBER"; a final * in @key matches any ending. */
+u64 counter_field(const char *dir, const char *file, const char *key);
+
+/* From a PSI file, the time in which some task was held up. */
+u64 counter_pressure_ns(const char *dir, const char *file);
+
+/* Where threads' time went: on a CPU, or runnable and waiting for one. */
+struct thread_time {
+	u64 run_ns;
+	u64 delay_ns;
+};
+
+/* Summed over the @count threads @tids of process @pid. */
+struct thread_time counter_threads(pid_t pid, const pid_t *tids,
+				   unsigned int count);
+
+/* The time that process @pid has run guest code, as the host's tick saw it. */
+u64 counter_guest_ns(pid_t pid);
+
+/* The same, from the text of its stat file. */
+u64 counter_parse_guest_ns(const char *stat);
+
+#endif /* HOST_COUNTERS_H */

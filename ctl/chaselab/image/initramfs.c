@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The cpio archive itself. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/protocol.h"
+#include "image/initramfs.h"
+#include "util/error.h"
+
+/* x86 kernels take an initramfs only below 2 GiB. */
+#define IMAGE_MAX_BYTES (1536UL << 20)
+
+struct initramfs {
+	int fd;
+	struct archive *archive;
+	GHashTable *names;
+	GString *boot_modules;
+	GChecksum *sum;
+};
+
+static bool archive_failed(struct initramfs *image, GError **error)
+{
+	return lab_fail(error, "cannot write the guest's initramfs: %s",
+			archive_error_string(image->archive));
+}
+
+struct initramfs *initramfs_new(GError **error)
+{
+	g_autoptr(initramfs_t) image = g_new0(struct initramfs, 1);
+
+	image->names =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_hash_table_add(image->names, g_strdup("/"));
+	image->boot_modules = g_string_new(NULL);
+	image->archive = archive_write_new();
+	image->fd = memfd_create("initramfs", MFD_CLOEXEC);
+	if (archive_write_set_format_cpio_newc(image->archive) ||
+	    archive_write_open_fd(image->archive, image->fd)) {
+		archive_failed(image, error);
+		return NULL;
+	}
+	return g_steal_pointer(&image);
+}
+
+void initramfs_free(struct initramfs *image)
+{
+	if (!image)
+		return;
+	archive_write_free(image->archive);
+	if (image->fd >= 0)
+		close(image->fd);
+	g_hash_table_unref(image->names);
+	g_string_free(image->boot_modules, TRUE);
+	g_free(image);
+}
+
+bool initramfs_has(const struct initramfs *image, const char *name)
+{
+	g_autofree char *plain = g_canonicalize_filename(name, "/");
+
+	return g_hash_table_contains(image->names, plain);
+}
+
+/* The @data of a link is its target. */
+static bool write_entry(struct initramfs *image, const char *name, mode_t mode,
+			const void *data, size_t size, GError **error)
+{
+	struct archive_entry *entry;
+	int status;
+
+	if (!g_hash_table_add(image->names, g_strdup(name)))
+		return true;
+	if (initramfs_bytes(image) + size > IMAGE_MAX_BYTES)
+		return lab_fail(
+			error,
+			"with %s the guest's files pass %lu MiB; share a folder instead",
+			name, IMAGE_MAX_BYTES >> 20);
+	if (image->sum)
+		g_checksum_update(image->sum, data, (gssize)size);
+	entry = archive_entry_new();
+	archive_entry_set_pathname(entry, name + 1);
+	archive_entry_set_mode(entry, mode);
+	archive_entry_set_nlink(entry, 1);
+	archive_entry_set_size(entry, (la_int64_t)size);
+	if (S_ISLNK(mode))
+		archive_entry_set_symlink(entry, data);
+	status = archive_write_header(image->archive, entry);
+	archive_entry_free(entry);
+	if (status < ARCHIVE_WARN ||
+	    (size && archive_write_data(image->archive, data, size) < 0))
+		return archive_failed(image, error);
+	return true;
+}
+
+static bool add_entry(struct initramfs *image, const char *name, mode_t mode,
+		      const void *data, size_t size, GError **error)
+{
+	g_autofree char *plain = g_canonicalize_filename(name, "/");
+	const char *slash = plain;
+
+	while ((slash = strchr(slash + 1, '/'))) {
+		g_autofree char *parent = g_strndup(plain, slash - plain);
+
+		if (!write_entry(image, parent, S_IFDIR | 0755, NULL, 0, error))
+			return false;
+	}
+	return write_entry(image, plain, mode, data, size, error);
+}
+
+bool initramfs_add_data(struct initramfs *image, const char *name,
+			const void *data, size_t size, unsigned int mode,
+			GError **error)
+{
+	return add_entry(image, name, S_IFREG | mode, data, size, error);
+}
+
+bool initramfs_add_dir(struct initramfs *image, const char *name,
+		       GError **error)
+{
+	return add_entry(image, name, S_IFDIR | 0755, NULL, 0, error);
+}
+
+bool initramfs_add_link(struct initramfs *image, const char *name,
+			const char *target, GError **error)
+{
+	return add_entry(image, name, S_IFLNK | 0777, target, 0, error);
+}
+
+/* Adds @path alone, and queues a folder's contents as pairs of names. */
+static bool add_one(struct initramfs *image, const char *path, const char *name,
+		    bool follow, GQueue *pending, GError **error)
+{
+	g_autoptr(GMappedFile) file = NULL;
+	g_autofree char *target = NULL;
+	g_autoptr(GDir) dir = NULL;
+	const char *child;
+	struct stat info;
+
+	if (fstatat(AT_FDCWD, path, &info, follow ? 0 : AT_SYMLINK_NOFOLLOW))
+		return lab_fail(error, "cannot read %s: %s", path,
+				g_strerror(errno));
+	if (S_ISLNK(info.st_mode)) {
+		target = g_file_read_link(path, error);
+		return target && initramfs_add_link(image, name, target, error);
+	}
+	if (S_ISREG(info.st_mode)) {
+		file = g_mapped_file_new(path, FALSE, error);
+		return file && add_entry(image, name, info.st_mode,
+					 g_mapped_file_get_contents(file),
+					 g_mapped_file_get_length(file), error);
+	}
+	if (!S_ISDIR(info.st_mode))
+		return lab_fail(error, "%s is neither a file nor a folder",
+				path);
+	dir = g_dir_open(path, 0, error);
+	while (dir && (child = g_dir_read_name(dir))) {
+		g_queue_push_tail(pending, g_build_filename(path, child, NULL));
+		g_queue_push_tail(pending, g_build_filename(name, child, NULL));
+	}
+	return dir && add_entry(image, name, info.st_mode, NULL, 0, error);
+}
+
+bool initramfs_add_path(struct initramfs *image, const char *path,
+			const char *name, GError **error)
+{
+	GQueue pending = G_QUEUE_INIT;
+	bool ok = add_one(image, path, name, true, &pending, error);
+
+	while (ok && pending.length) {
+		g_autofree char *from = g_queue_pop_head(&pending);
+		g_autofree char *to = g_queue_pop_head(&pending);
+
+		ok = add_one(image, from, to, false, &pending, error);
+	}
+	g_queue_clear_full(&pending, g_free);
+	return ok;
+}
+
+void initramfs_sum_into(struct initramfs *image, GChecksum *sum)
+{
+	image->sum = sum;
+}
+
+void initramfs_load_at_boot(struct initramfs *image, const char *name)
+{
+	g_string_append_printf(image->boot_modules, "%s\n", name);
+}
+
+bool initramfs_finish(struct initramfs *image, GError **error)
+{
+	if (!initramfs_add_data(image, AGENT_MODULE_LIST,
+				image->boot_modules->str,
+				image->boot_modules->len, 0644, error))
+		return false;
+	return !archive_write_close(image->archive) ||
+	       archive_failed(image, error);
+}
+
+int initramfs_fd(const struct initramfs *image)
+{
+	return image->fd;
+}
+
+size_t initramfs_bytes(const struct initramfs *image)
+{
+	return archive_filter_bytes(image->archive, 0);
+}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Builds a guest's root file system. It lives in an anonymous file, so that
+ * nothing is left behind however chaselab ends. Names in the guest are
+ * absolute; parent folders are made as needed, and a name keeps the first file
+ * that it was given.
+ */
+#ifndef IMAGE_INITRAMFS_H
+#define IMAGE_INITRAMFS_H
+
+#include "image/kernel.h"
+
+struct initramfs;
+
+struct initramfs *initramfs_new(GError **error);
+
+/*
+ * What every guest needs: the agent as init, busybox, and the drivers of the
+ * port. With @kvm_host the port is on PCI.
+ */
+struct initramfs *initramfs_new_guest(const struct kernel *kernel,
+				      bool kvm_host, GError **error);
+
+/* Adds chasectl, and kchase.ko as GUEST_MODULE, not loaded. */
+bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
+			  GError **error);
+
+#define GUEST_MODULE "/kchase.ko"
+
+bool initramfs_add_data(struct initramfs *image, const char *name,
+			const void *data, size_t size, unsigned int mode,
+			GError **error);
+
+bool initramfs_add_dir(struct initramfs *image, const char *name,
+		       GError **error);
+
+bool initramfs_add_link(struct initramfs *image, const char *name,
+			const char *target, GError **error);
+
+/* Copies a file or a whole folder. Only @path itself is followed if a link. */
+bool initramfs_add_path(struct initramfs *image, const char *path,
+			const char *name, GError **error);
+
+/*
+ * Packs @program, a path or a name on our PATH, with its interpreter and
+ * libraries. The guest has it on its PATH, and at the same absolute path.
+ */
+bool initramfs_add_program(struct initramfs *image, const char *program,
+			   GError **error);
+
+/*
+ * The same for a word of a command, if it names a program that the host has
+ * and the guest lacks. A relative path starts at @dir here, or at the working
+ * folder if that is NULL, and at the root there.
+ */
+bool initramfs_add_command(struct initramfs *image, const char *word,
+			   const char *dir, GError **error);
+
+/* Whether busybox gives every guest the program @name. */
+bool initramfs_is_applet(const char *name);
+
+/* Gets the guest ready for GUEST_MOUNT_SHARE. */
+bool initramfs_add_share(struct initramfs *image, const struct kernel *kernel,
+			 GError **error);
+
+/*
+ * Packs the module @name and those that it needs, unless it is built in. The
+ * agent loads them at boot, in the order of the calls.
+ */
+bool initramfs_add_driver(struct initramfs *image, const struct kernel *kernel,
+			  const char *name, GError **error);
+
+/* The contents of the files added from now on go into @sum too, unless NULL. */
+void initramfs_sum_into(struct initramfs *image, GChecksum *sum);
+
+/* Has the agent load the packed file @name at boot. */
+void initramfs_load_at_boot(struct initramfs *image, const char *name);
+
+bool initramfs_has(const struct initramfs *image, const char *name);
+
+/* Ends the archive. Nothing can be added afterwards. */
+bool initramfs_finish(struct initramfs *image, GError **error);
+
+int initramfs_fd(const struct initramfs *image);
+size_t initramfs_bytes(const struct initramfs *image);
+
+void initramfs_free(struct initramfs *image);
+
+typedef struct initramfs initramfs_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(initramfs_t, initramfs_free)
+
+#endif /* IMAGE_INITRAMFS_H */

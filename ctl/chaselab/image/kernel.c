@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Looks for a kernel: in a build tree, installed, or in the cache. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "image/debian.h"
+#include "image/kernel.h"
+#include "util/error.h"
+#include "util/paths.h"
+
+#define HZ_OPTION "\nCONFIG_HZ="
+
+void kernel_free(struct kernel *kernel)
+{
+	if (!kernel)
+		return;
+	g_free(kernel->release);
+	g_free(kernel->image);
+	g_free(kernel->build_dir);
+	g_free(kernel->modules_dir);
+	g_free(kernel);
+}
+
+static char *read_tree_file(const char *tree, const char *name, GError **error)
+{
+	g_autofree char *path = g_build_filename(tree, name, NULL);
+	char *text;
+
+	if (g_file_get_contents(path, &text, NULL, NULL))
+		return text;
+	lab_fail(error, "%s is not a built kernel tree: it has no %s", tree,
+		 name);
+	return NULL;
+}
+
+static bool is_release(const char *text)
+{
+	return g_regex_match_simple("^[0-9][[:alnum:].+_~-]*$", text,
+				    G_REGEX_DOLLAR_ENDONLY, 0);
+}
+
+/* Without these the guest could not even say what is wrong. */
+static bool check_config(const char *tree, const char *config, GError **error)
+{
+	static const char *const needed[] = {
+		"BLK_DEV_INITRD", "BINFMT_ELF",	 "DEVTMPFS",	   "SYSFS",
+		"SIGNALFD",	  "VIRTIO_MMIO", "VIRTIO_CONSOLE",
+	};
+	size_t i;
+
+	for (i = 0; i < G_N_ELEMENTS(needed); i++) {
+		g_autofree char *line =
+			g_strdup_printf("\nCONFIG_%s=", needed[i]);
+
+		if (!strstr(config, line))
+			return lab_fail(
+				error,
+				"the kernel of %s cannot be a guest: it lacks CONFIG_%s",
+				tree, needed[i]);
+	}
+	return true;
+}
+
+/* Fills in all but the image and the modules. */
+static struct kernel *describe_tree(const char *tree, GError **error)
+{
+	g_autoptr(kernel_t) kernel = g_new0(struct kernel, 1);
+	g_autofree char *config = read_tree_file(tree, ".config", error);
+	g_autofree char *header = NULL;
+	g_auto(GStrv) parts = NULL;
+	const char *hz;
+
+	if (!config || !check_config(tree, config, error))
+		return NULL;
+	header = read_tree_file(tree, "include/generated/utsrelease.h", error);
+	if (!header)
+		return NULL;
+	parts = g_strsplit(header, "\"", 3);
+	kernel->arch = arch_from_config(config);
+	if (g_strv_length(parts) < 3 || !is_release(parts[1]) ||
+	    !kernel->arch) {
+		lab_fail(error, "%s is no x86-64 or arm64 kernel tree", tree);
+		return NULL;
+	}
+	hz = strstr(config, HZ_OPTION);
+	kernel->hz = hz ? strtoul(hz + strlen(HZ_OPTION), NULL, 10) : 0;
+	kernel->release = g_strdup(parts[1]);
+	kernel->build_dir = g_canonicalize_filename(tree, NULL);
+	return g_steal_pointer(&kernel);
+}
+
+static struct kernel *check_image(struct kernel *kernel, GError **error)
+{
+	struct stat info;
+
+	if (!access(kernel->image, R_OK) && !stat(kernel->image, &info)) {
+		kernel->image_bytes = info.st_size;
+		kernel->image_time = info.st_mtim;
+		return kernel;
+	}
+	lab_fail(error, "cannot read the kernel image %s", kernel->image);
+	kernel_free(kernel);
+	return NULL;
+}
+
+bool kernel_check_unchanged(const struct kernel *kernel, GError **error)
+{
+	struct stat now;
+
+	if (!stat(kernel->image, &now) && now.st_size == kernel->image_bytes &&
+	    now.st_mtim.tv_sec == kernel->image_time.tv_sec &&
+	    now.st_mtim.tv_nsec == kernel->image_time.tv_nsec)
+		return true;
+	return lab_fail(
+		error,
+		"%s has changed during the run: build the same kernel again before --resume, or start a new folder",
+		kernel->image);
+}
+
+char *kernel_digest(const struct kernel *kernel, GError **error)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+	FILE *file = fopen(kernel->image, "re");
+	guchar block[BUFSIZ];
+	bool whole = false;
+
+	if (file) {
+		while (!feof(file) && !ferror(file))
+			g_checksum_update(sum, block,
+					  (gssize)fread(block, 1, sizeof(block),
+							file));
+		whole = !ferror(file);
+		fclose(file);
+	}
+	if (whole)
+		return g_strdup(g_checksum_get_string(sum));
+	lab_fail(error, "cannot read the kernel image %s", kernel->image);
+	return NULL;
+}
+
+static struct kernel *from_tree(const char *tree, GError **error)
+{
+	struct kernel *kernel = describe_tree(tree, error);
+
+	if (!kernel)
+		return NULL;
+	kernel->image =
+		g_build_filename(kernel->build_dir, kernel->arch->image, NULL);
+	kernel->modules_dir = g_strdup(kernel->build_dir);
+	return check_image(kernel, error);
+}
+
+/* @root is "" for an installed kernel, or where its packages were unpacked. */
+static struct kernel *from_root(const char *root, const char *release,
+				GError **error)
+{
+	g_autofree char *modules =
+		g_strdup_printf("%s/lib/modules/%s", root, release);
+	g_autofree char *tree = NULL;
+	struct kernel *kernel;
+
+	if (!paths_has(modules, "modules.order")) {
+		g_free(modules);
+		modules =
+			g_strdup_printf("%s/usr/lib/modules/%s", root, release);
+	}
+	if (*root)
+		tree = g_strdup_printf("%s/usr/src/linux-headers-%s", root,
+				       release);
+	else
+		tree = g_build_filename(modules, "build", NULL);
+	kernel = describe_tree(tree, error);
+	if (!kernel)
+		return NULL;
+	/* "build" links to the tree that it came from, which may have moved on. */
+	if (strcmp(kernel->release, release) != 0) {
+		lab_fail(error, "%s now holds %s, and not %s", tree,
+			 kernel->release, release);
+		kernel_free(kernel);
+		return NULL;
+	}
+	if (paths_has(modules, "vmlinuz"))
+		kernel->image = g_build_filename(modules, "vmlinuz", NULL);
+	else
+		kernel->image =
+			g_strdup_printf("%s/boot/vmlinuz-%s", root, release);
+	kernel->modules_dir = g_steal_pointer(&modules);
+	return check_image(kernel, error);
+}
+
+/* The running kernel if it will do, else the newest that will. */
+static struct kernel *find_installed(void)
+{
+	g_autoptr(GDir) dir = g_dir_open("/lib/modules", 0, NULL);
+	struct kernel *best = NULL, *other;
+	struct utsname host;
+	const char *release;
+
+	if (!uname(&host))
+		best = from_root("", host.release, NULL);
+	if (best)
+		best->follows_host = true;
+	if (best || !dir)
+		return best;
+	while ((release = g_dir_read_name(dir))) {
+		if (best && strverscmp(release, best->release) <= 0)
+			continue;
+		other = from_root("", release, NULL);
+		if (other) {
+			kernel_free(best);
+			best = other;
+		}
+	}
+	return best;
+}
+
+static struct kernel *find(const char *name, bool fetch, GError **error)
+{
+	g_autofree char *release = NULL;
+	g_autofree char *root = NULL;
+	g_autoptr(GError) unfit = NULL;
+	struct kernel *kernel;
+
+	if (!name && g_strcmp0(g_getenv("KCHASE_KERNEL"), "") > 0)
+		name = g_getenv("KCHASE_KERNEL");
+	if (name && (strchr(name, '/') || paths_has(name, ".config")))
+		return from_tree(name, error);
+	if (name && !is_release(name)) {
+		lab_fail(
+			error,
+			"the kernel '%s' is neither a build tree nor a release, such as 6.12",
+			name);
+		return NULL;
+	}
+	kernel = name ? from_root("", name, &unfit) : find_installed();
+	if (kernel)
+		return kernel;
+	if (!name)
+		name = DEBIAN_ANY;
+	release = fetch ? debian_fetch(name, error) : debian_cached(name);
+	if (!release) {
+		if (unfit && paths_has("/lib/modules", name))
+			g_prefix_error(error, "%s; ", unfit->message);
+		return NULL;
+	}
+	root = debian_root(release);
+	return from_root(root, release, error);
+}
+
+struct kernel *kernel_find(const char *name, GError **error)
+{
+	return find(name, true, error);
+}
+
+struct kernel *kernel_find_local(const char *name, GError **error)
+{
+	return find(name, false, error);
+}

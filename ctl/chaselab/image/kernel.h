@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kernels that guests boot, and kchase.ko for each. */
+#ifndef IMAGE_KERNEL_H
+#define IMAGE_KERNEL_H
+
+#include <glib.h>
+#include <sys/stat.h>
+
+#include "image/arch.h"
+
+/**
+ * struct kernel - a bootable kernel
+ * @release: its uname -r
+ * @arch: its architecture
+ * @hz: its ticks in a second, or 0
+ * @image: the file that QEMU boots
+ * @image_bytes: its size when it was found
+ * @image_time: when it had last been written then
+ * @build_dir: the tree that modules are built against
+ * @modules_dir: the folder of modules.order, and of the files that it lists
+ * @follows_host: nobody named it; it was chosen because the host runs it
+ */
+struct kernel {
+	char *release;
+	const struct arch *arch;
+	unsigned int hz;
+	char *image;
+	off_t image_bytes;
+	struct timespec image_time;
+	char *build_dir;
+	char *modules_dir;
+	bool follows_host;
+};
+
+/**
+ * kernel_find() - find a kernel, and fetch it if need be
+ * @name: a build tree; a release, installed or Debian's; a series of Debian's
+ *        cloud kernels, such as "6.12"; or NULL for $KCHASE_KERNEL, else an
+ *        installed kernel that can be used, else Debian's
+ * @error: set on failure
+ *
+ * Return: the kernel, or NULL.
+ */
+struct kernel *kernel_find(const char *name, GError **error);
+
+/* The same without a download: NULL if the kernel is not here yet. */
+struct kernel *kernel_find_local(const char *name, GError **error);
+
+/*
+ * Fails if the image is not the one that was found. QEMU reads it anew for each
+ * boot, so ask once QEMU has done that.
+ */
+bool kernel_check_unchanged(const struct kernel *kernel, GError **error);
+
+/*
+ * The image's MD5 sum, as a new string. It tells apart builds that
+ * have the same release.
+ */
+char *kernel_digest(const struct kernel *kernel, GError **error);
+
+/* The contents of kchase.ko for @kernel, built first if it is out of date. */
+GBytes *kbuild_kchase(const struct kernel *kernel, GError **error);
+
+void kernel_free(struct kernel *kernel);
+
+typedef struct kernel kernel_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_t, kernel_free)
+
+#endif /* IMAGE_KERNEL_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* virtiofsd, which serves a host folder to one guest. */
+#ifndef MACHINE_SHARE_H
+#define MACHINE_SHARE_H
+
+#include "machine/qemu.h"
+
+/* The path of virtiofsd, or NULL with the remedy in @error. */
+char *share_find_daemon(GError **error);
+
+/**
+ * share_start() - start a daemon, which ends when its one client leaves
+ * @config: the machine, whose CPUs and cgroup it gets
+ * @share: the folder
+ * @log_fd: for its messages
+ * @pid: gets its id
+ * @error: set on failure
+ *
+ * Return: a connected socket for QEMU, or -1.
+ */
+int share_start(const struct vm_config *config, const struct vm_share *share,
+		int log_fd, GPid *pid, GError **error);
+
+#endif /* MACHINE_SHARE_H */

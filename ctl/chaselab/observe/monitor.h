@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The host's side of one repeat: paging, pressure, run delay and KVM's
+ * counters, as totals and as a stream of samples. Nothing here can
+ * fail: what cannot be read is null.
+ */
+#ifndef OBSERVE_MONITOR_H
+#define OBSERVE_MONITOR_H
+
+#include <json.h>
+#include <sys/types.h>
+
+#include "results/format.h"
+
+struct monitor;
+
+/**
+ * struct monitor_guest - a guest as the host sees it
+ * @pid: its QEMU
+ * @vcpu_tids: the vCPU threads
+ * @vcpus: their number
+ * @cgroup_dir: its cgroup's folder, or NULL
+ */
+struct monitor_guest {
+	pid_t pid;
+	const pid_t *vcpu_tids;
+	unsigned int vcpus;
+	const char *cgroup_dir;
+};
+
+typedef void monitor_sink(const struct host_sample *sample, void *data);
+
+/**
+ * monitor_new() - prepare to watch a fleet
+ * @interval_ns: the time between samples; a large fleet gets a longer one
+ * @fleet_cgroup_dir: the fleet's cgroup, or NULL to watch the whole host
+ * @sink: gets each sample, the window's two edges included
+ * @data: for @sink
+ *
+ * Return: the monitor.
+ */
+struct monitor *monitor_new(u64 interval_ns, const char *fleet_cgroup_dir,
+			    monitor_sink *sink, void *data);
+
+/* Call for each guest in order, before monitor_start(). @guest is copied. */
+void monitor_add_guest(struct monitor *monitor,
+		       const struct monitor_guest *guest);
+
+/* Opens the window, and samples from a timer of GLib's default context. */
+void monitor_start(struct monitor *monitor);
+
+/* Closes the window. KVM's counters vanish with QEMU, so call this first. */
+void monitor_stop(struct monitor *monitor);
+
+/* New objects with the window's totals, or NULL unless it has been closed. */
+json_object *monitor_fleet_counters(const struct monitor *monitor);
+json_object *monitor_guest_counters(const struct monitor *monitor,
+				    unsigned int guest);
+
+void monitor_free(struct monitor *monitor);
+
+#endif /* OBSERVE_MONITOR_H */

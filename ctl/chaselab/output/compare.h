@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A whole comparison, in each form that compare offers. */
+#ifndef OUTPUT_COMPARE_H
+#define OUTPUT_COMPARE_H
+
+#include "analysis/dataset.h"
+
+enum compare_form {
+	COMPARE_TEXT,
+	COMPARE_MARKDOWN,
+	COMPARE_JSON,
+	COMPARE_CSV,
+};
+
+void compare_render(const struct dataset *dataset, enum compare_form form,
+		    GString *out);
+
+/*
+ * Prints the comparison of results folders or of a CSV file, with its warnings
+ * on stderr. It is an error, after the failures are listed, if no repeat counts.
+ */
+bool compare_paths(const char *const *paths, size_t count,
+		   enum compare_form form, GError **error);
+
+/* The same for one folder, as text. */
+bool compare_print(const char *dir, GError **error);
+
+/* Prints the failed repeats and the warnings on stderr. */
+void compare_warn(const struct dataset *dataset);
+
+#endif /* OUTPUT_COMPARE_H */

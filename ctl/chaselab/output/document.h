@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Paragraphs and tables of plain text, which are put together once and written
+ * for a mail, as Markdown or as HTML. A document is a GPtrArray of blocks.
+ */
+#ifndef OUTPUT_DOCUMENT_H
+#define OUTPUT_DOCUMENT_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define MAIL_COLUMNS 72
+
+enum block_kind {
+	BLOCK_PARAGRAPH,
+	BLOCK_WARNING,
+	BLOCK_TABLE,
+};
+
+/**
+ * struct block - a part of a document
+ * @kind: what it is
+ * @text: a paragraph's text, or a table's title
+ * @rows: a table's rows, each a GPtrArray of cells; the first is the header.
+ *        The first column holds names, and the rest figures.
+ * @notes: texts that go under a table
+ * @wordy: in HTML, the other columns hold words too
+ * @bars: in HTML, a bar lies behind each percentage
+ */
+struct block {
+	enum block_kind kind;
+	char *text;
+	GPtrArray *rows;
+	GPtrArray *notes;
+	bool wordy;
+	bool bars;
+};
+
+GPtrArray *document_new(void);
+
+struct block *document_add(GPtrArray *document, enum block_kind kind,
+			   const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Starts a row with its name. */
+void table_row(struct block *table, const char *name);
+
+void table_cell(struct block *table, const char *text);
+
+/* Adds a note, unless the table has it. */
+void table_note(struct block *table, const char *text);
+
+/* The cell's text; empty past the end of its row. */
+const char *table_at(const struct block *table, unsigned int row,
+		     unsigned int column);
+
+unsigned int table_width(const struct block *table);
+
+/* No line is wider than MAIL_COLUMNS, and nothing is cut off. */
+void document_to_mail(const GPtrArray *document, GString *out);
+
+void document_to_markdown(const GPtrArray *document, GString *out);
+void document_to_html(const GPtrArray *document, GString *out);
+
+/* Appends @text so that it stays text, in an element or an attribute. */
+void html_append_text(GString *out, const char *text);
+
+/* The same, between the markup @open and @close. */
+void html_element(GString *out, const char *open, const char *text,
+		  const char *close);
+
+#endif /* OUTPUT_DOCUMENT_H */

@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <csv.h>
+#include <math.h>
+
+#include <kchase/spec.h>
+
+#include "analysis/metrics.h"
+#include "analysis/profile.h"
+#include "output/export.h"
+
+#define SCHEMA 1
+
+/* One metric of one group. */
+struct subject {
+	const struct dataset *dataset;
+	const struct row *row;
+	const struct metric *metric;
+	unsigned int arm;
+};
+
+static unsigned int count_failed(const struct group *group)
+{
+	return group->repeats->len ? group->repeats->len - group->good : 0;
+}
+
+static void set_conditions(json_object *entry, const struct group *group,
+			   const struct group *base)
+{
+	unsigned int i;
+
+	for (i = 0; i < CONDITIONS; i++)
+		json_set_bool(entry, condition_names[i],
+			      group->under[i] || base->under[i]);
+}
+
+static json_object *start_group(json_object *list, const struct subject *of)
+{
+	json_object *entry = json_append_object(list);
+
+	json_set_text(entry, "case", of->row->name);
+	json_set_text(entry, "arm", of->dataset->arms->pdata[of->arm]);
+	return entry;
+}
+
+static json_object *start_entry(json_object *list, const struct subject *of)
+{
+	const struct group *group = of->row->groups->pdata[of->arm];
+	struct summary summary = group_summary(group, of->metric->name);
+	json_object *entry = start_group(list, of);
+
+	json_set_text(entry, "metric", of->metric->name);
+	json_set_text(entry, "unit",
+		      *of->metric->unit ? of->metric->unit : NULL);
+	json_set_text(entry, "better",
+		      of->metric->better == BETTER_LOWER ? "lower" : "higher");
+	json_set_u64(entry, "n", summary.n);
+	json_set_u64(entry, "failed", count_failed(group));
+	json_set_number(entry, "mean", summary.mean);
+	json_set_number(entry, "stddev", summary.stddev);
+	return entry;
+}
+
+static void add_summary(json_object *list, const struct subject *of)
+{
+	const struct group *group = of->row->groups->pdata[of->arm];
+	const GArray *values = group_values(group, of->metric->name);
+	json_object *entry = start_entry(list, of);
+	json_object *array = json_add_array(entry, "values");
+	unsigned int i;
+
+	for (i = 0; values && i < values->len; i++)
+		json_object_array_add(array, json_new_number(g_array_index(
+						     values, double, i)));
+	json_set_bool(entry, "incomplete",
+		      group_is_incomplete(group, of->metric->name));
+	set_conditions(entry, group, group);
+}
+
+static void set_contrast(json_object *entry, const struct contrast *contrast)
+{
+	json_object *interval;
+
+	json_set_number(entry, "improvement_pct", contrast->improvement_pct);
+	json_set_ref(entry, "ci95_pct", NULL);
+	if (!isnan(contrast->low_pct)) {
+		interval = json_add_array(entry, "ci95_pct");
+		json_object_array_add(interval,
+				      json_new_number(contrast->low_pct));
+		json_object_array_add(interval,
+				      json_new_number(contrast->high_pct));
+	}
+	json_set_number(entry, "p", contrast->p);
+	json_set_ref(entry, "significant", NULL);
+	if (!isnan(contrast->p))
+		json_set_bool(entry, "significant", contrast->p < STATS_ALPHA);
+}
+
+static void add_row(json_object *list, const struct subject *of)
+{
+	const struct group *base = of->row->groups->pdata[0];
+	const struct group *group = of->row->groups->pdata[of->arm];
+	struct summary before = group_summary(base, of->metric->name);
+	struct summary after = group_summary(group, of->metric->name);
+	struct contrast contrast =
+		stats_contrast(&before, &after, of->metric->better);
+	json_object *entry = start_entry(list, of);
+	unsigned int job;
+
+	json_set_text(entry, "base", of->dataset->arms->pdata[0]);
+	json_set_u64(entry, "base_n", before.n);
+	json_set_u64(entry, "base_failed", count_failed(base));
+	json_set_number(entry, "base_mean", before.mean);
+	json_set_number(entry, "base_stddev", before.stddev);
+	set_contrast(entry, &contrast);
+	json_set_bool(entry, "incomplete",
+		      group_is_incomplete(base, of->metric->name) ||
+			      group_is_incomplete(group, of->metric->name));
+	set_conditions(entry, group, base);
+	for (job = 0; job < KCHASE_MAX_JOBS; job++) {
+		g_autofree char *samples =
+			metric_name_for_job("total_samples", job);
+		g_autofree char *stalls = metric_name_for_job("stalls", job);
+
+		if (!strcmp(of->metric->name, samples))
+			json_set_bool(
+				entry, "nothing_stalled",
+				group_summary(base, stalls).mean == 0 &&
+					group_summary(group, stalls).mean == 0);
+	}
+}
+
+static void add_failures(json_object *list, const struct subject *of)
+{
+	const struct group *group = of->row->groups->pdata[of->arm];
+	unsigned int i;
+
+	for (i = 0; i < group->repeats->len; i++) {
+		const struct repeat *repeat = group->repeats->pdata[i];
+		json_object *entry;
+
+		if (!repeat->failure)
+			continue;
+		entry = start_group(list, of);
+		json_set_u64(entry, "repeat", repeat->index);
+		json_set_text(entry, "cause", repeat->failure);
+	}
+}
+
+static void set_rates(json_object *entry, const struct profile_sum *sum,
+		      double count)
+{
+	json_set_number(entry, "per_s", count / sum->seconds);
+	json_set_number(entry, "per_op", count / sum->ops);
+}
+
+/* The tally has "name [module]" for a module's symbol. */
+static void set_symbol(json_object *entry, const char *name)
+{
+	g_auto(GStrv) parts = g_regex_split_simple(" \\[|\\]$", name, 0, 0);
+
+	json_set_text(entry, "name", parts[0]);
+	json_set_text(entry, "module", parts[0] ? parts[1] : NULL);
+}
+
+static void add_tally(json_object *list, const struct row *row,
+		      const struct profile_sum *sum, enum tally tally)
+{
+	g_autoptr(GPtrArray) names = profile_rank(row, tally);
+	unsigned int i;
+
+	for (i = 0; i < names->len; i++) {
+		const char *name = names->pdata[i];
+		double count = profile_sum_count(sum, tally, name);
+		json_object *entry;
+
+		if (!(count > 0))
+			continue;
+		entry = json_append_object(list);
+		if (tally == TALLY_SYMBOLS) {
+			set_symbol(entry, name);
+			json_set_number(entry, "pct",
+					profile_sum_weight(sum, tally, name));
+		} else {
+			json_set_text(entry, "reason", name);
+			set_rates(entry, sum, count);
+		}
+	}
+}
+
+static void add_profile(json_object *list, const struct subject *of)
+{
+	const struct group *group = of->row->groups->pdata[of->arm];
+	const struct profile_sum *sum = group->profile;
+	struct profile_shares shares;
+	json_object *entry, *check;
+
+	if (!sum)
+		return;
+	shares = profile_sum_shares(sum);
+	entry = start_group(list, of);
+	json_set_text(entry, "event", sum->event);
+	json_set_number(entry, "samples", sum->samples);
+	json_set_number(entry, "named_pct", shares.named);
+	json_set_number(entry, "user_pct", shares.user);
+	add_tally(json_add_array(entry, "symbols"), of->row, sum,
+		  TALLY_SYMBOLS);
+	json_set_ref(entry, "exits", NULL);
+	if (!isnan(sum->exits))
+		add_tally(json_add_array(entry, "exits"), of->row, sum,
+			  TALLY_EXITS);
+	set_rates(json_add_object(entry, "pause_exits"), sum, sum->pause_exits);
+	set_rates(json_add_object(entry, "ple_window_changes"), sum,
+		  sum->window_changes);
+	json_set_number(entry, "ple_window_min", sum->window_min);
+	json_set_number(entry, "ple_window_max", sum->window_max);
+
+	check = json_add_object(entry, "cross_check");
+	json_set_number(check, "module_wait_pct", shares.wait);
+	json_set_number(check, "perf_slow_path_pct", shares.slow_path);
+	json_set_number(check, "halted_pct", shares.halted);
+	json_set_number(check, "descheduled_pct", shares.descheduled);
+	json_set_number(check, "in_host_pct", shares.in_host);
+}
+
+static void add_case(json_object *root, struct subject *of)
+{
+	unsigned int i, arms = of->dataset->arms->len;
+
+	for (i = 0; i < of->row->metrics->len; i++) {
+		of->metric = of->row->metrics->pdata[i];
+		for (of->arm = 0; of->arm < arms; of->arm++) {
+			add_summary(json_get(root, "summaries"), of);
+			if (of->arm)
+				add_row(json_get(root, "rows"), of);
+		}
+	}
+	for (of->arm = 0; of->arm < arms; of->arm++) {
+		add_failures(json_get(root, "failures"), of);
+		add_profile(json_get(root, "profiles"), of);
+	}
+}
+
+json_object *export_json(const struct dataset *dataset)
+{
+	json_object *root = json_object_new_object(), *warnings;
+	unsigned int i;
+
+	json_set_u64(root, "schema", SCHEMA);
+	json_add_array(root, "rows");
+	json_add_array(root, "summaries");
+	json_add_array(root, "failures");
+	json_add_array(root, "profiles");
+	warnings = json_add_array(root, "warnings");
+
+	for (i = 0; i < dataset->rows->len; i++) {
+		struct subject of = { dataset, dataset->rows->pdata[i], NULL,
+				      0 };
+
+		add_case(root, &of);
+	}
+	for (i = 0; i < dataset->warnings->len; i++)
+		json_object_array_add(
+			warnings, json_new_text(dataset->warnings->pdata[i]));
+	return root;
+}
+
+static void append_csv_text(GString *out, const char *text)
+{
+	/* A spreadsheet takes these for a formula, unless a quote comes first. */
+	g_autofree char *safe = g_strconcat(
+		*text && strchr("=+-@", *text) ? "'" : "", text, NULL);
+	size_t start = out->len, length = strlen(safe);
+
+	if (!strpbrk(safe, ",;\"")) {
+		g_string_append(out, safe);
+		return;
+	}
+	g_string_set_size(out, start + csv_write(NULL, 0, safe, length));
+	csv_write(out->str + start, out->len - start, safe, length);
+}
+
+static void append_csv_field(GString *out, json_object *entry, const char *name)
+{
+	json_object *value = json_get(entry, name);
+
+	if (g_str_has_prefix(name, "ci95_"))
+		value = json_at(entry, "ci95_pct",
+				!strcmp(name, "ci95_high_pct"));
+	if (json_object_is_type(value, json_type_string))
+		append_csv_text(out, json_object_get_string(value));
+	else if (value)
+		g_string_append(out, json_object_get_string(value));
+}
+
+void export_csv(const struct dataset *dataset, GString *out)
+{
+	static const char header[] =
+		"case,metric,arm,unit,better,n,failed,mean,stddev,base,base_n,base_failed,base_mean,base_stddev,improvement_pct,ci95_low_pct,ci95_high_pct,p,significant,nothing_stalled,incomplete,emulated,nested,profiled";
+	const char *list = dataset->arms->len > 1 ? "rows" : "summaries";
+	g_autoptr(json_object) root = export_json(dataset);
+	g_auto(GStrv) names = g_strsplit(header, ",", -1);
+	size_t i, column;
+
+	g_string_append_printf(out, "%s\n", header);
+	for (i = 0; i < json_count(root, list); i++) {
+		for (column = 0; names[column]; column++) {
+			append_csv_field(out, json_at(root, list, i),
+					 names[column]);
+			g_string_append_c(out, names[column + 1] ? ',' : '\n');
+		}
+	}
+}

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/facts.h"
+#include "output/document.h"
+#include "output/report_parts.h"
+
+static GTree *arm_facts(const struct dataset *dataset, unsigned int arm)
+{
+	GTree *facts = facts_new();
+	unsigned int i;
+
+	for (i = 0; i < dataset->rows->len; i++) {
+		const struct row *row = dataset->rows->pdata[i];
+		const struct group *group = row->groups->pdata[arm];
+
+		facts_merge(facts, group->facts);
+	}
+	return facts;
+}
+
+static bool is_shared(const GPtrArray *arms, GTree *all, const char *name)
+{
+	g_autofree char *everywhere = facts_text(all, name);
+	unsigned int arm;
+
+	for (arm = 0; arm < arms->len; arm++) {
+		g_autofree char *here = facts_text(arms->pdata[arm], name);
+
+		if (strcmp(here, everywhere) != 0)
+			return false;
+	}
+	return true;
+}
+
+static void add_fact(struct block *table, GTree *facts, const char *name)
+{
+	g_autofree char *text = facts_text(facts, name);
+
+	table_cell(table, text);
+}
+
+static struct block *start_table(GPtrArray *document, const char *title)
+{
+	struct block *table = document_add(document, BLOCK_TABLE, "%s", title);
+
+	table->wordy = true;
+	table_row(table, "name");
+	return table;
+}
+
+void part_environment(GString *out, const struct dataset *dataset)
+{
+	g_autoptr(GPtrArray) arms =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_tree_unref);
+	g_autoptr(GPtrArray) document = document_new();
+	struct block *differing =
+		start_table(document, "Different between the arms");
+	struct block *shared = start_table(document, "The same in all arms");
+	g_autoptr(GTree) all = facts_new();
+	GTreeNode *node;
+	unsigned int arm;
+
+	table_cell(shared, "value");
+	table_note(
+		shared,
+		"Values with | between them are those of different cases or repeats.");
+	for (arm = 0; arm < dataset->arms->len; arm++) {
+		g_ptr_array_add(arms, arm_facts(dataset, arm));
+		facts_merge(all, arms->pdata[arm]);
+		table_cell(differing, dataset->arms->pdata[arm]);
+	}
+	for (node = g_tree_node_first(all); node;
+	     node = g_tree_node_next(node)) {
+		const char *name = facts_name(node);
+
+		if (is_shared(arms, all, name)) {
+			table_row(shared, name);
+			add_fact(shared, all, name);
+			continue;
+		}
+		table_row(differing, name);
+		for (arm = 0; arm < arms->len; arm++)
+			add_fact(differing, arms->pdata[arm], name);
+	}
+	if (!g_tree_nnodes(all))
+		return;
+	if (differing->rows->len == 1)
+		g_ptr_array_remove(document, differing);
+	g_string_append(out, "<h2>Environment</h2>\n");
+	document_to_html(document, out);
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* For each case and job, the share of timings that were longer than a time. */
+#include <math.h>
+
+#include <kchase/spec.h>
+
+#include "analysis/tail.h"
+#include "lib/human.h"
+#include "output/plot.h"
+#include "output/report_parts.h"
+#include "output/sections.h"
+
+#define WIDTH  484
+#define HEIGHT 290
+
+static const struct tail *tail_of(const struct row *row, unsigned int arm,
+				  unsigned int job)
+{
+	const struct group *group = row->groups->pdata[arm];
+	const struct tail *tail =
+		job < group->tails->len ? group->tails->pdata[job] : NULL;
+
+	return tail && tail->buckets->len ? tail : NULL;
+}
+
+static const struct tail_bucket *bucket_at(const struct tail *tail,
+					   unsigned int i)
+{
+	return &g_array_index(tail->buckets, struct tail_bucket, i);
+}
+
+static double total_of(const struct tail *tail)
+{
+	double total = 0;
+	unsigned int i;
+
+	for (i = 0; i < tail->buckets->len; i++)
+		total += bucket_at(tail, i)->count;
+	return total;
+}
+
+static void fit_axes(struct plot *plot, const struct tail *tail)
+{
+	const struct tail_bucket *last =
+		bucket_at(tail, tail->buckets->len - 1);
+
+	axis_include(&plot->x, fmax(bucket_at(tail, 0)->low_ns, 1));
+	axis_include(&plot->x, bucket_at(tail, 0)->high_ns);
+	axis_include(&plot->x, last->high_ns);
+	axis_include(&plot->y, last->count / total_of(tail));
+}
+
+static void draw_curve(const struct plot *plot, const struct tail *tail,
+		       unsigned int arm)
+{
+	double total = total_of(tail), longer = total;
+	struct pen pen = {};
+	unsigned int i;
+
+	plot_line_open(plot, arm);
+	for (i = 0; i < tail->buckets->len; i++) {
+		const struct tail_bucket *bucket = bucket_at(tail, i);
+
+		plot_line_to(plot, &pen, bucket->low_ns, longer / total);
+		longer -= bucket->count;
+		plot_line_to(plot, &pen, bucket->high_ns, longer / total);
+	}
+	plot_line_close(plot);
+}
+
+/* A batch's mean hides its slowest operation, so say how many it had. */
+static void draw_key(GString *out, const struct tail *tail, unsigned int arm,
+		     const char *name)
+{
+	g_autofree char *batched = g_strdup_printf(
+		"%s (batches of %s)", name,
+		human_count(round(tail->ops / tail->batches)).text);
+
+	plot_key(out, arm, tail->subject ? name : batched);
+}
+
+static void draw_tails(GString *out, const struct dataset *dataset,
+		       const struct row *row, unsigned int job)
+{
+	struct plot plot = {
+		out,
+		{ NAN, NAN, 76, WIDTH - 28, true, AXIS_NANOSECONDS, 7 },
+		{ 0.1, 1, HEIGHT - 42, 26, true, AXIS_FRACTION, 8 },
+	};
+	g_autofree char *label = conditions_label(dataset), *title = NULL;
+	unsigned int arm, arms = row->groups->len;
+	const char *subject = NULL;
+
+	for (arm = 0; arm < arms; arm++) {
+		const struct tail *tail = tail_of(row, arm, job);
+
+		if (tail) {
+			fit_axes(&plot, tail);
+			subject = tail->subject ?: "batch mean per operation";
+		}
+	}
+	if (!subject)
+		return;
+	axis_round(&plot.x);
+	axis_round(&plot.y);
+	title = g_strdup_printf("%s%sjob %u%s",
+				dataset->rows->len > 1 ? row->name : "",
+				dataset->rows->len > 1 ? ", " : "", job, label);
+	html_element(out, "<figure class=\"tail\"><figcaption>", title,
+		     "<br>\n");
+	for (arm = 0; arm < arms; arm++)
+		if (tail_of(row, arm, job))
+			draw_key(out, tail_of(row, arm, job), arm,
+				 dataset->arms->pdata[arm]);
+	g_string_append(out, "</figcaption>\n");
+	svg_open(out, WIDTH, HEIGHT, subject);
+	plot_x_axis(&plot, subject);
+	plot_y_axis(&plot, "share that took longer");
+	for (arm = 0; arm < arms; arm++)
+		if (tail_of(row, arm, job))
+			draw_curve(&plot, tail_of(row, arm, job), arm);
+	g_string_append(out, "</svg></figure>\n");
+}
+
+void part_tails(GString *out, const struct dataset *dataset)
+{
+	g_autoptr(GString) plots = g_string_new(NULL);
+	unsigned int i, job;
+
+	for (i = 0; i < dataset->rows->len && plots->len < REPORT_TAIL_BYTES;
+	     i++)
+		for (job = 0; job < KCHASE_MAX_JOBS; job++)
+			draw_tails(plots, dataset, dataset->rows->pdata[i],
+				   job);
+	if (!plots->len)
+		return;
+	g_string_append_printf(
+		out,
+		"<h2>Tails</h2>\n<p class=\"note\">All guests and repeats together, on logarithmic axes.</p>\n<div class=\"plots\">\n%s</div>\n",
+		plots->str);
+	if (i < dataset->rows->len)
+		g_string_append_printf(
+			out,
+			"<p class=\"warning\">%u more cases would make this page too large.</p>\n",
+			dataset->rows->len - i);
+}

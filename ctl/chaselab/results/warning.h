@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Warnings that are saved with a repeat. Programs go by the code. */
+#ifndef RESULTS_WARNING_H
+#define RESULTS_WARNING_H
+
+#include "util/json.h"
+
+/*
+ * Adds {"code", "text"} to the JSON array @warnings, unless it is there.
+ * Documentation/results.md lists the codes.
+ */
+void warning_add(json_object *warnings, const char *code, const char *format,
+		 ...) G_GNUC_PRINTF(3, 4);
+
+/* Gives @object "warnings" and "warning_details". @warnings may be NULL. */
+void warnings_save(json_object *object, json_object *warnings);
+
+#endif /* RESULTS_WARNING_H */

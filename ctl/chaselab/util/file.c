@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <archive.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/error.h"
+#include "util/file.h"
+#include "util/loop.h"
+
+#define BYTE_ORDER_MARK	 0xfeff
+#define ZERO_WIDTH_SPACE 0x200b
+#define DOS_END_OF_FILE	 0x1a
+
+char *file_read(const char *path, size_t max_bytes, size_t *size,
+		GError **error)
+{
+	g_autoptr(GString) data = g_string_new(NULL);
+	FILE *file = fopen(path, "re");
+	char block[BUFSIZ];
+	size_t got;
+	int cause;
+
+	if (!file) {
+		lab_fail(error, "%s: %s", path, g_strerror(errno));
+		return NULL;
+	}
+	do {
+		got = fread(block, 1, sizeof(block), file);
+		g_string_append_len(data, block, (gssize)got);
+	} while (got == sizeof(block) && data->len <= max_bytes);
+	cause = ferror(file) ? errno : 0;
+	fclose(file);
+
+	if (cause) {
+		lab_fail(error, "%s: %s", path, g_strerror(cause));
+		return NULL;
+	}
+	if (data->len > max_bytes) {
+		lab_fail(error, "%s: larger than the limit of %zu MiB", path,
+			 max_bytes >> 20);
+		return NULL;
+	}
+	*size = data->len;
+	return g_string_free(g_steal_pointer(&data), FALSE);
+}
+
+static const char *guess_encoding(const char *data, size_t size)
+{
+	if (size >= 2) {
+		if (!memcmp(data, "\xff\xfe", 2) || (data[0] && !data[1]))
+			return "UTF-16LE";
+		if (!memcmp(data, "\xfe\xff", 2) || (!data[0] && data[1]))
+			return "UTF-16BE";
+	}
+	return g_utf8_validate_len(data, size, NULL) ? "UTF-8" : "WINDOWS-1252";
+}
+
+char *file_decode(const char *path, const char *data, size_t size,
+		  GError **error)
+{
+	gsize length = 0;
+	g_autofree char *utf8 = g_convert(data, (gssize)size, "UTF-8",
+					  guess_encoding(data, size), NULL,
+					  &length, NULL);
+	const char *at;
+	GString *text;
+
+	if (!utf8 || !g_utf8_validate_len(utf8, length, NULL)) {
+		lab_fail(error, "%s: not a text file; save it as UTF-8", path);
+		return NULL;
+	}
+	text = g_string_sized_new(length);
+	for (at = utf8; *at; at = g_utf8_next_char(at)) {
+		gunichar c = g_utf8_get_char(at);
+
+		if (c == BYTE_ORDER_MARK || c == ZERO_WIDTH_SPACE ||
+		    c == DOS_END_OF_FILE)
+			continue;
+		if (c == '\r' && at[1] == '\n')
+			continue;
+		if (c == '\r')
+			c = '\n';
+		if (g_unichar_type(c) == G_UNICODE_SPACE_SEPARATOR)
+			c = ' ';
+		g_string_append_unichar(text, c);
+	}
+	return g_string_free(text, FALSE);
+}
+
+GByteArray *file_decompress(const char *path, GError **error)
+{
+	g_autoptr(GByteArray) plain = g_byte_array_new();
+	struct archive *reader = archive_read_new();
+	struct archive_entry *entry;
+	guint8 chunk[16384];
+	la_ssize_t size = -1;
+
+	archive_read_support_filter_all(reader);
+	archive_read_support_format_raw(reader);
+	if (!archive_read_open_filename(reader, path, sizeof(chunk)) &&
+	    !archive_read_next_header(reader, &entry))
+		while ((size = archive_read_data(reader, chunk,
+						 sizeof(chunk))) > 0)
+			g_byte_array_append(plain, chunk, size);
+	if (size < 0)
+		lab_fail(error, "cannot read %s: %s", path,
+			 archive_error_string(reader));
+	archive_read_free(reader);
+	return size ? NULL : g_steal_pointer(&plain);
+}
+
+bool file_write(int fd, const char *data, size_t size)
+{
+	GPollFD writable = { fd, G_IO_OUT, 0 };
+
+	while (size) {
+		ssize_t done = write(fd, data, size);
+
+		if (done < 0 && errno != EINTR && errno != EAGAIN)
+			return false;
+		if (done < (ssize_t)size && loop_signal()) {
+			errno = EINTR;
+			return false;
+		}
+		if (done < 0) {
+			g_poll(&writable, 1, 500);
+			continue;
+		}
+		data += done;
+		size -= done;
+	}
+	return true;
+}
+
+int file_open_temporary(GError **error)
+{
+	g_autofree char *path = NULL;
+	int fd = g_file_open_tmp("chaselab-XXXXXX", &path, error);
+
+	if (fd < 0)
+		return -1;
+	unlink(path);
+	fcntl(fd, F_SETFD, FD_CLOEXEC);
+	return fd;
+}

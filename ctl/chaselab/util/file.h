@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reading and writing files. */
+#ifndef UTIL_FILE_H
+#define UTIL_FILE_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/*
+ * Reads a file or a pipe, and refuses it as soon as it passes @max_bytes.
+ * The result ends with a NUL that @size leaves out.
+ */
+char *file_read(const char *path, size_t max_bytes, size_t *size,
+		GError **error);
+
+/*
+ * Turns UTF-8, UTF-16 or Windows-1252 into UTF-8 with no byte order mark,
+ * with newlines for line ends and plain spaces for unbreakable ones. @path is
+ * for the message if @data is not text.
+ */
+char *file_decode(const char *path, const char *data, size_t size,
+		  GError **error);
+
+/* The contents of a file that may be compressed, as kernel modules are. */
+GByteArray *file_decompress(const char *path, GError **error);
+
+/* Writes all of @data, unless an error or a caught signal stops it. */
+bool file_write(int fd, const char *data, size_t size);
+
+/* An empty file in $TMPDIR that vanishes however chaselab ends; or -1. */
+int file_open_temporary(GError **error);
+
+#endif /* UTIL_FILE_H */
