@@ -34,7 +34,7 @@ include ctl/tools.mk
 # A goal that installs packages leaves the building to a second make, because
 # pkg-config must not be asked about a library before it is there. That make
 # uses every CPU unless the user has chosen a number of jobs.
-NEED := tests/lib/install-packages
+NEED := ctl/scripts/install-packages
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # With no headers for the running kernel, build for chaselab's default guest.
@@ -56,4 +56,6 @@ help:
 clean:
 	rm -rf $(BUILD)
 
-include ctl/install.mk tests/tests.mk tests/lint.mk
+include ctl/install.mk
+# Building, installing and the demo need nothing from tests/.
+-include tests/tests.mk tests/lint.mk

@@ -75,13 +75,13 @@ totals() {
 	program id 'echo 1000'
 	program sudo 'echo "sudo $*"'
 	program dpkg-query 'echo installed debootstrap; echo config-files debian-archive-keyring'
-	PATH=$BATS_TEST_TMPDIR:$PATH run -0 "$ROOT/tests/lib/install-packages" chroot
+	PATH=$BATS_TEST_TMPDIR:$PATH run -0 "$ROOT/ctl/scripts/install-packages" chroot
 	assert_contains "$output" "Installing Debian packages: debian-archive-keyring"
 	assert_contains "${lines[-1]}" "sudo "
 	assert_lacks "$output" debootstrap
 
 	program dpkg-query 'echo installed debootstrap; echo installed debian-archive-keyring'
-	PATH=$BATS_TEST_TMPDIR:$PATH run -0 "$ROOT/tests/lib/install-packages" chroot
+	PATH=$BATS_TEST_TMPDIR:$PATH run -0 "$ROOT/ctl/scripts/install-packages" chroot
 	[[ -z $output ]]
 }
 
@@ -89,7 +89,7 @@ totals() {
 	for tool in grep cut tr sort fmt sed; do
 		ln -s "$(command -v $tool)" "$BATS_TEST_TMPDIR"
 	done
-	run -0 env PATH="$BATS_TEST_TMPDIR" "$ROOT/tests/lib/install-packages" build
+	run -0 env PATH="$BATS_TEST_TMPDIR" "$ROOT/ctl/scripts/install-packages" build
 	assert_contains "$output" "This is not Debian"
 	assert_contains "$output" "libjson-c-dev"
 }
