@@ -45,6 +45,15 @@ assert_metric() {
 	assert_metric steal_pct '.mean == null and .n == 0 and .base_mean == 25'
 }
 
+@test "compare: each value keeps its round" {
+	make_results r a=1000 --fail case0-arm0-1
+	compare --json r
+	assert_json "$output" '.summaries[0] | .rounds == [0, 2] and .values == [7920, 8080]'
+	printf "arm,case,value\na,x,1\n" >a.csv
+	compare --json a.csv
+	assert_json "$output" '.summaries[0] | has("rounds") and .rounds == null'
+}
+
 @test "compare: a frozen repeat does not drop out of a mean in silence" {
 	make_results r a=1000 b=1000
 	for guest in r/repeats/case0-arm1-0/guest*.json; do

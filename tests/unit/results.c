@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <sys/resource.h>
 
+#include "analysis/figures.h"
 #include "results/reader.h"
 #include "results/series.h"
 #include "results/writer.h"
@@ -185,6 +186,34 @@ static void series_allow_new_columns_and_no_damage(void **state)
 		g_str_has_suffix(error->message, "host.jsonl:3: damaged line"));
 }
 
+static void a_repeat_gives_its_own_figures(void **state)
+{
+	static const char text[] = "{\"jobs\": [{\"ops_per_s\": 250}]}";
+	const struct repeat_outcome good = { .guests = 2 };
+	struct bench *bench = *state;
+	g_autoptr(json_object) stats = json_parse(text, strlen(text), NULL);
+	const struct guest_record guest = { .stats = stats };
+	struct repeat_writer *repeat =
+		repeat_writer_open(bench->writer, trial_at(bench, 1), NULL);
+	g_autoptr(GArray) figures = NULL;
+	const struct figure_value *figure;
+
+	assert_true(repeat_writer_guest(repeat, 0, &guest, NULL));
+	assert_true(repeat_writer_guest(repeat, 1, &guest, NULL));
+	assert_true(repeat_writer_finish(repeat, &good, NULL));
+	repeat_writer_free(repeat);
+	/* The first lacks its guests, and the last never ran. */
+	assert_true(write_repeat(bench, 0, 0, &good));
+	assert_null(figures_of_repeat(bench->dir, trial_at(bench, 0)));
+	assert_null(figures_of_repeat(bench->dir, trial_at(bench, 2)));
+
+	figures = figures_of_repeat(bench->dir, trial_at(bench, 1));
+	assert_int_equal(figures->len, 1);
+	figure = &g_array_index(figures, struct figure_value, 0);
+	assert_string_equal(figure->metric.name, "ops_per_s");
+	assert_true(figure->metric.headline && figure->value == 500);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -193,6 +222,7 @@ int main(void)
 		TEST(what_is_written_reads_back),
 		TEST(resume_goes_on_and_nothing_overwrites),
 		TEST(full_disk_loses_no_finished_repeat),
+		TEST(a_repeat_gives_its_own_figures),
 		TEST(series_allow_new_columns_and_no_damage),
 	};
 

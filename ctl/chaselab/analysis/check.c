@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds what makes the groups of a dataset less comparable than they look. */
 #include "analysis/facts.h"
-#include "analysis/metrics.h"
+#include "analysis/figures.h"
 #include "analysis/sources.h"
 #include "analysis/tail.h"
 

@@ -255,7 +255,8 @@ static bool add_row(struct loader *loader, const struct sheet_row *row)
 	if (!read_value(loader, row, &value))
 		return false;
 	known = target->metrics->len;
-	if (!row_add_value(target, group, &metric, value, &problem))
+	if (!row_add_value(target, group, &metric, value, ROUND_UNKNOWN,
+			   &problem))
 		return refuse(loader, row, "%s", problem->message);
 	loader->metrics += target->metrics->len - known;
 	if (loader->metrics * loader->dataset->arms->len > MAX_MEANS)

@@ -18,6 +18,8 @@ static struct group *group_new(void)
 
 	group->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					      (GDestroyNotify)g_array_unref);
+	group->rounds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					      (GDestroyNotify)g_array_unref);
 	group->repeats = g_ptr_array_new();
 	group->facts = facts_new();
 	group->tails = tails_new();
@@ -29,6 +31,7 @@ static void group_free(void *data)
 	struct group *group = data;
 
 	g_hash_table_unref(group->values);
+	g_hash_table_unref(group->rounds);
 	g_ptr_array_unref(group->repeats);
 	g_tree_unref(group->facts);
 	g_ptr_array_unref(group->tails);
@@ -205,25 +208,37 @@ static bool declare_metric(struct row *row, const struct metric *metric,
 	return true;
 }
 
-bool row_add_value(struct row *row, struct group *group,
-		   const struct metric *metric, double value, GError **error)
+static void append(GHashTable *lists, const char *metric, const void *item,
+		   size_t size)
 {
-	GArray *values = g_hash_table_lookup(group->values, metric->name);
+	GArray *list = g_hash_table_lookup(lists, metric);
 
+	if (!list) {
+		list = g_array_new(FALSE, FALSE, size);
+		g_hash_table_insert(lists, g_strdup(metric), list);
+	}
+	g_array_append_vals(list, item, 1);
+}
+
+bool row_add_value(struct row *row, struct group *group,
+		   const struct metric *metric, double value,
+		   unsigned int round, GError **error)
+{
 	if (!declare_metric(row, metric, error))
 		return false;
-	if (!values) {
-		values = g_array_new(FALSE, FALSE, sizeof(double));
-		g_hash_table_insert(group->values, g_strdup(metric->name),
-				    values);
-	}
-	g_array_append_val(values, value);
+	append(group->values, metric->name, &value, sizeof(value));
+	append(group->rounds, metric->name, &round, sizeof(round));
 	return true;
 }
 
 const GArray *group_values(const struct group *group, const char *metric)
 {
 	return g_hash_table_lookup(group->values, metric);
+}
+
+const GArray *group_rounds(const struct group *group, const char *metric)
+{
+	return g_hash_table_lookup(group->rounds, metric);
 }
 
 struct summary group_summary(const struct group *group, const char *metric)

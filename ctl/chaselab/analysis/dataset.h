@@ -14,6 +14,9 @@
 #define DATASET_MAX_METRICS  256
 #define DATASET_MAX_WARNINGS 100
 
+/* The round of a value from a CSV file. */
+#define ROUND_UNKNOWN UINT_MAX
+
 /* How a repeat ran, which every figure from it must say. */
 enum condition {
 	CONDITION_EMULATED,
@@ -35,6 +38,7 @@ struct metric {
 /**
  * struct group - the repeats of one case under one arm
  * @values: a metric's name to a GArray of double, one for each good repeat
+ * @rounds: the same, to the indexes of those repeats, as unsigned int
  * @repeats: of struct repeat, good and failed; empty for a CSV file
  * @planned: how many there should be
  * @good: how many count
@@ -46,6 +50,7 @@ struct metric {
  */
 struct group {
 	GHashTable *values;
+	GHashTable *rounds;
 	GPtrArray *repeats;
 	unsigned int planned;
 	unsigned int good;
@@ -108,10 +113,14 @@ char *dataset_group_name(const struct dataset *dataset, const struct row *row,
  * that metric with the other direction.
  */
 bool row_add_value(struct row *row, struct group *group,
-		   const struct metric *metric, double value, GError **error);
+		   const struct metric *metric, double value,
+		   unsigned int round, GError **error);
 
 /* The values of @metric; NULL if there are none. */
 const GArray *group_values(const struct group *group, const char *metric);
+
+/* The round of each of those values. */
+const GArray *group_rounds(const struct group *group, const char *metric);
 
 struct summary group_summary(const struct group *group, const char *metric);
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Fills a dataset from results folders. */
-#include <math.h>
-
 #include "analysis/facts.h"
-#include "analysis/metrics.h"
+#include "analysis/figures.h"
 #include "analysis/profile.h"
 #include "analysis/sources.h"
 #include "analysis/tail.h"
@@ -55,43 +53,18 @@ static void note_guest(const struct place *place, json_object *guest)
 	pass_warnings(place, json_get(guest, "stats"));
 }
 
-/* Nothing of a repeat may count until all its guests are known to be there. */
-static bool measure_guests(struct repeat *repeat, struct fleet_metrics *fleet)
-{
-	unsigned int i;
-
-	for (i = 0; i < repeat->guests && !repeat->failure; i++) {
-		g_autoptr(GError) error = NULL;
-		g_autoptr(json_object) guest =
-			repeat_read_guest(repeat, i, &error);
-
-		if (!guest)
-			repeat->failure = g_strdup(error->message);
-		else if (!fleet_metrics_add(fleet, guest))
-			repeat->failure =
-				g_strdup_printf("guest %u has no result", i);
-	}
-	repeat->stalled = fleet_metrics_stalled(fleet);
-	return !repeat->failure;
-}
-
 static void add_profile(const struct place *place, const struct repeat *repeat,
-			const struct fleet_metrics *fleet)
+			const struct profile_context *context)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(json_object) profile = repeat_read_profile(repeat, &error);
-	const struct profile_context context = {
-		.ops_per_s = fleet_metrics_rate(fleet),
-		.wait_pct = fleet_metrics_wait_pct(fleet),
-		.jobs = fleet_metrics_jobs(fleet),
-	};
 
 	if (!profile) {
 		if (!repeat_lacks_profile(repeat))
 			dataset_warn(place->dataset, "%s", error->message);
 		return;
 	}
-	profile_sum_add(&place->group->profile, profile, &context);
+	profile_sum_add(&place->group->profile, profile, context);
 	pass_warnings(place, profile);
 }
 
@@ -142,19 +115,26 @@ static void note_repeat(const struct place *place, const struct repeat *repeat)
 static bool add_repeat(const struct place *place, struct repeat *repeat,
 		       GError **error)
 {
-	struct fleet_metrics *fleet = fleet_metrics_new(place->group->settings);
-	bool ok = true;
+	struct profile_context context;
+	g_autoptr(GArray) figures =
+		figures_measure(repeat, place->group->settings, &context);
+	unsigned int i;
 
 	g_ptr_array_add(place->group->repeats, repeat);
-	if (measure_guests(repeat, fleet)) {
-		note_repeat(place, repeat);
-		if (json_get_bool(repeat->record, "profiled"))
-			add_profile(place, repeat, fleet);
-		ok = fleet_metrics_commit(fleet, repeat->record, place->row,
-					  place->group, error);
+	if (!figures)
+		return true;
+	note_repeat(place, repeat);
+	if (json_get_bool(repeat->record, "profiled"))
+		add_profile(place, repeat, &context);
+	for (i = 0; i < figures->len; i++) {
+		const struct figure_value *figure =
+			&g_array_index(figures, struct figure_value, i);
+
+		if (!row_add_value(place->row, place->group, &figure->metric,
+				   figure->value, repeat->index, error))
+			return false;
 	}
-	fleet_metrics_free(fleet);
-	return ok;
+	return true;
 }
 
 /* Either may be NULL. */

@@ -4,7 +4,7 @@
 #include <kchase/spec.h>
 #include <kchase/units.h>
 
-#include "analysis/metrics.h"
+#include "analysis/figures.h"
 #include "analysis/timeline.h"
 #include "results/series.h"
 #include "util/error.h"

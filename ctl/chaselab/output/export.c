@@ -4,7 +4,7 @@
 
 #include <kchase/spec.h>
 
-#include "analysis/metrics.h"
+#include "analysis/figures.h"
 #include "analysis/profile.h"
 #include "output/export.h"
 
@@ -64,13 +64,21 @@ static void add_summary(json_object *list, const struct subject *of)
 {
 	const struct group *group = of->row->groups->pdata[of->arm];
 	const GArray *values = group_values(group, of->metric->name);
+	const GArray *rounds = group_rounds(group, of->metric->name);
 	json_object *entry = start_entry(list, of);
 	json_object *array = json_add_array(entry, "values");
+	json_object *indexes = json_set_new(
+		entry, "rounds",
+		of->dataset->folders->len ? json_object_new_array() : NULL);
 	unsigned int i;
 
 	for (i = 0; values && i < values->len; i++)
 		json_object_array_add(array, json_new_number(g_array_index(
 						     values, double, i)));
+	for (i = 0; indexes && rounds && i < rounds->len; i++)
+		json_object_array_add(indexes,
+				      json_object_new_uint64(g_array_index(
+					      rounds, unsigned int, i)));
 	json_set_bool(entry, "incomplete",
 		      group_is_incomplete(group, of->metric->name));
 	set_conditions(entry, group, group);

@@ -4,7 +4,7 @@
 
 #include <kchase/spec.h>
 
-#include "analysis/metrics.h"
+#include "analysis/figures.h"
 #include "output/figure.h"
 #include "output/plot.h"
 #include "output/report_parts.h"

@@ -62,12 +62,19 @@ bool repeat_lacks_profile(const struct repeat *repeat)
 	return false;
 }
 
-/* Damage to one repeat must not put the others out of reach. */
-static void read_record(struct repeat *repeat)
+struct repeat *repeat_read(const char *dir, unsigned int case_index,
+			   unsigned int arm_index, unsigned int index)
 {
+	g_autofree char *name =
+		g_strdup_printf(REPEAT_FOLDER, case_index, arm_index, index);
+	struct repeat *repeat = g_new0(struct repeat, 1);
 	g_autoptr(GError) error = NULL;
 	u64 guests;
 
+	repeat->folder = g_build_filename(dir, RESULTS_REPEATS, name, NULL);
+	repeat->case_index = case_index;
+	repeat->arm_index = arm_index;
+	repeat->index = index;
 	repeat->record = read_file(repeat, REPEAT_RECORD, &error);
 	guests = json_get_u64(repeat->record, "guests", 0);
 	if (guests <= SETTINGS_MAX_GUESTS)
@@ -82,6 +89,7 @@ static void read_record(struct repeat *repeat)
 		repeat->failure =
 			g_strdup_printf("it must have from 1 to %d guests",
 					SETTINGS_MAX_GUESTS);
+	return repeat;
 }
 
 /* Nearly all repeats describe one host, and there may be thousands. */
@@ -93,10 +101,8 @@ static void share_host(struct repeat *repeat, const struct repeat *other)
 		json_set_ref(repeat->record, "host", host);
 }
 
-static void repeat_free(void *data)
+void repeat_free(struct repeat *repeat)
 {
-	struct repeat *repeat = data;
-
 	json_object_put(repeat->record);
 	g_free(repeat->failure);
 	g_free(repeat->folder);
@@ -119,13 +125,8 @@ static void read_cell(struct results *results, unsigned int case_index,
 			   arm_index, index);
 		if (!g_hash_table_remove(names, name))
 			continue;
-		repeat = g_new0(struct repeat, 1);
-		repeat->folder = g_build_filename(results->dir, RESULTS_REPEATS,
-						  name, NULL);
-		repeat->case_index = case_index;
-		repeat->arm_index = arm_index;
-		repeat->index = index;
-		read_record(repeat);
+		repeat =
+			repeat_read(results->dir, case_index, arm_index, index);
 		if (repeats->len)
 			share_host(repeat, repeats->pdata[repeats->len - 1]);
 		g_ptr_array_add(repeats, repeat);
@@ -160,7 +161,8 @@ struct results *results_read(const char *dir, GError **error)
 	g_autoptr(results_t) results = g_new0(struct results, 1);
 
 	results->dir = g_strdup(dir);
-	results->repeats = g_ptr_array_new_with_free_func(repeat_free);
+	results->repeats =
+		g_ptr_array_new_with_free_func((GDestroyNotify)repeat_free);
 	results->index = results_index_load(dir, error);
 	results->case_count = json_count(results->index, "cases");
 	results->arm_count = json_count(results->index, "arms");

@@ -54,6 +54,14 @@ json_object *results_cell(const struct results *results,
 unsigned int results_planned(const struct results *results,
 			     unsigned int case_index, unsigned int arm_index);
 
+/*
+ * Reads one repeat of the folder @dir. Damage is the repeat's @failure, and no
+ * error: it must not put the other repeats out of reach.
+ */
+struct repeat *repeat_read(const char *dir, unsigned int case_index,
+			   unsigned int arm_index, unsigned int index);
+void repeat_free(struct repeat *repeat);
+
 /* Each reads one of the repeat's files; the caller puts the result. */
 json_object *repeat_read_guest(const struct repeat *repeat, unsigned int guest,
 			       GError **error);

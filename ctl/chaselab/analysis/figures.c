@@ -3,7 +3,7 @@
 
 #include <kchase/spec.h>
 
-#include "analysis/metrics.h"
+#include "analysis/figures.h"
 #include "util/text.h"
 
 #define MAX_UNIT_CHARS 24
@@ -112,23 +112,6 @@ char *metric_op_unit(json_object *job)
 			    MAX_UNIT_CHARS);
 }
 
-struct fleet_metrics *fleet_metrics_new(json_object *settings)
-{
-	struct fleet_metrics *fleet = g_new0(struct fleet_metrics, 1);
-
-	fleet->settings = settings;
-	return fleet;
-}
-
-void fleet_metrics_free(struct fleet_metrics *fleet)
-{
-	size_t i;
-
-	for (i = 0; i < fleet->job_count; i++)
-		g_free(fleet->jobs[i].op_unit);
-	g_free(fleet);
-}
-
 static double distinct_cpus(json_object *job)
 {
 	g_autoptr(GHashTable) cpus = g_hash_table_new(NULL, NULL);
@@ -212,7 +195,8 @@ static bool add_stats(struct fleet_metrics *fleet, json_object *stats)
 	return true;
 }
 
-bool fleet_metrics_add(struct fleet_metrics *fleet, json_object *guest)
+/* False if the guest lacks its result. */
+static bool add_guest(struct fleet_metrics *fleet, json_object *guest)
 {
 	fleet->guests++;
 	if (json_get(fleet->settings, "job"))
@@ -222,39 +206,42 @@ bool fleet_metrics_add(struct fleet_metrics *fleet, json_object *guest)
 	return isfinite(fleet->value);
 }
 
-unsigned int fleet_metrics_jobs(const struct fleet_metrics *fleet)
+/* Nothing of a repeat may count until all its guests are known to be there. */
+static void add_guests(struct fleet_metrics *fleet, struct repeat *repeat)
 {
-	return fleet->job_count;
+	unsigned int i;
+
+	for (i = 0; i < repeat->guests && !repeat->failure; i++) {
+		g_autoptr(GError) error = NULL;
+		g_autoptr(json_object) guest =
+			repeat_read_guest(repeat, i, &error);
+
+		if (!guest)
+			repeat->failure = g_strdup(error->message);
+		else if (!add_guest(fleet, guest))
+			repeat->failure =
+				g_strdup_printf("guest %u has no result", i);
+	}
+	repeat->stalled = fleet->stalled;
 }
 
-double fleet_metrics_rate(const struct fleet_metrics *fleet)
+static void figure_clear(void *data)
 {
-	return fleet->job_count ? fleet->ops_per_s : NAN;
+	struct figure_value *figure = data;
+
+	g_free(figure->metric.name);
+	g_free(figure->metric.unit);
 }
 
-double fleet_metrics_wait_pct(const struct fleet_metrics *fleet)
+static void give(GArray *figures, const struct metric *metric, double value)
 {
-	return fleet->waited.top > 0 ?
-		       fleet->waited.top / fleet->waited.bottom :
-		       NAN;
-}
+	struct figure_value figure = { *metric, value };
 
-bool fleet_metrics_stalled(const struct fleet_metrics *fleet)
-{
-	return fleet->stalled;
-}
-
-struct target {
-	struct row *row;
-	struct group *group;
-	GError **error;
-};
-
-static bool give(const struct target *to, const struct metric *metric,
-		 double value)
-{
-	return !isfinite(value) ||
-	       row_add_value(to->row, to->group, metric, value, to->error);
+	if (!isfinite(value))
+		return;
+	figure.metric.name = g_strdup(metric->name);
+	figure.metric.unit = g_strdup(metric->unit);
+	g_array_append_val(figures, figure);
 }
 
 /* A stream's operations are blocks, and nobody counts a clock's readings. */
@@ -270,7 +257,7 @@ static const char *choose_headline(const struct job_sums *sums)
 	return "ops_per_s";
 }
 
-static bool give_job(const struct target *to, const struct job_sums *sums,
+static void give_job(GArray *to, const struct job_sums *sums,
 		     unsigned int index)
 {
 	g_autofree char *rate = g_strconcat(sums->op_unit, "/s", NULL);
@@ -284,15 +271,12 @@ static bool give_job(const struct target *to, const struct job_sums *sums,
 					 rule->better,
 					 !strcmp(rule->name, headline) };
 
-		if (!give(to, &metric, sums->of[i].top / sums->of[i].bottom))
-			return false;
+		give(to, &metric, sums->of[i].top / sums->of[i].bottom);
 	}
-	return true;
 }
 
 /* Rates add up over the guests, and times do not. */
-static bool give_command(const struct target *to,
-			 const struct fleet_metrics *fleet)
+static void give_command(GArray *to, const struct fleet_metrics *fleet)
 {
 	static const struct metric rate = { "value", "sum over guests",
 					    BETTER_HIGHER, true };
@@ -302,15 +286,19 @@ static bool give_command(const struct target *to,
 	const char *better = json_get_text(fleet->settings, "better", "");
 	double mean = fleet->value / fleet->guests;
 
-	if (!json_get(fleet->settings, "metric"))
-		return give(to, &seconds, mean);
+	if (!json_get(fleet->settings, "metric")) {
+		give(to, &seconds, mean);
+		return;
+	}
+	if (!strcmp(better, "lower"))
+		give(to, &time, mean);
+	else
+		give(to, &rate, fleet->value);
 	seconds.headline = false;
-	return (!strcmp(better, "lower") ? give(to, &time, mean) :
-					   give(to, &rate, fleet->value)) &&
-	       give(to, &seconds, fleet->seconds / fleet->guests);
+	give(to, &seconds, fleet->seconds / fleet->guests);
 }
 
-static bool give_host(const struct target *to, json_object *record)
+static void give_host(GArray *to, json_object *record)
 {
 	double window_ns = json_get_number(record, "window.end_ns") -
 			   json_get_number(record, "window.start_ns");
@@ -323,25 +311,58 @@ static bool give_host(const struct target *to, json_object *record)
 		double value = json_get_number(json_get(record, "counters"),
 					       rule->counter);
 
-		if (!give(to, &metric,
-			  rule->per_ns ? value * rule->per_ns / window_ns :
-					 value))
-			return false;
+		give(to, &metric,
+		     rule->per_ns ? value * rule->per_ns / window_ns : value);
 	}
-	return true;
 }
 
-bool fleet_metrics_commit(const struct fleet_metrics *fleet,
-			  json_object *record, struct row *row,
-			  struct group *group, GError **error)
+GArray *figures_measure(struct repeat *repeat, json_object *settings,
+			struct profile_context *context)
 {
-	const struct target to = { row, group, error };
+	struct fleet_metrics fleet = { .settings = settings };
+	GArray *figures = NULL;
 	size_t i;
 
-	if (!fleet->job_count && !give_command(&to, fleet))
-		return false;
-	for (i = 0; i < fleet->job_count; i++)
-		if (!give_job(&to, &fleet->jobs[i], i))
-			return false;
-	return give_host(&to, record);
+	add_guests(&fleet, repeat);
+	if (!repeat->failure) {
+		figures =
+			g_array_new(FALSE, FALSE, sizeof(struct figure_value));
+		g_array_set_clear_func(figures, figure_clear);
+		if (!fleet.job_count)
+			give_command(figures, &fleet);
+		for (i = 0; i < fleet.job_count; i++)
+			give_job(figures, &fleet.jobs[i], i);
+		give_host(figures, repeat->record);
+
+		context->jobs = fleet.job_count;
+		context->ops_per_s = fleet.job_count ? fleet.ops_per_s : NAN;
+		context->wait_pct =
+			fleet.waited.top > 0 ?
+				fleet.waited.top / fleet.waited.bottom :
+				NAN;
+	}
+	for (i = 0; i < fleet.job_count; i++)
+		g_free(fleet.jobs[i].op_unit);
+	return figures;
+}
+
+static gboolean add_setting(void *name, void *value, void *settings)
+{
+	json_set_text(settings, name, value);
+	return FALSE;
+}
+
+GArray *figures_of_repeat(const char *dir, const struct trial *trial)
+{
+	const struct cell *cell = trial->cell;
+	g_autoptr(json_object) settings = json_object_new_object();
+	struct repeat *repeat = repeat_read(dir, cell->case_index,
+					    cell->arm_index, trial->round);
+	struct profile_context context;
+	GArray *figures;
+
+	g_tree_foreach(cell->settings.values, add_setting, settings);
+	figures = figures_measure(repeat, settings, &context);
+	repeat_free(repeat);
+	return figures;
 }

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The figures of one repeat: a value of each metric that it could measure. */
+#ifndef ANALYSIS_FIGURES_H
+#define ANALYSIS_FIGURES_H
+
+#include "analysis/profile.h"
+
+/* @value is finite. */
+struct figure_value {
+	struct metric metric;
+	double value;
+};
+
+/*
+ * Reads @trial alone from the results folder @dir. Returns an array of struct
+ * figure_value, which owns their texts; NULL if the repeat failed or cannot be
+ * read.
+ */
+GArray *figures_of_repeat(const char *dir, const struct trial *trial);
+
+/*
+ * The same for a @repeat that is in hand, whose @failure and @stalled it sets.
+ * @settings are its cell's, as in results.json. A good repeat fills @context.
+ */
+GArray *figures_measure(struct repeat *repeat, json_object *settings,
+			struct profile_context *context);
+
+/* The name of @metric for the job at @index: "ops_per_s", "job1.ops_per_s". */
+char *metric_name_for_job(const char *metric, unsigned int index);
+
+/* What a job of "chasectl stats" counts, as a new string: "loads". */
+char *metric_op_unit(json_object *job);
+
+#endif /* ANALYSIS_FIGURES_H */
