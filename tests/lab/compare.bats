@@ -312,6 +312,35 @@ steady 6.0% 6.0%" ]]
 	assert_json "$output" '.warnings == ["odd (2 of 6 repeats, in b)"]'
 }
 
+@test "compare: warnings are judged by their codes, and keep them" {
+	make_results r a=100 --repeats 2 --guests 1 --shard 1/2
+	guest=r/repeats/case0-arm0-0/guest0.json
+	jq '.stats.warning_details = [{code: "dropped_samples", text: "new words"},
+		{code: "shared_cpus", text: "this machine is emulated", job: 1}] |
+		.stats.warnings = [.stats.warning_details[].text]' $guest >new
+	mv new $guest
+	compare --json r
+	assert_json "$output" '[.warning_details[].text] == .warnings and
+		(.warning_details | map(del(.text))) == [{code: "shard"}, {code: "shared_cpus", job: 1}]'
+
+	jq 'del(.stats.warning_details) |
+		.stats.warnings += ["job 3 (chase) fits in the last-level cache (1 of 2)"]' $guest >new
+	mv new $guest
+	compare --json r
+	assert_json "$output" '(.warning_details[1:] | map(del(.text))) ==
+		[{code: "other"}, {code: "fits_in_cache", job: 3}]'
+}
+
+@test "compare: a symbol's name is not taken for a module's" {
+	make_results r a=1 --mark profiled --repeats 1
+	sed -i 's/"steady"/"odd [name]"/' r/repeats/*/profile.json
+	compare --json r
+	assert_json "$output" '.profiles[0].symbols[1:3] | map([.name, .module]) ==
+		[["kchase_lock_loop", "kchase"], ["odd [name]", null]]'
+	run -0 "$CHASELAB" report r -o /dev/stdout
+	assert_contains "$output" '--bar:80%">80.0%</td>'
+}
+
 @test "compare: arms that ran on different hosts are told, unless the file asked for it" {
 	make_results r a=1 b=1 --repeats 1
 	sed -i 's/"made up"/"other"/; s/6.12.0/6.1.0/; s/never/always/' r/repeats/*-arm1-*/repeat.json

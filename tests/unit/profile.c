@@ -82,6 +82,8 @@ static json_object *summarize(GString *script, struct profile_facts facts)
 
 static bool warns(json_object *profile, const char *text)
 {
+	assert_int_equal(json_count(profile, "warning_details"),
+			 json_count(profile, "warnings"));
 	return strstr(json_pretty(json_get(profile, "warnings")), text);
 }
 

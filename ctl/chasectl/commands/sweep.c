@@ -72,8 +72,10 @@ static int compare_texts(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-static void warn_once(const char *text, void *said)
+static void warn_once(const struct warning *warning, void *said)
 {
+	const char *text = warning->text;
+
 	if (tfind(text, said, compare_texts))
 		return;
 	warnx("warning: %s", text);

@@ -38,6 +38,17 @@ struct json_object *json_add_array(struct json_object *object, const char *name)
 	return json_add(object, name, json_object_new_array());
 }
 
+struct json_object *json_add_element(struct json_object *array)
+{
+	return json_append(array, json_object_new_object());
+}
+
+void json_add_text(struct json_object *object, const char *name,
+		   const char *text)
+{
+	json_add(object, name, json_object_new_string(text));
+}
+
 static void add_null(struct json_object *object, const char *name)
 {
 	check(!json_object_object_add(object, name, NULL));
@@ -94,7 +105,7 @@ static void add_field(struct json_object *object,
 		json_add(object, name, json_object_new_boolean(*number != 0));
 	else if (field->type == KCHASE_FIELD_TEXT ||
 		 field->type == KCHASE_FIELD_STATE)
-		json_add(object, name, json_object_new_string(text));
+		json_add_text(object, name, text);
 	else
 		json_add(object, name,
 			 json_object_new_double_s(strtod(text, NULL), text));
@@ -119,9 +130,8 @@ void json_add_knob(struct json_object *object, const char *name,
 	char buf[KCHASE_LIST_LEN];
 
 	if (value != KCHASE_NONE && kchase_knob_is_text(knob))
-		json_add(object, name,
-			 json_object_new_string(
-				 kchase_knob_text(buf, settings, knob)));
+		json_add_text(object, name,
+			      kchase_knob_text(buf, settings, knob));
 	else if (knob->type == KCHASE_KNOB_BOOL)
 		json_add(object, name, json_object_new_boolean(value != 0));
 	else
@@ -143,8 +153,7 @@ static void add_table(struct json_object *array,
 	u32 i;
 
 	for (i = 0; i < job->tables[table].count; i++) {
-		struct json_object *row =
-			json_append(array, json_object_new_object());
+		struct json_object *row = json_add_element(array);
 
 		json_add_record(row, &kchase_table_records[table],
 				kchase_table_row(job, table, i), 0);
@@ -189,10 +198,8 @@ static void add_job(struct json_object *object,
 		    const struct kchase_settings *knobs,
 		    const struct kchase_job_result *job)
 {
-	json_add(object, "workload",
-		 json_object_new_string(knobs->schema->name));
-	json_add(object, "op_unit",
-		 json_object_new_string(knobs->schema->op_unit));
+	json_add_text(object, "workload", knobs->schema->name);
+	json_add_text(object, "op_unit", knobs->schema->op_unit);
 	add_settings(json_add_object(object, "knobs"), knobs);
 	json_add_record(object, &kchase_job_record, &job->stats,
 			kchase_workload_of(knobs));
@@ -202,9 +209,17 @@ static void add_job(struct json_object *object,
 		add_matrix(object, job);
 }
 
-static void add_warning(const char *text, void *array)
+static void add_warning(const struct warning *warning, void *object)
 {
-	json_append(array, json_object_new_string(text));
+	struct json_object *detail = json_add_element(
+		json_object_object_get(object, "warning_details"));
+
+	json_append(json_object_object_get(object, "warnings"),
+		    json_object_new_string(warning->text));
+	json_add_text(detail, "code", warning->code);
+	json_add_text(detail, "text", warning->text);
+	if (warning->job != KCHASE_NONE)
+		json_add_u64(detail, "job", warning->job);
 }
 
 struct json_object *json_of_result(const struct kchase_result *result)
@@ -221,11 +236,13 @@ struct json_object *json_of_result(const struct kchase_result *result)
 		add_null(object, "options");
 	json_add_record(json_add_object(object, "environment"),
 			&kchase_environment_record, &result->environment, 0);
-	warnings_list(result, add_warning, json_add_array(object, "warnings"));
+	json_add_array(object, "warnings");
+	json_add_array(object, "warning_details");
+	warnings_list(result, add_warning, object);
 	jobs = json_add_array(object, "jobs");
 	for (i = 0; i < result->spec.nr_jobs; i++)
-		add_job(json_append(jobs, json_object_new_object()),
-			&result->spec.jobs[i], &result->jobs[i]);
+		add_job(json_add_element(jobs), &result->spec.jobs[i],
+			&result->jobs[i]);
 	return object;
 }
 

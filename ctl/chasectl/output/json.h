@@ -21,6 +21,10 @@ struct json_object *json_add_array(struct json_object *object,
 				   const char *name);
 struct json_object *json_append(struct json_object *array,
 				struct json_object *value);
+struct json_object *json_add_element(struct json_object *array);
+
+void json_add_text(struct json_object *object, const char *name,
+		   const char *text);
 
 /* Adds a number, or null for KCHASE_NONE. */
 void json_add_u64(struct json_object *object, const char *name, u64 value);

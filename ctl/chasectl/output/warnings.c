@@ -8,42 +8,45 @@
 struct sink {
 	warning_fn *on_warning;
 	void *context;
+	u64 job;
 };
 
-static __printf(2, 3) void say(const struct sink *sink, const char *format, ...)
+static __printf(3, 4) void say(const struct sink *sink, const char *code,
+			       const char *format, ...)
 {
-	char text[256];
+	struct warning warning = { .code = code, .job = sink->job };
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
+	vsnprintf(warning.text, sizeof(warning.text), format, args);
 	va_end(args);
-	sink->on_warning(text, sink->context);
+	sink->on_warning(&warning, sink->context);
 }
 
-static void list_job(const struct kchase_result *result, u32 index,
+static void list_job(const struct kchase_result *result,
 		     const struct sink *sink)
 {
+	u32 index = sink->job;
 	const struct kchase_job_stats *stats = &result->jobs[index].stats;
 	const struct kchase_settings *knobs = &result->spec.jobs[index];
 	const char *name = knobs->schema->name;
 
 	if (stats->shared_cpus == 1)
-		say(sink,
+		say(sink, "shared_cpus",
 		    "job %u (%s) has threads that share a CPU, so its times include the guest's own scheduling",
 		    index, name);
 	if (stats->fits_in_cache == 1)
-		say(sink,
+		say(sink, "fits_in_cache",
 		    "job %u (%s) fits in the last-level cache (%s of %s), so it measures the caches and not memory",
 		    index, name, human_size(figure(KNOB(knobs, SIZE))).text,
 		    human_size(figure(result->environment.llc_bytes)).text);
 	if (result->environment.steal_clock == 1 && stats->ops &&
 	    stats->steal_ns == KCHASE_NONE)
-		say(sink,
+		say(sink, "no_steal_time",
 		    "job %u (%s) has no steal time, since a nohz_full CPU accounts it too late",
 		    index, name);
 	if (stats->violations && stats->violations != KCHASE_NONE)
-		say(sink,
+		say(sink, "violations",
 		    "job %u (%s) saw mutual exclusion violated %llu times",
 		    index, name, stats->violations);
 }
@@ -52,30 +55,29 @@ void warnings_list(const struct kchase_result *result, warning_fn *on_warning,
 		   void *context)
 {
 	const struct kchase_status *status = &result->status;
-	struct sink sink = { on_warning, context };
-	u32 i;
+	struct sink sink = { on_warning, context, KCHASE_NONE };
 
 	if (result->environment.emulated == 1)
-		say(&sink,
+		say(&sink, "emulated",
 		    "this machine is emulated: the figures are the emulator's, not any hardware's");
 	if (status->clock_degraded == 1)
-		say(&sink,
+		say(&sink, "clock_degraded",
 		    "the kernel fell back to a coarse clock during the run: do not trust its times");
 	if (status->store_blocked == 1)
-		say(&sink,
+		say(&sink, "store_blocked",
 		    "a thread had to wait for one that was far behind, which adds false stalls: use a longer interval");
 	if (status->dropped_samples && status->dropped_samples != KCHASE_NONE)
-		say(&sink,
+		say(&sink, "dropped_samples",
 		    "the oldest %llu samples were dropped; the totals still include them",
 		    status->dropped_samples);
-	for (i = 0; i < result->spec.nr_jobs; i++)
-		list_job(result, i, &sink);
+	for (sink.job = 0; sink.job < result->spec.nr_jobs; sink.job++)
+		list_job(result, &sink);
 }
 
-static void print_warning(const char *text, void *context)
+static void print_warning(const struct warning *warning, void *context)
 {
 	(void)context;
-	warnx("warning: %s", text);
+	warnx("warning: %s", warning->text);
 }
 
 void warnings_print(const struct kchase_result *result)

@@ -5,7 +5,14 @@
 
 #include <kchase/result.h>
 
-typedef void warning_fn(const char *text, void *context);
+/* Programs go by @code. @job is KCHASE_NONE if it is about the whole run. */
+struct warning {
+	const char *code;
+	u64 job;
+	char text[256];
+};
+
+typedef void warning_fn(const struct warning *warning, void *context);
 
 void warnings_list(const struct kchase_result *result, warning_fn *on_warning,
 		   void *context);

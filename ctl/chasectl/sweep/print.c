@@ -126,20 +126,20 @@ void sweep_print_json(const struct sweep *sweep)
 	u32 i;
 
 	item = json_add_object(document, "sweep");
-	json_add(item, "knob", json_object_new_string(sweep->knob->name));
-	json_add(item, "unit", json_object_new_string(unit_of(sweep->knob)));
+	json_add_text(item, "knob", sweep->knob->name);
+	json_add_text(item, "unit", unit_of(sweep->knob));
 	json_add_u64(item, "job",
 		     sweep->job == SWEEP_RUN_OPTION ? KCHASE_NONE : sweep->job);
 
 	array = json_add_array(document, "caches");
 	for (i = 0; i < sweep->nr_caches; i++) {
-		item = json_append(array, json_object_new_object());
+		item = json_add_element(array);
 		json_add_u64(item, "level", sweep->caches[i].level);
 		json_add_u64(item, "size_bytes", sweep->caches[i].size_bytes);
 	}
 	array = json_add_array(document, "points");
 	for (i = 0; i < sweep->nr_results; i++) {
-		item = json_append(array, json_object_new_object());
+		item = json_add_element(array);
 		json_add_knob(item, "value", used(sweep, i), sweep->knob);
 		json_add(item, "stats", json_of_result(sweep->results[i]));
 	}

@@ -28,7 +28,7 @@ static void check_hosts(struct dataset *dataset, GTree *facts)
 
 		if (facts_count(facts, name) > 1 && !is_harmless(name))
 			dataset_warn(
-				dataset,
+				dataset, "repeats_differ",
 				"%s differs between repeats of one arm: %s",
 				name, values);
 	}
@@ -116,8 +116,9 @@ static void check_arms(struct dataset *dataset, const struct row *row,
 			continue;
 		if (dataset->folders->len > 1 ||
 		    !is_intended(base->facts, group->facts, name))
-			dataset_warn(dataset, "%s differs: %s in %s, %s in %s",
-				     name, before,
+			dataset_warn(dataset, "arms_differ",
+				     "%s differs: %s in %s, %s in %s", name,
+				     before,
 				     (const char *)dataset->arms->pdata[0],
 				     after,
 				     (const char *)dataset->arms->pdata[arm]);
@@ -139,7 +140,7 @@ static void check_conditions(struct dataset *dataset, const struct row *row)
 		}
 		if (under && under < good)
 			dataset_warn(
-				dataset,
+				dataset, "mixed_conditions",
 				"case '%s' mixes %s repeats (%u) with others (%u), which by itself changes the result",
 				row->name, condition_names[i], under,
 				good - under);
@@ -154,19 +155,21 @@ static void check_group(struct dataset *dataset, const struct row *row,
 	unsigned int job;
 
 	if (!group->settings && !g_hash_table_size(group->values))
-		dataset_warn(dataset, "arm '%s' has no case '%s'",
+		dataset_warn(dataset, "missing_case",
+			     "arm '%s' has no case '%s'",
 			     (const char *)dataset->arms->pdata[arm],
 			     row->name);
 	if (group->repeats->len < group->planned)
-		dataset_warn(dataset, "%s: %u of %u repeats have not been run",
-			     name, group->planned - group->repeats->len,
+		dataset_warn(dataset, "missing_repeats",
+			     "%s: %u of %u repeats have not been run", name,
+			     group->planned - group->repeats->len,
 			     group->planned);
 	for (job = 0; job < group->tails->len; job++) {
 		g_autofree char *metric =
 			metric_name_for_job("violations", job);
 
 		if (group_summary(group, metric).mean > 0)
-			dataset_warn(dataset,
+			dataset_warn(dataset, "violations",
 				     "%s: the lock violated mutual exclusion",
 				     name);
 	}
@@ -186,8 +189,9 @@ static void check_metrics(struct dataset *dataset, const struct row *row,
 		const struct metric *metric = row->metrics->pdata[i];
 
 		if (group_is_incomplete(group, metric->name))
-			dataset_warn(dataset, "%s: %s is from %u of %u repeats",
-				     name, metric->name,
+			dataset_warn(dataset, "incomplete",
+				     "%s: %s is from %u of %u repeats", name,
+				     metric->name,
 				     group_values(group, metric->name)->len,
 				     group->good);
 	}
@@ -196,17 +200,17 @@ static void check_metrics(struct dataset *dataset, const struct row *row,
 void dataset_check(struct dataset *dataset)
 {
 	/* These go first, so that no number of others can crowd them out. */
-	g_autoptr(GPtrArray) recorded = dataset->warnings;
+	g_autoptr(json_object) recorded = dataset->warnings;
 	unsigned int i, arm;
 
-	dataset->warnings = g_ptr_array_new_with_free_func(g_free);
+	dataset->warnings = json_object_new_array();
 	for (i = 0; i < dataset->folders->len; i++) {
 		const struct results *results = dataset->folders->pdata[i];
 		struct shard shard = results_index_shard(results->index);
 
 		if (shard.count > 1)
 			dataset_warn(
-				dataset,
+				dataset, "shard",
 				"%s is shard %u of %u; 'chaselab merge' joins them",
 				results->dir, shard.index, shard.count);
 	}
@@ -217,8 +221,8 @@ void dataset_check(struct dataset *dataset)
 		for (arm = 0; arm < row->groups->len; arm++)
 			check_group(dataset, row, arm);
 	}
-	for (i = 0; i < recorded->len; i++)
-		dataset_warn(dataset, "%s", (const char *)recorded->pdata[i]);
+	for (i = 0; i < json_count(recorded, ""); i++)
+		dataset_pass_warning(dataset, json_at(recorded, "", i), "");
 	/* These go last: they can be many, and the figures are marked too. */
 	for (i = 0; i < dataset->rows->len; i++)
 		for (arm = 0; arm < dataset->arms->len; arm++)

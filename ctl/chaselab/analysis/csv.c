@@ -198,7 +198,7 @@ static bool check_guess(const struct loader *loader,
 	whole = g_hash_table_lookup(loader->wholes, in_case);
 	if (whole && whole->size > DOUBT_ACROSS_ARMS * small)
 		dataset_warn(
-			loader->dataset,
+			loader->dataset, "doubtful_number",
 			"%s:%u: '%s' is read as a decimal fraction, though another arm has %s; if it is thousands, drop the separator",
 			loader->path, row->line, row->cells[COLUMN_VALUE],
 			whole->row->cells[COLUMN_VALUE]);
@@ -247,7 +247,7 @@ static bool add_row(struct loader *loader, const struct sheet_row *row)
 	if (!group)
 		return refuse(loader, row, "%s", problem->message);
 	if (is_absent(row->cells[COLUMN_VALUE])) {
-		dataset_warn(loader->dataset,
+		dataset_warn(loader->dataset, "no_value",
 			     "%s:%u: no value, so this repeat is left out",
 			     loader->path, row->line);
 		return true;

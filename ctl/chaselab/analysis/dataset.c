@@ -67,7 +67,7 @@ struct dataset *dataset_new(const char *title)
 	dataset->rows = g_ptr_array_new_with_free_func(row_free);
 	dataset->folders =
 		g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
-	dataset->warnings = g_ptr_array_new_with_free_func(g_free);
+	dataset->warnings = json_object_new_array();
 	return dataset;
 }
 
@@ -78,7 +78,7 @@ void dataset_free(struct dataset *dataset)
 	g_ptr_array_unref(dataset->arms);
 	g_ptr_array_unref(dataset->rows);
 	g_ptr_array_unref(dataset->folders);
-	g_ptr_array_unref(dataset->warnings);
+	json_object_put(dataset->warnings);
 	g_free(dataset->title);
 	g_free(dataset);
 }
@@ -137,24 +137,46 @@ struct group *dataset_place(struct dataset *dataset, const char *case_name,
 	return (*row)->groups->pdata[arm];
 }
 
-void dataset_warn(struct dataset *dataset, const char *format, ...)
+void dataset_pass_warning(struct dataset *dataset, json_object *warning,
+			  const char *suffix)
 {
-	g_autofree char *raw = NULL, *text = NULL;
-	GPtrArray *warnings = dataset->warnings;
+	g_autofree char *raw =
+		g_strconcat(json_get_text(warning, "text", ""), suffix, NULL);
+	g_autofree char *text = text_excerpt(raw, MAX_WARNING_CHARS);
+	size_t i, count = json_count(dataset->warnings, "");
+	json_object *kept = NULL;
+
+	for (i = 0; i < count; i++)
+		if (!strcmp(json_get_text(json_at(dataset->warnings, "", i),
+					  "text", ""),
+			    text))
+			return;
+	if (count >= DATASET_MAX_WARNINGS) {
+		warning_add(dataset->warnings, "too_many",
+			    "further warnings are left out");
+		return;
+	}
+	json_object_deep_copy(warning, &kept, NULL);
+	json_set_text(kept, "text", text);
+	json_object_array_add(dataset->warnings, kept);
+}
+
+void dataset_warn(struct dataset *dataset, const char *code, const char *format,
+		  ...)
+{
+	g_autoptr(json_object) warning = NULL;
+	g_autofree char *text = NULL;
 	va_list args;
 
-	if (warnings->len > DATASET_MAX_WARNINGS)
+	if (json_count(dataset->warnings, "") > DATASET_MAX_WARNINGS)
 		return;
 	va_start(args, format);
-	raw = g_strdup_vprintf(format, args);
+	text = g_strdup_vprintf(format, args);
 	va_end(args);
-	text = text_excerpt(raw, MAX_WARNING_CHARS);
-	if (g_ptr_array_find_with_equal_func(warnings, text, g_str_equal, NULL))
-		return;
-	g_ptr_array_add(warnings,
-			warnings->len < DATASET_MAX_WARNINGS ?
-				g_steal_pointer(&text) :
-				g_strdup("further warnings are left out"));
+	warning = json_object_new_object();
+	json_set_text(warning, "code", code);
+	json_set_text(warning, "text", text);
+	dataset_pass_warning(dataset, warning, "");
 }
 
 char *dataset_group_name(const struct dataset *dataset, const struct row *row,

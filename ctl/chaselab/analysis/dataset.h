@@ -8,6 +8,7 @@
 
 #include "analysis/stats.h"
 #include "results/reader.h"
+#include "results/warning.h"
 
 #define DATASET_MAX_CASES    4096
 #define DATASET_MAX_ARMS     64
@@ -44,6 +45,7 @@ struct metric {
  * @good: how many count
  * @under: how many of those ran under each condition
  * @settings: from results.json, or NULL
+ * @runs_chase: whether one of their jobs is a chase
  * @facts: their circumstances; see analysis/facts.h
  * @tails: of struct tail, for each job
  * @profile: the sum of their profiles, or NULL
@@ -56,6 +58,7 @@ struct group {
 	unsigned int good;
 	unsigned int under[CONDITIONS];
 	json_object *settings;
+	bool runs_chase;
 	GTree *facts;
 	GPtrArray *tails;
 	struct profile_sum *profile;
@@ -70,14 +73,14 @@ struct row {
 
 /*
  * The first of @arms is the baseline. @folders holds struct results. @good and
- * @under are the sums over all groups.
+ * @under are the sums over all groups. @warnings is as from warnings_load().
  */
 struct dataset {
 	char *title;
 	GPtrArray *arms;
 	GPtrArray *rows;
 	GPtrArray *folders;
-	GPtrArray *warnings;
+	json_object *warnings;
 	unsigned int good;
 	unsigned int under[CONDITIONS];
 };
@@ -100,9 +103,13 @@ struct group *dataset_place(struct dataset *dataset, const char *case_name,
 			    const char *arm_name, struct row **row,
 			    GError **error);
 
-/* Keeps a warning, unless it is there already. */
-void dataset_warn(struct dataset *dataset, const char *format, ...)
-	G_GNUC_PRINTF(2, 3);
+/* Keeps a warning, unless its text is there. compare.md lists the codes. */
+void dataset_warn(struct dataset *dataset, const char *code, const char *format,
+		  ...) G_GNUC_PRINTF(3, 4);
+
+/* The same for a @warning from elsewhere, with @suffix after its text. */
+void dataset_pass_warning(struct dataset *dataset, json_object *warning,
+			  const char *suffix);
 
 /* A new string that names a group: "2x/base", or "base" if there is one case. */
 char *dataset_group_name(const struct dataset *dataset, const struct row *row,

@@ -19,10 +19,26 @@ GTree *facts_new(void)
 			       (GDestroyNotify)g_ptr_array_unref);
 }
 
+static gboolean is_same(const void *value, const void *other)
+{
+	return !g_strcmp0(value, other);
+}
+
+static bool has_value(GTree *facts, const char *name, const char *value)
+{
+	GPtrArray *values = g_tree_lookup(facts, name);
+
+	return values ? g_ptr_array_find_with_equal_func(values, value, is_same,
+							 NULL) :
+			!value;
+}
+
+/* @raw_value is NULL for unknown. */
 static void add_value(GTree *facts, const char *raw_name, const char *raw_value)
 {
 	g_autofree char *name = text_excerpt(raw_name, MAX_CHARS);
-	g_autofree char *value = text_excerpt(raw_value, MAX_CHARS);
+	g_autofree char *value =
+		raw_value ? text_excerpt(raw_value, MAX_CHARS) : NULL;
 	GPtrArray *values = g_tree_lookup(facts, name);
 
 	if (!values) {
@@ -32,7 +48,7 @@ static void add_value(GTree *facts, const char *raw_name, const char *raw_value)
 		g_tree_insert(facts, g_steal_pointer(&name), values);
 	}
 	if (values->len < MAX_VALUES &&
-	    !g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
+	    !g_ptr_array_find_with_equal_func(values, value, is_same, NULL))
 		g_ptr_array_add(values, g_steal_pointer(&value));
 }
 
@@ -52,7 +68,7 @@ static void add_tree(GTree *facts, const char *prefix, json_object *value,
 		     unsigned int depth)
 {
 	if (!value) {
-		add_value(facts, prefix, FACT_UNKNOWN);
+		add_value(facts, prefix, NULL);
 		return;
 	}
 	if (!json_get_object(value, "") || depth == MAX_DEPTH) {
@@ -103,21 +119,25 @@ void facts_pad(GTree *facts, GTree *other, const char *prefix)
 	     node = g_tree_node_next(node))
 		if (g_str_has_prefix(facts_name(node), prefix) &&
 		    !facts_count(facts, facts_name(node)))
-			add_value(facts, facts_name(node), FACT_UNKNOWN);
+			add_value(facts, facts_name(node), NULL);
 }
 
 bool facts_agree(GTree *facts, GTree *other, const char *name)
 {
-	g_autoptr(GTree) both = facts_new();
-	unsigned int own = facts_count(facts, name);
-	unsigned int others = facts_count(other, name);
+	const GPtrArray *values = g_tree_lookup(facts, name);
+	unsigned int i;
 
-	facts_copy(both, facts, name);
-	facts_copy(both, other, name);
-	if (!own || !others)
-		add_value(both, name, FACT_UNKNOWN);
-	return facts_count(both, name) == MAX(own, 1) &&
-	       facts_count(both, name) == MAX(others, 1);
+	if (!values)
+		return !facts_known(other, name);
+	for (i = 0; i < values->len; i++)
+		if (!has_value(other, name, values->pdata[i]))
+			return false;
+	return values->len >= facts_count(other, name);
+}
+
+bool facts_known(GTree *facts, const char *name)
+{
+	return facts_count(facts, name) > 1 || !has_value(facts, name, NULL);
 }
 
 unsigned int facts_count(GTree *facts, const char *name)
@@ -130,11 +150,11 @@ unsigned int facts_count(GTree *facts, const char *name)
 char *facts_text(GTree *facts, const char *name)
 {
 	const GPtrArray *values = g_tree_lookup(facts, name);
-	GString *text = g_string_new(values ? "" : FACT_UNKNOWN);
+	GString *text = g_string_new(values ? "" : "n/a");
 	unsigned int i;
 
 	for (i = 0; values && i < values->len; i++)
 		g_string_append_printf(text, "%s%s", i ? " | " : "",
-				       (const char *)values->pdata[i]);
+				       (const char *)values->pdata[i] ?: "n/a");
 	return g_string_free(text, FALSE);
 }

@@ -2,14 +2,12 @@
 /*
  * The circumstances of a set of repeats: for each name, such as "host.kernel",
  * the distinct values that it had. A set of facts is a GTree, ordered by name.
+ * A fact that is null, or missing, is unknown, which counts as a value.
  */
 #ifndef ANALYSIS_FACTS_H
 #define ANALYSIS_FACTS_H
 
 #include "util/json.h"
-
-/* The value of a fact that is null, or that is missing. */
-#define FACT_UNKNOWN "n/a"
 
 GTree *facts_new(void);
 
@@ -27,6 +25,9 @@ void facts_pad(GTree *facts, GTree *other, const char *prefix);
 
 /* Whether @name had the same values in both, in any order. */
 bool facts_agree(GTree *facts, GTree *other, const char *name);
+
+/* Whether @name had any value but unknown. */
+bool facts_known(GTree *facts, const char *name);
 
 /* How many values @name had. */
 unsigned int facts_count(GTree *facts, const char *name);

@@ -19,7 +19,12 @@ enum fold {
 	FOLD_PCT_OF_LOCK_TIME,
 };
 
+/*
+ * The last @headline that a job has is its own: a stream's operations are
+ * blocks, and nobody counts a clock's readings.
+ */
 struct rule {
+	bool headline;
 	const char *name;
 	const char *field;
 	enum fold fold;
@@ -28,32 +33,40 @@ struct rule {
 };
 
 static const struct rule job_rules[] = {
-	{ "ops_per_s", "ops_per_s", FOLD_SUM, BETTER_HIGHER, NULL },
-	{ "total_samples", "samples", FOLD_SUM, BETTER_HIGHER, "samples" },
-	{ "stalls", "stalls", FOLD_SUM, BETTER_LOWER, "intervals" },
-	{ "ns_per_op", "ops", FOLD_THREAD_TIME_PER, BETTER_LOWER, "ns" },
-	{ "bytes_per_s", "bytes_per_s", FOLD_SUM, BETTER_HIGHER, "bytes/s" },
-	{ "max_gap_ns", "max_gap_ns", FOLD_MAX, BETTER_LOWER, "ns" },
-	{ "steal_ns", "steal_ns", FOLD_SUM, BETTER_LOWER, "ns" },
-	{ "steal_pct", "steal_ns", FOLD_PCT_OF_CPU_TIME, BETTER_LOWER,
+	{ true, "ops_per_s", "ops_per_s", FOLD_SUM, BETTER_HIGHER, NULL },
+	{ false, "total_samples", "samples", FOLD_SUM, BETTER_HIGHER,
+	  "samples" },
+	{ false, "stalls", "stalls", FOLD_SUM, BETTER_LOWER, "intervals" },
+	{ false, "ns_per_op", "ops", FOLD_THREAD_TIME_PER, BETTER_LOWER, "ns" },
+	{ true, "bytes_per_s", "bytes_per_s", FOLD_SUM, BETTER_HIGHER,
+	  "bytes/s" },
+	{ false, "max_gap_ns", "max_gap_ns", FOLD_MAX, BETTER_LOWER, "ns" },
+	{ false, "steal_ns", "steal_ns", FOLD_SUM, BETTER_LOWER, "ns" },
+	{ false, "steal_pct", "steal_ns", FOLD_PCT_OF_CPU_TIME, BETTER_LOWER,
 	  "% of vCPU time" },
-	{ "holder_preemptions", "holder_preemptions", FOLD_SUM, BETTER_LOWER,
-	  "holds" },
-	{ "holder_lost_ns", "holder_lost_ns", FOLD_SUM, BETTER_LOWER, "ns" },
-	{ "holder_lost_pct", "holder_lost_ns", FOLD_PCT_OF_LOCK_TIME,
+	{ false, "holder_preemptions", "holder_preemptions", FOLD_SUM,
+	  BETTER_LOWER, "holds" },
+	{ false, "holder_lost_ns", "holder_lost_ns", FOLD_SUM, BETTER_LOWER,
+	  "ns" },
+	{ false, "holder_lost_pct", "holder_lost_ns", FOLD_PCT_OF_LOCK_TIME,
 	  BETTER_LOWER, "% of lock time" },
-	{ "waiter_lost_ns", "waiter_lost_ns", FOLD_SUM, BETTER_LOWER, "ns" },
-	{ "waiter_lost_pct", "waiter_lost_ns", FOLD_PCT_OF_LOCK_TIME,
+	{ false, "waiter_lost_ns", "waiter_lost_ns", FOLD_SUM, BETTER_LOWER,
+	  "ns" },
+	{ false, "waiter_lost_pct", "waiter_lost_ns", FOLD_PCT_OF_LOCK_TIME,
 	  BETTER_LOWER, "% of lock time" },
-	{ "wait_pct", "wait_ns.total", FOLD_PCT_OF_THREAD_TIME, BETTER_LOWER,
+	{ false, "wait_pct", "wait_ns.total", FOLD_PCT_OF_THREAD_TIME,
+	  BETTER_LOWER, "% of thread time" },
+	{ false, "wait_p99_ns", "wait_ns.p99", FOLD_MAX, BETTER_LOWER, "ns" },
+	{ false, "latency_p99_ns", "latency_ns.p99", FOLD_MAX, BETTER_LOWER,
+	  "ns" },
+	{ false, "interruptions", "interruptions", FOLD_SUM, BETTER_LOWER,
+	  "gaps" },
+	{ true, "lost_pct", "lost_ns", FOLD_PCT_OF_THREAD_TIME, BETTER_LOWER,
 	  "% of thread time" },
-	{ "wait_p99_ns", "wait_ns.p99", FOLD_MAX, BETTER_LOWER, "ns" },
-	{ "latency_p99_ns", "latency_ns.p99", FOLD_MAX, BETTER_LOWER, "ns" },
-	{ "interruptions", "interruptions", FOLD_SUM, BETTER_LOWER, "gaps" },
-	{ "lost_pct", "lost_ns", FOLD_PCT_OF_THREAD_TIME, BETTER_LOWER,
-	  "% of thread time" },
-	{ "fairness", "fairness", FOLD_MEAN, BETTER_HIGHER, "Jain's index" },
-	{ "violations", "violations", FOLD_SUM, BETTER_LOWER, "violations" },
+	{ false, "fairness", "fairness", FOLD_MEAN, BETTER_HIGHER,
+	  "Jain's index" },
+	{ false, "violations", "violations", FOLD_SUM, BETTER_LOWER,
+	  "violations" },
 };
 
 /*
@@ -244,32 +257,20 @@ static void give(GArray *figures, const struct metric *metric, double value)
 	g_array_append_val(figures, figure);
 }
 
-/* A stream's operations are blocks, and nobody counts a clock's readings. */
-static const char *choose_headline(const struct job_sums *sums)
-{
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(job_rules); i++)
-		if (!isnan(sums->of[i].top) &&
-		    (!strcmp(job_rules[i].name, "bytes_per_s") ||
-		     !strcmp(job_rules[i].name, "lost_pct")))
-			return job_rules[i].name;
-	return "ops_per_s";
-}
-
 static void give_job(GArray *to, const struct job_sums *sums,
 		     unsigned int index)
 {
 	g_autofree char *rate = g_strconcat(sums->op_unit, "/s", NULL);
-	const char *headline = choose_headline(sums);
-	size_t i;
+	size_t i, headline = 0;
 
+	for (i = 0; i < ARRAY_SIZE(job_rules); i++)
+		if (job_rules[i].headline && !isnan(sums->of[i].top))
+			headline = i;
 	for (i = 0; i < ARRAY_SIZE(job_rules); i++) {
 		const struct rule *rule = &job_rules[i];
 		g_autofree char *name = metric_name_for_job(rule->name, index);
 		struct metric metric = { name, (char *)rule->unit ?: rate,
-					 rule->better,
-					 !strcmp(rule->name, headline) };
+					 rule->better, i == headline };
 
 		give(to, &metric, sums->of[i].top / sums->of[i].bottom);
 	}

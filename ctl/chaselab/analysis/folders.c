@@ -6,6 +6,7 @@
 #include "analysis/sources.h"
 #include "analysis/tail.h"
 #include "analysis/warnings.h"
+#include "lib/jobargs.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -61,7 +62,8 @@ static void add_profile(const struct place *place, const struct repeat *repeat,
 
 	if (!profile) {
 		if (!repeat_lacks_profile(repeat))
-			dataset_warn(place->dataset, "%s", error->message);
+			dataset_warn(place->dataset, "no_profile", "%s",
+				     error->message);
 		return;
 	}
 	profile_sum_add(&place->group->profile, profile, context);
@@ -148,6 +150,24 @@ static char *join_names(const char *outer, const char *inner)
 	return text_one_line(joined);
 }
 
+static bool runs_chase(json_object *settings)
+{
+	g_autofree struct kchase_spec *spec = g_new(struct kchase_spec, 1);
+	g_auto(GStrv) argv = NULL;
+	struct kchase_error error;
+	int argc;
+	u32 i;
+
+	if (!g_shell_parse_argv(json_get_text(settings, "job", ""), &argc,
+				&argv, NULL) ||
+	    jobargs_parse(argc, argv, JOBARGS_UNSETTLED, spec, &error))
+		return false;
+	for (i = 0; i < spec->nr_jobs; i++)
+		if (kchase_workload_of(&spec->jobs[i]) == KCHASE_CHASE)
+			return true;
+	return false;
+}
+
 static bool place_cell(struct place *place, const struct results *results,
 		       unsigned int cell, const char *label, enum layout layout,
 		       GError **error)
@@ -180,6 +200,7 @@ static bool place_cell(struct place *place, const struct results *results,
 	place->group->planned = results_planned(results, row, column);
 	place->group->settings =
 		json_get(results_cell(results, row, column), "settings");
+	place->group->runs_chase = runs_chase(place->group->settings);
 	facts_add(place->group->facts, "setting", place->group->settings);
 	return true;
 }

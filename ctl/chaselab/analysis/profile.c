@@ -14,6 +14,15 @@ struct ranked {
 	double weight;
 };
 
+static void counted_free(void *data)
+{
+	struct counted *counted = data;
+
+	g_free(counted->name);
+	g_free(counted->module);
+	g_free(counted);
+}
+
 static struct profile_sum *profile_sum_new(const char *event)
 {
 	struct profile_sum *sum = g_new0(struct profile_sum, 1);
@@ -24,7 +33,7 @@ static struct profile_sum *profile_sum_new(const char *event)
 	sum->window_max = NAN;
 	for (i = 0; i < TALLIES; i++)
 		sum->tallies[i] = g_hash_table_new_full(g_str_hash, g_str_equal,
-							g_free, g_free);
+							g_free, counted_free);
 	return sum;
 }
 
@@ -40,18 +49,24 @@ void profile_sum_free(struct profile_sum *sum)
 	g_free(sum);
 }
 
-static void count_name(GHashTable *tally, const char *raw, u64 count)
+static void count_name(GHashTable *tally, const char *name, const char *module,
+		       u64 count)
 {
-	g_autofree char *name = text_excerpt(raw, MAX_CHARS);
-	double *total = g_hash_table_lookup(tally, name);
+	g_autofree char *full =
+		module ? g_strdup_printf("%s [%s]", name, module) : NULL;
+	g_autofree char *key = text_excerpt(full ?: name, MAX_CHARS);
+	struct counted *counted = g_hash_table_lookup(tally, key);
 
-	if (!total) {
+	if (!counted) {
 		if (g_hash_table_size(tally) >= MAX_NAMES)
 			return;
-		total = g_new0(double, 1);
-		g_hash_table_insert(tally, g_steal_pointer(&name), total);
+		counted = g_new0(struct counted, 1);
+		counted->name = text_excerpt(name, MAX_CHARS);
+		counted->module = module ? text_excerpt(module, MAX_CHARS) :
+					   NULL;
+		g_hash_table_insert(tally, g_steal_pointer(&key), counted);
 	}
-	*total += (double)count;
+	counted->count += (double)count;
 }
 
 static void add_tallies(struct profile_sum *sum, json_object *profile)
@@ -60,13 +75,10 @@ static void add_tallies(struct profile_sum *sum, json_object *profile)
 
 	for (i = 0; i < json_count(profile, "symbols"); i++) {
 		json_object *symbol = json_at(profile, "symbols", i);
-		const char *name = json_get_text(symbol, "name", "?");
-		const char *module = json_get_text(symbol, "module", NULL);
-		g_autofree char *full =
-			module ? g_strdup_printf("%s [%s]", name, module) :
-				 NULL;
 
-		count_name(sum->tallies[TALLY_SYMBOLS], full ?: name,
+		count_name(sum->tallies[TALLY_SYMBOLS],
+			   json_get_text(symbol, "name", "?"),
+			   json_get_text(symbol, "module", NULL),
 			   json_get_u64(symbol, "samples", 0));
 	}
 	if (!json_get(profile, "exits"))
@@ -76,7 +88,7 @@ static void add_tallies(struct profile_sum *sum, json_object *profile)
 		u64 count = json_get_u64(entry, "count", 0);
 
 		count_name(sum->tallies[TALLY_EXITS],
-			   json_get_text(entry, "reason", "?"), count);
+			   json_get_text(entry, "reason", "?"), NULL, count);
 		sum->exits += (double)count;
 	}
 }
@@ -91,8 +103,9 @@ void profile_sum_add(struct profile_sum **total, json_object *profile,
 	*total = sum;
 	if (strcmp(sum->event, event) != 0) {
 		g_free(sum->event);
-		sum->event = g_strdup(PROFILE_MIXED_EVENTS);
+		sum->event = g_strdup("mixed");
 	}
+	sum->by_timer |= !strcmp(event, PERF_TIMER_EVENT);
 	add_tallies(sum, profile);
 	sum->repeats++;
 	sum->samples += json_get_number(profile, "samples");
@@ -134,12 +147,12 @@ struct profile_shares profile_sum_shares(const struct profile_sum *sum)
 double profile_sum_count(const struct profile_sum *sum, enum tally tally,
 			 const char *name)
 {
-	const double *count;
+	const struct counted *counted;
 
 	if (!sum || (tally == TALLY_EXITS && isnan(sum->exits)))
 		return NAN;
-	count = g_hash_table_lookup(sum->tallies[tally], name);
-	return count ? *count : 0;
+	counted = g_hash_table_lookup(sum->tallies[tally], name);
+	return counted ? counted->count : 0;
 }
 
 double profile_sum_weight(const struct profile_sum *sum, enum tally tally,

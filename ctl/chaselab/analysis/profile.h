@@ -5,18 +5,24 @@
 
 #include "analysis/dataset.h"
 
-#define PROFILE_MIXED_EVENTS "mixed"
-
 enum tally {
 	TALLY_SYMBOLS,
 	TALLY_EXITS,
 	TALLIES,
 };
 
+/* A symbol, or an exit reason. @module is NULL except for a module's symbol. */
+struct counted {
+	char *name;
+	char *module;
+	double count;
+};
+
 struct profile_sum {
 	unsigned int repeats;
-	char *event; /* PROFILE_MIXED_EVENTS if the repeats differ */
-	GHashTable *tallies[TALLIES]; /* a name to a double */
+	char *event; /* "mixed" if the repeats differ */
+	bool by_timer; /* in any repeat */
+	GHashTable *tallies[TALLIES]; /* "name [module]" to struct counted */
 	double samples;
 	double named_samples;
 	double user_samples;

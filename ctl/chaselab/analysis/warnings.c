@@ -9,7 +9,7 @@
 
 /* Repeats come one after another, so @last is enough to count each once. */
 struct remark {
-	char *text;
+	json_object *warning;
 	GHashTable *groups;
 	const struct repeat *last;
 	unsigned int repeats;
@@ -20,7 +20,7 @@ static void remark_free(void *data)
 	struct remark *remark = data;
 
 	g_hash_table_unref(remark->groups);
-	g_free(remark->text);
+	json_object_put(remark->warning);
 	g_free(remark);
 }
 
@@ -33,28 +33,29 @@ GPtrArray *saved_warnings_new(void)
  * Two of chasectl's warnings: every title says the first already, and samples
  * that left the guest's store had been streamed to the host by then.
  */
-static bool is_moot(const char *text)
+static bool is_moot(json_object *warning)
 {
-	return g_str_has_prefix(text, "this machine is emulated") ||
-	       g_pattern_match_simple("the oldest * samples were dropped*",
-				      text);
+	return warning_is(warning, "emulated") ||
+	       warning_is(warning, "dropped_samples");
 }
 
-static struct remark *find_or_add(GPtrArray *remarks, const char *raw)
+static struct remark *find_or_add(GPtrArray *remarks, json_object *warning)
 {
-	g_autofree char *text = text_excerpt(raw, MAX_CHARS);
+	g_autofree char *text =
+		text_excerpt(json_get_text(warning, "text", ""), MAX_CHARS);
 	struct remark *remark;
 	unsigned int i;
 
 	for (i = 0; i < remarks->len; i++) {
 		remark = remarks->pdata[i];
-		if (!strcmp(remark->text, text))
+		if (!strcmp(json_get_text(remark->warning, "text", ""), text))
 			return remark;
 	}
 	if (remarks->len == MAX_REMARKS)
 		return NULL;
 	remark = g_new0(struct remark, 1);
-	remark->text = g_steal_pointer(&text);
+	remark->warning = json_object_get(warning);
+	json_set_text(warning, "text", text);
 	remark->groups = g_hash_table_new(NULL, NULL);
 	g_ptr_array_add(remarks, remark);
 	return remark;
@@ -63,13 +64,13 @@ static struct remark *find_or_add(GPtrArray *remarks, const char *raw)
 void saved_warnings_add(GPtrArray *remarks, const struct group *group,
 			const struct repeat *repeat, json_object *source)
 {
+	g_autoptr(json_object) warnings = warnings_load(source);
 	size_t i;
 
-	for (i = 0; i < json_count(source, "warnings"); i++) {
-		const char *text =
-			json_get_text(json_at(source, "warnings", i), "", "?");
+	for (i = 0; i < json_count(warnings, ""); i++) {
+		json_object *warning = json_at(warnings, "", i);
 		struct remark *remark =
-			is_moot(text) ? NULL : find_or_add(remarks, text);
+			is_moot(warning) ? NULL : find_or_add(remarks, warning);
 
 		if (!remark || remark->last == repeat)
 			continue;
@@ -113,12 +114,12 @@ void saved_warnings_tell(const GPtrArray *remarks, struct dataset *dataset)
 	for (i = 0; i < remarks->len; i++) {
 		const struct remark *remark = remarks->pdata[i];
 		g_autofree char *names = name_groups(remark, dataset);
+		g_autofree char *where =
+			g_strdup_printf(" (%u of %u repeats, in %s)",
+					remark->repeats, dataset->good, names);
 
-		if (remark->repeats == dataset->good)
-			dataset_warn(dataset, "%s", remark->text);
-		else
-			dataset_warn(dataset, "%s (%u of %u repeats, in %s)",
-				     remark->text, remark->repeats,
-				     dataset->good, names);
+		dataset_pass_warning(dataset, remark->warning,
+				     remark->repeats == dataset->good ? "" :
+									where);
 	}
 }

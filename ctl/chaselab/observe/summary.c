@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "observe/summary.h"
-#include "util/json.h"
+#include "results/warning.h"
 
 #define MAX_SYMBOLS 500
 
@@ -171,18 +171,6 @@ static void add_vcpu_time(json_object *profile,
 			     busy_ns - MIN(facts->guest_ns, busy_ns));
 }
 
-static void G_GNUC_PRINTF(2, 3)
-	warn(json_object *warnings, const char *format, ...)
-{
-	g_autofree char *text = NULL;
-	va_list args;
-
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	json_object_array_add(warnings, json_new_text(text));
-}
-
 static const char *why_unnamed(const struct tally *tally,
 			       const struct profile_facts *facts)
 {
@@ -201,44 +189,53 @@ static void warn_of_samples(json_object *warnings, const struct tally *tally,
 	u64 samples = tally->kernel_samples;
 
 	if (!strcmp(facts->plan.event, PERF_TIMER_EVENT))
-		warn(warnings, PERF_TIMER_WARNING);
+		warning_add(warnings, "timer_sampling", PERF_TIMER_WARNING);
 	if (samples && weights->enabling * 100 >= samples * TIMER_MARK_PCT)
-		warn(warnings,
-		     "over %d%% of the samples are on one instruction of %s, which turns interrupts on: that is the mark of timer-based sampling, and the time belongs to the code that ran before it",
-		     TIMER_MARK_PCT, weights->enabler);
+		warning_add(
+			warnings, "timer_mark",
+			"over %d%% of the samples are on one instruction of %s, which turns interrupts on: that is the mark of timer-based sampling, and the time belongs to the code that ran before it",
+			TIMER_MARK_PCT, weights->enabler);
 	if (weights->named * 100 < samples * MIN_NAMED_PCT)
-		warn(warnings, "under %d%% of the samples have a name: %s",
-		     MIN_NAMED_PCT, why_unnamed(tally, facts));
+		warning_add(warnings, "unnamed_samples",
+			    "under %d%% of the samples have a name: %s",
+			    MIN_NAMED_PCT, why_unnamed(tally, facts));
 	if (samples < MIN_SAMPLES)
-		warn(warnings,
-		     "a repeat has under %d samples in guest kernels, so its shares are rough",
-		     MIN_SAMPLES);
+		warning_add(
+			warnings, "few_samples",
+			"a repeat has under %d samples in guest kernels, so its shares are rough",
+			MIN_SAMPLES);
 	if (tally->lost)
-		warn(warnings,
-		     "perf lost records, so the counts of samples and exits are too low");
+		warning_add(
+			warnings, "lost_records",
+			"perf lost records, so the counts of samples and exits are too low");
 }
 
 static void warn_of_traces(json_object *warnings, const struct tally *tally,
 			   const struct perf_plan *plan)
 {
 	if (!plan->exits)
-		warn(warnings,
-		     "exits were not traced: perf cannot use %s; that takes root and a mounted tracefs",
-		     TALLY_EXIT_EVENT);
+		warning_add(
+			warnings, "exits_not_traced",
+			"exits were not traced: perf cannot use %s; that takes root and a mounted tracefs",
+			TALLY_EXIT_EVENT);
 	else if (!g_hash_table_size(tally->exits))
-		warn(warnings,
-		     "perf gave no record of an exit, so their number is unknown");
+		warning_add(
+			warnings, "no_exits",
+			"perf gave no record of an exit, so their number is unknown");
 	else if (plan->trace_period > 1)
-		warn(warnings,
-		     "one exit in %llu was recorded, so counts of rare reasons are rough",
-		     plan->trace_period);
+		warning_add(
+			warnings, "exits_sampled",
+			"one exit in %llu was recorded, so counts of rare reasons are rough",
+			plan->trace_period);
 	if (has_unknown_exits(tally))
-		warn(warnings,
-		     "perf gave exits without a reason in x86's form, so the number of pause exits is unknown");
+		warning_add(
+			warnings, "unknown_exits",
+			"perf gave exits without a reason in x86's form, so the number of pause exits is unknown");
 	if (plan->ple && plan->trace_period > 1)
-		warn(warnings,
-		     "one change of the PLE window in %llu was recorded, so their count is rough, and the window's range may be wider",
-		     plan->trace_period);
+		warning_add(
+			warnings, "ple_window_sampled",
+			"one change of the PLE window in %llu was recorded, so their count is rough, and the window's range may be wider",
+			plan->trace_period);
 }
 
 json_object *summary_new(const struct tally *tally,
@@ -248,7 +245,7 @@ json_object *summary_new(const struct tally *tally,
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	json_object *profile = json_object_new_object();
 	struct weights weights = { .symbols = symbols };
-	json_object *warnings;
+	g_autoptr(json_object) warnings = json_object_new_array();
 	unsigned int i;
 
 	for (i = 0; i < tally->guests->len; i++) {
@@ -266,11 +263,12 @@ json_object *summary_new(const struct tally *tally,
 	add_symbols(profile, symbols);
 	add_traces(profile, tally, &facts->plan);
 	add_vcpu_time(profile, facts);
-	warnings = json_add_array(profile, "warnings");
 	warn_of_samples(warnings, tally, &weights, facts);
 	warn_of_traces(warnings, tally, &facts->plan);
 	if (facts->halt_poll_ns == SAMPLE_UNKNOWN)
-		warn(warnings,
-		     "KVM's counters could not be read, so the halted share lacks the time of halt polling");
+		warning_add(
+			warnings, "no_halt_polling",
+			"KVM's counters could not be read, so the halted share lacks the time of halt polling");
+	warnings_save(profile, warnings);
 	return profile;
 }

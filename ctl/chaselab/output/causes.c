@@ -38,20 +38,13 @@ static struct summary summarize(const struct group *group, const char *metric,
 	return group_summary(group, name);
 }
 
-static bool runs_chase(const struct group *group)
-{
-	return g_regex_match_simple("(^|\\+)\\s*chase\\b",
-				    json_get_text(group->settings, "job", ""),
-				    G_REGEX_CASELESS, 0);
-}
-
 static bool samples_matter(const struct dataset *dataset,
 			   const struct group *group, unsigned int job)
 {
 	struct summary stalls = summarize(group, "stalls", job);
 
 	return stalls.n && (stalls.mean > 0 || dataset->folders->len > 1 ||
-			    runs_chase(group));
+			    group->runs_chase);
 }
 
 static bool has_lock(const struct dataset *dataset G_GNUC_UNUSED,
@@ -71,7 +64,7 @@ static bool memory_matters(const struct dataset *dataset G_GNUC_UNUSED,
 {
 	struct summary swap_ins = group_summary(group, "swap_ins");
 
-	return !job && (swap_ins.mean > 0 || (swap_ins.n && runs_chase(group)));
+	return !job && (swap_ins.mean > 0 || (swap_ins.n && group->runs_chase));
 }
 
 static const struct cause_column sample_columns[] = {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+
 #include "output/document.h"
+#include "output/figure.h"
 #include "util/text.h"
 
 static void block_free(void *data)
@@ -9,6 +12,7 @@ static void block_free(void *data)
 	g_free(block->text);
 	g_ptr_array_unref(block->rows);
 	g_ptr_array_unref(block->notes);
+	g_hash_table_unref(block->bars);
 	g_free(block);
 }
 
@@ -33,6 +37,7 @@ struct block *document_add(GPtrArray *document, enum block_kind kind,
 	block->rows = g_ptr_array_new_with_free_func(
 		(GDestroyNotify)g_ptr_array_unref);
 	block->notes = g_ptr_array_new_with_free_func(g_free);
+	block->bars = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_ptr_array_add(document, block);
 	return block;
 }
@@ -47,6 +52,16 @@ void table_cell(struct block *table, const char *text)
 {
 	g_ptr_array_add(table->rows->pdata[table->rows->len - 1],
 			text_one_line(text));
+}
+
+void table_bar(struct block *table, double pct)
+{
+	char *cell = g_strdup(figure_share(pct).text);
+
+	g_ptr_array_add(table->rows->pdata[table->rows->len - 1], cell);
+	if (isfinite(pct) && pct > 0)
+		g_hash_table_insert(table->bars, cell,
+				    g_memdup2(&pct, sizeof(pct)));
 }
 
 void table_note(struct block *table, const char *text)

@@ -25,7 +25,7 @@ enum block_kind {
  *        The first column holds names, and the rest figures.
  * @notes: texts that go under a table
  * @wordy: in HTML, the other columns hold words too
- * @bars: in HTML, a bar lies behind each percentage
+ * @bars: a cell to the percentage that a bar behind it shows, in HTML
  */
 struct block {
 	enum block_kind kind;
@@ -33,7 +33,7 @@ struct block {
 	GPtrArray *rows;
 	GPtrArray *notes;
 	bool wordy;
-	bool bars;
+	GHashTable *bars;
 };
 
 GPtrArray *document_new(void);
@@ -45,6 +45,9 @@ struct block *document_add(GPtrArray *document, enum block_kind kind,
 void table_row(struct block *table, const char *name);
 
 void table_cell(struct block *table, const char *text);
+
+/* Adds a cell that shows a share, as text and as a bar. */
+void table_bar(struct block *table, double pct);
 
 /* Adds a note, unless the table has it. */
 void table_note(struct block *table, const char *text);

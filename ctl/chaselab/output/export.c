@@ -161,15 +161,6 @@ static void set_rates(json_object *entry, const struct profile_sum *sum,
 	json_set_number(entry, "per_op", count / sum->ops);
 }
 
-/* The tally has "name [module]" for a module's symbol. */
-static void set_symbol(json_object *entry, const char *name)
-{
-	g_auto(GStrv) parts = g_regex_split_simple(" \\[|\\]$", name, 0, 0);
-
-	json_set_text(entry, "name", parts[0]);
-	json_set_text(entry, "module", parts[0] ? parts[1] : NULL);
-}
-
 static void add_tally(json_object *list, const struct row *row,
 		      const struct profile_sum *sum, enum tally tally)
 {
@@ -178,19 +169,21 @@ static void add_tally(json_object *list, const struct row *row,
 
 	for (i = 0; i < names->len; i++) {
 		const char *name = names->pdata[i];
-		double count = profile_sum_count(sum, tally, name);
+		const struct counted *counted =
+			g_hash_table_lookup(sum->tallies[tally], name);
 		json_object *entry;
 
-		if (!(count > 0))
+		if (!counted || !counted->count)
 			continue;
 		entry = json_append_object(list);
 		if (tally == TALLY_SYMBOLS) {
-			set_symbol(entry, name);
+			json_set_text(entry, "name", counted->name);
+			json_set_text(entry, "module", counted->module);
 			json_set_number(entry, "pct",
 					profile_sum_weight(sum, tally, name));
 		} else {
 			json_set_text(entry, "reason", name);
-			set_rates(entry, sum, count);
+			set_rates(entry, sum, counted->count);
 		}
 	}
 }
@@ -250,7 +243,7 @@ static void add_case(json_object *root, struct subject *of)
 
 json_object *export_json(const struct dataset *dataset)
 {
-	json_object *root = json_object_new_object(), *warnings;
+	json_object *root = json_object_new_object();
 	unsigned int i;
 
 	json_set_u64(root, "schema", SCHEMA);
@@ -258,7 +251,7 @@ json_object *export_json(const struct dataset *dataset)
 	json_add_array(root, "summaries");
 	json_add_array(root, "failures");
 	json_add_array(root, "profiles");
-	warnings = json_add_array(root, "warnings");
+	warnings_save(root, dataset->warnings);
 
 	for (i = 0; i < dataset->rows->len; i++) {
 		struct subject of = { dataset, dataset->rows->pdata[i], NULL,
@@ -266,9 +259,6 @@ json_object *export_json(const struct dataset *dataset)
 
 		add_case(root, &of);
 	}
-	for (i = 0; i < dataset->warnings->len; i++)
-		json_object_array_add(
-			warnings, json_new_text(dataset->warnings->pdata[i]));
 	return root;
 }
 

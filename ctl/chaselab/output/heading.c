@@ -59,14 +59,14 @@ static GTree *gather(const struct dataset *dataset, const char *name,
 	return facts;
 }
 
-/* "pv (a), native (b)", or just "pv" if all are alike. NULL if none has it. */
+/* "pv (a), native (b)", or just "pv" if all are alike. NULL if none knows it. */
 static char *list_fact(const struct dataset *dataset, const char *name,
 		       bool by_case, bool *mixed)
 {
 	unsigned int i,
 		count = by_case ? dataset->rows->len : dataset->arms->len;
 	g_autoptr(GString) each = g_string_new(NULL);
-	g_autofree char *first = NULL;
+	g_autoptr(GTree) all = facts_new();
 	bool alike = true;
 
 	for (i = 0; i < count; i++) {
@@ -78,15 +78,15 @@ static char *list_fact(const struct dataset *dataset, const char *name,
 		if (!facts_count(facts, name))
 			continue;
 		*mixed |= facts_count(facts, name) > 1;
+		alike &= !each->len || facts_agree(facts, all, name);
+		facts_merge(all, facts);
 		g_string_append_printf(
-			each, "%s%s (%s)", first ? ", " : "", value,
+			each, "%s%s (%s)", each->len ? ", " : "", value,
 			row ? row->name : (char *)dataset->arms->pdata[i]);
-		if (!first)
-			first = g_steal_pointer(&value);
-		else if (strcmp(first, value) != 0)
-			alike = false;
 	}
-	return alike ? g_steal_pointer(&first) : g_strdup(each->str);
+	if (!facts_known(all, name))
+		return NULL;
+	return alike ? facts_text(all, name) : g_strdup(each->str);
 }
 
 static char *describe_fact(const struct dataset *dataset, const char *name)
@@ -113,7 +113,7 @@ void section_heading(GPtrArray *document, const struct dataset *dataset)
 	for (i = 0; i < ARRAY_SIZE(shown); i++) {
 		g_autofree char *value = describe_fact(dataset, shown[i][0]);
 
-		if (value && strcmp(value, FACT_UNKNOWN) != 0)
+		if (value)
 			document_add(document, BLOCK_PARAGRAPH, "%s: %s",
 				     shown[i][1], value);
 	}
@@ -156,7 +156,8 @@ void section_problems(GPtrArray *document, const struct dataset *dataset)
 		for (arm = 0; arm < dataset->arms->len; arm++)
 			list_failures(document, dataset,
 				      dataset->rows->pdata[i], arm);
-	for (i = 0; i < dataset->warnings->len; i++)
+	for (i = 0; i < json_count(dataset->warnings, ""); i++)
 		document_add(document, BLOCK_WARNING, "warning: %s",
-			     (const char *)dataset->warnings->pdata[i]);
+			     json_get_text(json_at(dataset->warnings, "", i),
+					   "text", ""));
 }

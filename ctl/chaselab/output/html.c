@@ -22,17 +22,16 @@ static void write_cell(GString *out, const struct block *table,
 		       unsigned int row, unsigned int column)
 {
 	const char *text = table_at(table, row, column);
-	char *end;
-	double pct = g_ascii_strtod(text, &end);
+	const double *pct = g_hash_table_lookup(table->bars, text);
 
 	if (!row) {
 		html_element(out, "<th>", text, "</th>");
 		return;
 	}
 	g_string_append(out, "<td");
-	if (table->bars && column && pct > 0 && !strcmp(end, "%"))
+	if (pct)
 		g_string_append_printf(
-			out, " class=\"bar\" style=\"--bar:%.0f%%\"", pct);
+			out, " class=\"bar\" style=\"--bar:%.0f%%\"", *pct);
 	html_element(out, ">", text, "</td>");
 }
 

@@ -5,20 +5,25 @@
 #include "analysis/profile.h"
 #include "output/figure.h"
 #include "output/sections.h"
-#include "results/format.h"
 
-/* One of a case's tables in the making. */
+/* One of a case's tables in the making. A flag holds for any of its arms. */
 struct sides {
 	GPtrArray *document;
 	const struct dataset *dataset;
 	const struct row *row;
 	struct block *table;
+	bool by_timer;
+	bool several_jobs;
 };
 
+/* Without a @cell, it shows the member of struct profile_shares at @share. */
 struct line {
 	const char *name;
 	struct human (*cell)(const struct profile_sum *sum);
+	size_t share;
 };
+
+#define SHARE(member) .share = offsetof(struct profile_shares, member)
 
 static const struct profile_sum *sum_of(const struct row *row, unsigned int arm)
 {
@@ -41,38 +46,30 @@ static void start_table(struct sides *sides, const char *title,
 		table_cell(sides->table, dataset->arms->pdata[arm]);
 }
 
+static void add_cell(struct block *table, const struct line *line,
+		     const struct profile_sum *sum)
+{
+	struct profile_shares shares;
+
+	if (!sum) {
+		table_cell(table, figure(NAN, 1).text);
+	} else if (line->cell) {
+		table_cell(table, line->cell(sum).text);
+	} else {
+		shares = profile_sum_shares(sum);
+		table_bar(table, G_STRUCT_MEMBER(double, &shares, line->share));
+	}
+}
+
 static void add_lines(const struct sides *sides, const struct line *line)
 {
 	unsigned int arm;
 
 	for (; line->name; line++) {
 		table_row(sides->table, line->name);
-		for (arm = 0; arm < sides->row->groups->len; arm++) {
-			const struct profile_sum *sum = sum_of(sides->row, arm);
-			struct human cell = sum ? line->cell(sum) :
-						  figure(NAN, 1);
-
-			table_cell(sides->table, cell.text);
-		}
+		for (arm = 0; arm < sides->row->groups->len; arm++)
+			add_cell(sides->table, line, sum_of(sides->row, arm));
 	}
-}
-
-/* Adds @text under the table if it holds for any arm. */
-static void add_note(const struct sides *sides,
-		     bool (*holds)(const struct profile_sum *sum),
-		     const char *text)
-{
-	unsigned int arm;
-
-	for (arm = 0; arm < sides->row->groups->len; arm++)
-		if (sum_of(sides->row, arm) && holds(sum_of(sides->row, arm)))
-			table_note(sides->table, text);
-}
-
-static bool by_timer(const struct profile_sum *sum)
-{
-	return !strcmp(sum->event, PERF_TIMER_EVENT) ||
-	       !strcmp(sum->event, PROFILE_MIXED_EVENTS);
 }
 
 static struct human event(const struct profile_sum *sum)
@@ -86,16 +83,6 @@ static struct human event(const struct profile_sum *sum)
 static struct human samples(const struct profile_sum *sum)
 {
 	return figure(sum->samples, 4);
-}
-
-static struct human named(const struct profile_sum *sum)
-{
-	return figure_share(profile_sum_shares(sum).named);
-}
-
-static struct human in_user_mode(const struct profile_sum *sum)
-{
-	return figure_share(profile_sum_shares(sum).user);
 }
 
 /* However little it changed, a symbol with this much is part of the story. */
@@ -114,34 +101,32 @@ static bool is_heavy(const struct row *row, const char *name)
 
 static void add_symbols(struct sides *sides, unsigned int max_names)
 {
-	static const struct line footer[] = { { "(event)", event },
-					      { "(samples)", samples },
-					      { "(with a name)", named },
+	static const struct line footer[] = { { "(event)", .cell = event },
+					      { "(samples)", .cell = samples },
+					      { "(with a name)", SHARE(named) },
 					      { "(left out: user mode)",
-						in_user_mode },
+						SHARE(user) },
 					      {} };
 	g_autoptr(GPtrArray) names = profile_rank(sides->row, TALLY_SYMBOLS);
 	unsigned int i, arm;
 
 	start_table(sides, "Guest kernel profile, largest change first",
 		    "symbol");
-	sides->table->bars = true;
 	for (i = 0; i < names->len; i++) {
 		if (i >= max_names && !is_heavy(sides->row, names->pdata[i]))
 			continue;
 		table_row(sides->table, names->pdata[i]);
-		for (arm = 0; arm < sides->row->groups->len; arm++) {
-			double share = profile_sum_weight(
-				sum_of(sides->row, arm), TALLY_SYMBOLS,
-				names->pdata[i]);
-
-			table_cell(sides->table, figure_share(share).text);
-		}
+		for (arm = 0; arm < sides->row->groups->len; arm++)
+			table_bar(sides->table,
+				  profile_sum_weight(sum_of(sides->row, arm),
+						     TALLY_SYMBOLS,
+						     names->pdata[i]));
 	}
 	add_lines(sides, footer);
-	add_note(
-		sides, by_timer,
-		"Sampled by a timer: weights may lean to where interrupts are taken.");
+	if (sides->by_timer)
+		table_note(
+			sides->table,
+			"Sampled by a timer: weights may lean to where interrupts are taken.");
 }
 
 static struct human exit_rates(const struct profile_sum *sum, double count)
@@ -186,19 +171,15 @@ static struct human window_range(const struct profile_sum *sum)
 	return range;
 }
 
-static bool has_several_jobs(const struct profile_sum *sum)
-{
-	return sum->several_jobs;
-}
-
 static void add_exits(struct sides *sides, unsigned int max_names)
 {
-	static const struct line footer[] = { { "(all exits)", all_exits },
-					      { "(pause exits)", pause_exits },
-					      { "(PLE window changes)",
-						window_changes },
-					      { "(PLE window)", window_range },
-					      {} };
+	static const struct line footer[] = {
+		{ "(all exits)", .cell = all_exits },
+		{ "(pause exits)", .cell = pause_exits },
+		{ "(PLE window changes)", .cell = window_changes },
+		{ "(PLE window)", .cell = window_range },
+		{}
+	};
 	g_autoptr(GPtrArray) names = profile_rank(sides->row, TALLY_EXITS);
 	unsigned int i, arm;
 
@@ -214,49 +195,24 @@ static void add_exits(struct sides *sides, unsigned int max_names)
 		}
 	}
 	add_lines(sides, footer);
-	add_note(
-		sides, has_several_jobs,
-		"The exits are those of all jobs, and the operations job 0's.");
-}
-
-static struct human waited(const struct profile_sum *sum)
-{
-	return figure_share(profile_sum_shares(sum).wait);
-}
-
-static struct human slow_path(const struct profile_sum *sum)
-{
-	return figure_share(profile_sum_shares(sum).slow_path);
-}
-
-static struct human halted(const struct profile_sum *sum)
-{
-	return figure_share(profile_sum_shares(sum).halted);
-}
-
-static struct human descheduled(const struct profile_sum *sum)
-{
-	return figure_share(profile_sum_shares(sum).descheduled);
-}
-
-static struct human in_host(const struct profile_sum *sum)
-{
-	return figure_share(profile_sum_shares(sum).in_host);
+	if (sides->several_jobs)
+		table_note(
+			sides->table,
+			"The exits are those of all jobs, and the operations job 0's.");
 }
 
 static void add_cross_check(struct sides *sides)
 {
 	static const struct line lines[] = {
-		{ "module: time waiting for the lock", waited },
-		{ "perf: samples in the slow path", slow_path },
-		{ "unseen by perf: vCPUs halted", halted },
-		{ "unseen by perf: vCPUs descheduled", descheduled },
-		{ "unseen by perf: vCPUs in the host", in_host },
+		{ "module: time waiting for the lock", SHARE(wait) },
+		{ "perf: samples in the slow path", SHARE(slow_path) },
+		{ "unseen by perf: vCPUs halted", SHARE(halted) },
+		{ "unseen by perf: vCPUs descheduled", SHARE(descheduled) },
+		{ "unseen by perf: vCPUs in the host", SHARE(in_host) },
 		{}
 	};
 
 	start_table(sides, "Cross-check of the wait for the lock", "");
-	sides->table->bars = true;
 	add_lines(sides, lines);
 	table_note(
 		sides->table,
@@ -270,14 +226,18 @@ void section_profiles(GPtrArray *document, const struct dataset *dataset,
 
 	for (i = 0; i < dataset->rows->len; i++) {
 		struct sides sides = { document, dataset,
-				       dataset->rows->pdata[i], NULL };
+				       .row = dataset->rows->pdata[i] };
 		bool profiled = false, locked = false;
 
 		for (arm = 0; arm < dataset->arms->len; arm++) {
 			const struct profile_sum *sum = sum_of(sides.row, arm);
 
-			profiled |= sum != NULL;
-			locked |= sum && !isnan(sum->wait_pct);
+			if (!sum)
+				continue;
+			profiled = true;
+			locked |= !isnan(sum->wait_pct);
+			sides.by_timer |= sum->by_timer;
+			sides.several_jobs |= sum->several_jobs;
 		}
 		if (!profiled)
 			continue;

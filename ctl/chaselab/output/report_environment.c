@@ -17,17 +17,13 @@ static GTree *arm_facts(const struct dataset *dataset, unsigned int arm)
 	return facts;
 }
 
-static bool is_shared(const GPtrArray *arms, GTree *all, const char *name)
+static bool is_shared(const GPtrArray *arms, const char *name)
 {
-	g_autofree char *everywhere = facts_text(all, name);
 	unsigned int arm;
 
-	for (arm = 0; arm < arms->len; arm++) {
-		g_autofree char *here = facts_text(arms->pdata[arm], name);
-
-		if (strcmp(here, everywhere) != 0)
+	for (arm = 1; arm < arms->len; arm++)
+		if (!facts_agree(arms->pdata[0], arms->pdata[arm], name))
 			return false;
-	}
 	return true;
 }
 
@@ -72,7 +68,7 @@ void part_environment(GString *out, const struct dataset *dataset)
 	     node = g_tree_node_next(node)) {
 		const char *name = facts_name(node);
 
-		if (is_shared(arms, all, name)) {
+		if (is_shared(arms, name)) {
 			table_row(shared, name);
 			add_fact(shared, all, name);
 			continue;

@@ -8,14 +8,13 @@
 #include "output/figure.h"
 #include "output/plot.h"
 #include "output/report_parts.h"
+#include "output/sections.h"
 #include "util/error.h"
 #include "util/text.h"
 
-#define WIDTH		  1000
-#define HEIGHT		  330
-#define MAX_POINTS	  4096
-#define MAX_WARNINGS	  100
-#define MAX_WARNING_CHARS 1000
+#define WIDTH	   1000
+#define HEIGHT	   330
+#define MAX_POINTS 4096
 /* An axis whose values span more than this is logarithmic. */
 #define LOG_SPAN 20
 
@@ -211,44 +210,31 @@ static void write_table(GString *out, const struct sweep *sweep,
 }
 
 /* A sweep of sizes is meant to take its own job through the caches. */
-static bool is_moot(const struct sweep *sweep, const char *warning)
+static bool is_moot(const struct sweep *sweep, json_object *warning)
 {
-	g_autofree char *pattern =
-		g_strdup_printf("job %llu (*) fits in the last-level cache*",
-				json_get_u64(sweep->root, "sweep.job", 0));
-
 	return !strcmp(sweep->knob, "size") &&
-	       g_pattern_match_simple(pattern, warning);
+	       warning_is(warning, "fits_in_cache") &&
+	       json_get_u64(warning, "job", U64_MAX) ==
+		       json_get_u64(sweep->root, "sweep.job", 0);
 }
 
 static void write_warnings(GString *out, const struct sweep *sweep)
 {
-	g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(dataset_t) said = dataset_new(NULL);
+	g_autoptr(GPtrArray) document = document_new();
 	size_t point, i;
 
 	for (point = 0; point < sweep->points; point++) {
-		json_object *stats = json_get(point_at(sweep, point), "stats");
+		g_autoptr(json_object) warnings = warnings_load(
+			json_get(point_at(sweep, point), "stats"));
 
-		for (i = 0; i < json_count(stats, "warnings"); i++) {
-			const char *raw = json_get_text(
-				json_at(stats, "warnings", i), "", "?");
-			g_autofree char *text = NULL;
-			bool full;
-
-			if (is_moot(sweep, raw) ||
-			    !g_hash_table_add(said, (char *)raw))
-				continue;
-			full = g_hash_table_size(said) > MAX_WARNINGS;
-			text = text_excerpt(
-				full ? "further warnings are left out" : raw,
-				MAX_WARNING_CHARS);
-			html_element(out,
-				     "<p class=\"warning\">warning: ", text,
-				     "</p>\n");
-			if (full)
-				return;
-		}
+		for (i = 0; i < json_count(warnings, ""); i++)
+			if (!is_moot(sweep, json_at(warnings, "", i)))
+				dataset_pass_warning(
+					said, json_at(warnings, "", i), "");
 	}
+	section_problems(document, said);
+	document_to_html(document, out);
 }
 
 static void write_job(GString *out, const struct sweep *sweep)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "results/reader.h"
+#include "results/warning.h"
 
 const char *results_case(const struct results *results, unsigned int index)
 {
@@ -51,13 +52,11 @@ json_object *repeat_read_profile(const struct repeat *repeat, GError **error)
 
 bool repeat_lacks_profile(const struct repeat *repeat)
 {
+	g_autoptr(json_object) warnings = warnings_load(repeat->record);
 	size_t i;
 
-	for (i = 0; i < json_count(repeat->record, "warnings"); i++)
-		if (g_str_has_prefix(json_get_text(json_at(repeat->record,
-							   "warnings", i),
-						   "", ""),
-				     REPEAT_NO_PROFILE))
+	for (i = 0; i < json_count(warnings, ""); i++)
+		if (warning_is(json_at(warnings, "", i), "no_profile"))
 			return true;
 	return false;
 }

@@ -15,4 +15,15 @@ void warning_add(json_object *warnings, const char *code, const char *format,
 /* Gives @object "warnings" and "warning_details". @warnings may be NULL. */
 void warnings_save(json_object *object, json_object *warnings);
 
+/*
+ * A new array of @object's warnings, as from warning_add(), with "job" where one
+ * concerns a job. Those that were saved as texts alone get their codes here.
+ */
+json_object *warnings_load(json_object *object);
+
+static inline bool warning_is(json_object *warning, const char *code)
+{
+	return !strcmp(json_get_text(warning, "code", ""), code);
+}
+
 #endif /* RESULTS_WARNING_H */

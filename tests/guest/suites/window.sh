@@ -99,6 +99,7 @@ environment() {
 		.clock == \"monotonic\" and .clock_resolution_ns < 1e5"
 	expect '(.environment.steal_clock | not) == (.jobs[0].steal_ns == null)'
 	expect '(.environment.emulated == true) == any(.warnings[]; test("emulated"))'
+	expect '(.environment.emulated == true) == any(.warning_details[]; .code == "emulated")'
 	if grep -q 'QEMU TCG' /proc/cpuinfo; then
 		expect '.environment | .emulated and .pmu != true'
 	fi
