@@ -173,6 +173,19 @@ assert_metric() {
 	assert_metric swap_ins_per_s '.mean == 400'
 }
 
+@test "compare: the host's counters give their metrics, in a fixed order" {
+	make_results r a=1 --work higher --repeats 1
+	jq '.counters = {swap_ins: 10, refaults: 20, cpu_pressure_ns: 1e9, memory_pressure_ns: 2e9,
+		run_ns: 5, run_delay_ns: 7, exits: 30}' r/repeats/*/repeat.json >new
+	mv new r/repeats/case0-arm0-0/repeat.json
+	compare --json r
+	assert_json "$output" '[.summaries[2:][] | [.metric, .mean, .unit]] == [
+		["swap_ins", 10, "pages"], ["swap_ins_per_s", 1, "pages/s"],
+		["refaults", 20, "pages"], ["refaults_per_s", 2, "pages/s"],
+		["exits", 30, "exits"], ["exits_per_s", 3, "exits/s"], ["run_delay_ns", 7, "ns"],
+		["memory_pressure_pct", 20, "% of the time"], ["cpu_pressure_pct", 10, "% of the time"]]'
+}
+
 @test "compare: every form says emulated and nested" {
 	make_results r a=1000 b=2000 --mark emulated
 	make_results n a=1000 --mark nested

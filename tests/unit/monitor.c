@@ -11,6 +11,7 @@
 #include "host/counters.h"
 #include "observe/kvmstat.h"
 #include "observe/monitor.h"
+#include "results/series.h"
 #include "unit/support/scratch.h"
 #include "util/json.h"
 
@@ -159,6 +160,18 @@ static void guest_time_is_the_43rd_field(void **state G_GNUC_UNUSED)
 	assert_true(counter_guest_ns(0) == SAMPLE_UNKNOWN);
 }
 
+static void columns_keep_their_order(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *path = g_build_filename(root, REPEAT_HOST, NULL);
+	g_autofree char *text = NULL;
+
+	series_close(series_create(&series_of_host, root, NULL));
+	assert_true(g_file_get_contents(path, &text, NULL, NULL));
+	assert_true(g_str_has_prefix(
+		text,
+		"[\"time_ns\",\"swap_ins\",\"refaults\",\"cpu_pressure_ns\",\"memory_pressure_ns\",\"run_delay_ns\",\"exits\""));
+}
+
 #define ROOT_TEST(name) \
 	cmocka_unit_test_setup_teardown(name, make_root, remove_root)
 
@@ -167,6 +180,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ROOT_TEST(totals_cover_the_window),
 		ROOT_TEST(unreadable_is_null),
+		ROOT_TEST(columns_keep_their_order),
 		ROOT_TEST(keys_match_whole),
 		cmocka_unit_test(guest_time_is_the_43rd_field),
 	};

@@ -69,27 +69,6 @@ static const struct rule job_rules[] = {
 	  "violations" },
 };
 
-/*
- * The host's window opens only once the last guest has answered, so under load
- * it is shorter than the guests'. Rates allow for that, and totals cannot.
- */
-static const struct host_rule {
-	const char *name;
-	const char *counter;
-	const char *unit;
-	double per_ns; /* what to divide by the window; 0 for the total */
-} host_rules[] = {
-	{ "swap_ins", "swap_ins", "pages", 0 },
-	{ "swap_ins_per_s", "swap_ins", "pages/s", NSEC_PER_SEC },
-	{ "refaults", "refaults", "pages", 0 },
-	{ "refaults_per_s", "refaults", "pages/s", NSEC_PER_SEC },
-	{ "exits", "exits", "exits", 0 },
-	{ "exits_per_s", "exits", "exits/s", NSEC_PER_SEC },
-	{ "run_delay_ns", "run_delay_ns", "ns", 0 },
-	{ "memory_pressure_pct", "memory_pressure_ns", "% of the time", 100 },
-	{ "cpu_pressure_pct", "cpu_pressure_ns", "% of the time", 100 },
-};
-
 /* One guest's NAN makes the fleet's figure NAN, and not too small. */
 struct fraction {
 	double top;
@@ -246,15 +225,17 @@ static void figure_clear(void *data)
 	g_free(figure->metric.unit);
 }
 
-static void give(GArray *figures, const struct metric *metric, double value)
+static void give(GArray *figures, const char *name, const char *unit,
+		 enum better better, bool headline, double value)
 {
-	struct figure_value figure = { *metric, value };
+	struct figure_value figure = {
+		{ g_strdup(name), g_strdup(unit), better, headline }, value
+	};
 
-	if (!isfinite(value))
-		return;
-	figure.metric.name = g_strdup(metric->name);
-	figure.metric.unit = g_strdup(metric->unit);
-	g_array_append_val(figures, figure);
+	if (isfinite(value))
+		g_array_append_val(figures, figure);
+	else
+		figure_clear(&figure);
 }
 
 static void give_job(GArray *to, const struct job_sums *sums,
@@ -269,52 +250,64 @@ static void give_job(GArray *to, const struct job_sums *sums,
 	for (i = 0; i < ARRAY_SIZE(job_rules); i++) {
 		const struct rule *rule = &job_rules[i];
 		g_autofree char *name = metric_name_for_job(rule->name, index);
-		struct metric metric = { name, (char *)rule->unit ?: rate,
-					 rule->better, i == headline };
 
-		give(to, &metric, sums->of[i].top / sums->of[i].bottom);
+		give(to, name, rule->unit ?: rate, rule->better, i == headline,
+		     sums->of[i].top / sums->of[i].bottom);
 	}
 }
 
 /* Rates add up over the guests, and times do not. */
 static void give_command(GArray *to, const struct fleet_metrics *fleet)
 {
-	static const struct metric rate = { "value", "sum over guests",
-					    BETTER_HIGHER, true };
-	static const struct metric time = { "value", "mean over guests",
-					    BETTER_LOWER, true };
-	struct metric seconds = { "seconds", "s", BETTER_LOWER, true };
 	const char *better = json_get_text(fleet->settings, "better", "");
 	double mean = fleet->value / fleet->guests;
 
 	if (!json_get(fleet->settings, "metric")) {
-		give(to, &seconds, mean);
+		give(to, "seconds", "s", BETTER_LOWER, true, mean);
 		return;
 	}
 	if (!strcmp(better, "lower"))
-		give(to, &time, mean);
+		give(to, "value", "mean over guests", BETTER_LOWER, true, mean);
 	else
-		give(to, &rate, fleet->value);
-	seconds.headline = false;
-	give(to, &seconds, fleet->seconds / fleet->guests);
+		give(to, "value", "sum over guests", BETTER_HIGHER, true,
+		     fleet->value);
+	give(to, "seconds", "s", BETTER_LOWER, false,
+	     fleet->seconds / fleet->guests);
+}
+
+/*
+ * The host's window opens only once the last guest has answered, so under load
+ * it is shorter than the guests'. Rates allow for that, and totals cannot.
+ */
+static void give_counter(GArray *to, const struct host_counter *counter,
+			 json_object *record)
+{
+	double window_ns = json_get_number(record, "window.end_ns") -
+			   json_get_number(record, "window.start_ns");
+	double total =
+		json_get_number(json_get(record, "counters"), counter->name);
+	g_autofree char *name = g_strconcat(counter->name, "_per_s", NULL);
+	g_autofree char *unit = g_strconcat(counter->unit, "/s", NULL);
+
+	if (counter->unit)
+		give(to, counter->name, counter->unit, BETTER_LOWER, false,
+		     total);
+	if (counter->rate)
+		give(to, name, unit, BETTER_LOWER, false,
+		     total * NSEC_PER_SEC / window_ns);
+	if (counter->share)
+		give(to, counter->share, "% of the time", BETTER_LOWER, false,
+		     total * 100 / window_ns);
 }
 
 static void give_host(GArray *to, json_object *record)
 {
-	double window_ns = json_get_number(record, "window.end_ns") -
-			   json_get_number(record, "window.start_ns");
-	const struct host_rule *rule;
+	unsigned int rank;
 
-	for (rule = host_rules; rule < host_rules + ARRAY_SIZE(host_rules);
-	     rule++) {
-		struct metric metric = { (char *)rule->name, (char *)rule->unit,
-					 BETTER_LOWER, false };
-		double value = json_get_number(json_get(record, "counters"),
-					       rule->counter);
-
-		give(to, &metric,
-		     rule->per_ns ? value * rule->per_ns / window_ns : value);
-	}
+	for (rank = 0; rank <= G_MAXUINT8; rank++)
+		for_each_counter(counter)
+			if (counter->rank == rank)
+				give_counter(to, counter, record);
 }
 
 GArray *figures_measure(struct repeat *repeat, json_object *settings,

@@ -234,10 +234,13 @@ static bool read_host(struct reader *reader, GError **error)
 		double from_ns = (double)last.time_ns - reader->origin_ns;
 		double to_ns = (double)next.time_ns - reader->origin_ns;
 
-		spread(reader, LANE_SWAP_INS, from_ns, to_ns, last.swap_ins,
-		       next.swap_ins);
-		spread(reader, LANE_EXITS, from_ns, to_ns, last.exits,
-		       next.exits);
+		for_each_counter(counter)
+			if (counter->lane)
+				spread(reader,
+				       LANE_HOST + (counter - host_counters),
+				       from_ns, to_ns,
+				       COUNTER_IN(&last, counter),
+				       COUNTER_IN(&next, counter));
 	}
 	return !*error;
 }

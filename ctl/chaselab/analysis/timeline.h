@@ -16,9 +16,8 @@ enum lane {
 	LANE_STALLED, /* guests that stalled in the column */
 	LANE_GAP, /* the longest, in ns */
 	LANE_STEAL, /* percent */
-	LANE_SWAP_INS, /* a second */
-	LANE_EXITS, /* a second */
-	LANES,
+	LANE_HOST, /* from here on host_counters[], a second, if they have a lane */
+	LANES = LANE_HOST + HOST_COUNTERS,
 };
 
 /* Successive intervals in which one of a guest's jobs completed nothing. */

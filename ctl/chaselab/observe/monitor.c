@@ -8,19 +8,13 @@
 #define PERIOD_PER_FILE_MS 5
 #define MIN_PERIOD_MS	   100
 
-/* The counters of a guest or of the fleet at one moment. */
-struct reading {
-	struct host_sample sample;
-	u64 run_ns;
-};
-
 struct watched {
 	pid_t pid;
 	pid_t *tids;
 	unsigned int vcpus;
 	char *cgroup_dir;
 	char *kvm_dir;
-	struct reading first, last;
+	struct host_sample first, last;
 	json_object *kvm_first;
 	json_object *kvm; /* over the window */
 };
@@ -33,7 +27,7 @@ struct monitor {
 	GPtrArray *guests;
 	unsigned int timer;
 	bool closed;
-	struct reading first, last;
+	struct host_sample first, last;
 };
 
 static void watched_free(void *data)
@@ -75,77 +69,72 @@ void monitor_add_guest(struct monitor *monitor,
 	g_ptr_array_add(monitor->guests, watched);
 }
 
-static void read_cgroup(const char *dir, struct host_sample *sample)
+static bool is_summed(const struct host_counter *counter)
 {
-	sample->swap_ins = counter_field(dir, "memory.stat", "pswpin");
-	sample->refaults =
-		counter_field(dir, "memory.stat", "workingset_refault*");
-	sample->cpu_pressure_ns = counter_pressure_ns(dir, "cpu.pressure");
-	sample->memory_pressure_ns =
-		counter_pressure_ns(dir, "memory.pressure");
+	return counter->source >= SOURCE_KVM;
 }
 
-static void read_whole_host(struct host_sample *sample)
+/* Of the cgroup @dir, or with NULL of the whole host. */
+static u64 read_shared(const struct host_counter *counter, const char *dir)
 {
-	sample->refaults =
-		counter_field("/proc", "vmstat", "workingset_refault*");
-	sample->cpu_pressure_ns = counter_pressure_ns("/proc/pressure", "cpu");
-	sample->memory_pressure_ns =
-		counter_pressure_ns("/proc/pressure", "memory");
+	const char *file = dir ? counter->file : counter->proc_file;
+
+	if (counter->source == SOURCE_PRESSURE)
+		return counter_pressure_ns(dir ?: "/proc", file);
+	return counter_field(dir ?: "/proc", file, counter->key);
 }
 
 /* What only the window's edges need. */
-static void read_guest_memory(const struct watched *guest,
-			      struct host_sample *sample)
+static void read_guest_cgroup(struct watched *guest)
 {
-	if (guest->cgroup_dir) {
-		read_cgroup(guest->cgroup_dir, sample);
-		return;
-	}
-	sample->swap_ins = SAMPLE_UNKNOWN;
-	sample->refaults = SAMPLE_UNKNOWN;
-	sample->cpu_pressure_ns = SAMPLE_UNKNOWN;
-	sample->memory_pressure_ns = SAMPLE_UNKNOWN;
+	for_each_counter(counter)
+		if (!is_summed(counter))
+			COUNTER_IN(&guest->last, counter) =
+				guest->cgroup_dir ?
+					read_shared(counter,
+						    guest->cgroup_dir) :
+					SAMPLE_UNKNOWN;
 }
 
-static void read_guest_cpus(const struct watched *guest, struct reading *now)
+static void add_guest_part(struct host_sample *fleet, struct watched *guest)
 {
 	struct thread_time time =
 		counter_threads(guest->pid, guest->tids, guest->vcpus);
 
-	now->run_ns = time.run_ns;
-	now->sample.run_delay_ns = time.delay_ns;
-	now->sample.exits = guest->kvm_dir ?
-				    counter_file(guest->kvm_dir, "exits") :
-				    SAMPLE_UNKNOWN;
+	for_each_counter(counter) {
+		u64 value = SAMPLE_UNKNOWN;
+
+		if (!is_summed(counter))
+			continue;
+		if (counter->source == SOURCE_VCPU_RUN)
+			value = time.run_ns;
+		else if (counter->source == SOURCE_VCPU_DELAY)
+			value = time.delay_ns;
+		else if (guest->kvm_dir)
+			value = counter_file(guest->kvm_dir, counter->file);
+		COUNTER_IN(&guest->last, counter) = value;
+		COUNTER_IN(fleet, counter) =
+			counter_sum(COUNTER_IN(fleet, counter), value);
+	}
 }
 
 /* Leaves the fleet's and each guest's reading in their "last". */
 static void take_sample(struct monitor *monitor)
 {
-	struct reading *now = &monitor->last;
-	struct host_sample *sample = &now->sample;
+	struct host_sample *now = &monitor->last;
 	unsigned int i;
 
-	*now = (struct reading){ 0 };
-	sample->time_ns = g_get_monotonic_time() * NSEC_PER_USEC;
-	if (monitor->cgroup_dir)
-		read_cgroup(monitor->cgroup_dir, sample);
-	else
-		read_whole_host(sample);
-	/* Only recent kernels count these for each cgroup. */
-	sample->swap_ins = counter_field("/proc", "vmstat", "pswpin");
-	for (i = 0; i < monitor->guests->len; i++) {
-		struct watched *guest = monitor->guests->pdata[i];
-		const struct host_sample *part = &guest->last.sample;
+	now->time_ns = g_get_monotonic_time() * NSEC_PER_USEC;
+	for_each_counter(counter) {
+		const char *dir = counter->whole_host ? NULL :
+							monitor->cgroup_dir;
 
-		read_guest_cpus(guest, &guest->last);
-		now->run_ns = counter_sum(now->run_ns, guest->last.run_ns);
-		sample->run_delay_ns =
-			counter_sum(sample->run_delay_ns, part->run_delay_ns);
-		sample->exits = counter_sum(sample->exits, part->exits);
+		COUNTER_IN(now, counter) =
+			is_summed(counter) ? 0 : read_shared(counter, dir);
 	}
-	monitor->sink(sample, monitor->data);
+	for (i = 0; i < monitor->guests->len; i++)
+		add_guest_part(now, monitor->guests->pdata[i]);
+	monitor->sink(now, monitor->data);
 }
 
 static gboolean on_timer(void *data)
@@ -177,8 +166,8 @@ void monitor_start(struct monitor *monitor)
 	for (i = 0; i < monitor->guests->len; i++) {
 		struct watched *guest = monitor->guests->pdata[i];
 
+		read_guest_cgroup(guest);
 		guest->first = guest->last;
-		read_guest_memory(guest, &guest->first.sample);
 		guest->kvm_first = kvmstat_read(guest->kvm_dir);
 	}
 	monitor->timer = g_timeout_add(period_ms(monitor), on_timer, monitor);
@@ -196,39 +185,26 @@ void monitor_stop(struct monitor *monitor)
 		struct watched *guest = monitor->guests->pdata[i];
 		g_autoptr(json_object) last = kvmstat_read(guest->kvm_dir);
 
-		read_guest_memory(guest, &guest->last.sample);
+		read_guest_cgroup(guest);
 		guest->kvm = kvmstat_between(guest->kvm_first, last);
 	}
 	monitor->closed = true;
 }
 
-static void add_growth(json_object *counters, const char *key, u64 last,
-		       u64 first)
+static json_object *between(const struct host_sample *first,
+			    const struct host_sample *last)
 {
-	u64 growth = counter_difference(last, first);
-
-	if (growth == SAMPLE_UNKNOWN)
-		json_set_text(counters, key, NULL);
-	else
-		json_set_u64(counters, key, growth);
-}
-
-static json_object *between(const struct reading *first,
-			    const struct reading *last)
-{
-	const struct host_sample *from = &first->sample, *to = &last->sample;
 	json_object *counters = json_object_new_object();
 
-	add_growth(counters, "swap_ins", to->swap_ins, from->swap_ins);
-	add_growth(counters, "refaults", to->refaults, from->refaults);
-	add_growth(counters, "cpu_pressure_ns", to->cpu_pressure_ns,
-		   from->cpu_pressure_ns);
-	add_growth(counters, "memory_pressure_ns", to->memory_pressure_ns,
-		   from->memory_pressure_ns);
-	add_growth(counters, "run_ns", last->run_ns, first->run_ns);
-	add_growth(counters, "run_delay_ns", to->run_delay_ns,
-		   from->run_delay_ns);
-	add_growth(counters, "exits", to->exits, from->exits);
+	for_each_counter(counter) {
+		u64 growth = counter_difference(COUNTER_IN(last, counter),
+						COUNTER_IN(first, counter));
+
+		if (growth == SAMPLE_UNKNOWN)
+			json_set_ref(counters, counter->name, NULL);
+		else
+			json_set_u64(counters, counter->name, growth);
+	}
 	return counters;
 }
 

@@ -25,19 +25,26 @@ static const char *const shades[SHADES] = { "#eff6fc", "#d2e5f4", "#aed0e9",
 					    "#83b6dc", "#5899ca", "#3579b6",
 					    "#1a5a9c", "#0a3b75" };
 
-static const struct {
+static const struct style {
 	const char *title;
 	const char *colour;
 	enum axis_unit unit;
 	double height;
-} styles[LANES] = {
+} styles[LANE_HOST] = {
 	[LANE_RATE] = { "throughput", "#0072b2", AXIS_NUMBER, 90 },
 	[LANE_STALLED] = { "stalled (guests)", STALL_COLOUR, AXIS_NUMBER, 36 },
 	[LANE_GAP] = { "longest gap (time)", "#e69f00", AXIS_NANOSECONDS, 36 },
 	[LANE_STEAL] = { "steal (% of vCPU time)", "#cc79a7", AXIS_NUMBER, 36 },
-	[LANE_SWAP_INS] = { "swap-ins (pages/s)", "#009e73", AXIS_NUMBER, 36 },
-	[LANE_EXITS] = { "exits (1/s)", "#56b4e9", AXIS_NUMBER, 36 },
 };
+
+static struct style style_of(enum lane lane)
+{
+	if (lane < LANE_HOST)
+		return styles[lane];
+	return (struct style){ host_counters[lane - LANE_HOST].lane,
+			       host_counters[lane - LANE_HOST].colour,
+			       AXIS_NUMBER, 36 };
+}
 
 static double largest(const double *values, size_t count)
 {
@@ -66,7 +73,7 @@ static void draw_area(const struct plot *plot, const struct timeline *timeline,
 
 	open_columns(plot->out, timeline, plot->y.start, -1);
 	g_string_append_printf(plot->out, "<path fill=\"%s\" d=\"M0 0",
-			       styles[lane].colour);
+			       style_of(lane).colour);
 	for (column = 0; column < timeline->columns; column++) {
 		double value = timeline->lanes[lane][column];
 		long height =
@@ -114,9 +121,9 @@ static double draw_lane(struct plot *plot, const struct timeline *timeline,
 	double max = largest(timeline->lanes[lane], timeline->columns);
 	g_autofree char *title =
 		lane == LANE_RATE ?
-			g_strdup_printf("%s (%s/s)", styles[lane].title,
+			g_strdup_printf("%s (%s/s)", style_of(lane).title,
 					timeline->op_unit ?: "ops") :
-			g_strdup(styles[lane].title);
+			g_strdup(style_of(lane).title);
 
 	if (!(max > 0)) {
 		g_autofree char *text = g_strconcat(
@@ -128,10 +135,10 @@ static double draw_lane(struct plot *plot, const struct timeline *timeline,
 	top += TITLE_HEIGHT;
 	plot->y = (struct axis){ 0,
 				 max,
-				 top + styles[lane].height,
+				 top + style_of(lane).height,
 				 top,
 				 false,
-				 styles[lane].unit,
+				 style_of(lane).unit,
 				 lane == LANE_RATE ? 4 : 2 };
 	if (lane == LANE_STALLED && max <= 1)
 		plot->y.ticks = 1;
@@ -263,7 +270,8 @@ void part_lanes(GString *out, const struct timeline *timeline)
 	enum lane lane;
 
 	for (lane = 0; lane < LANES; lane++)
-		bottom = draw_lane(&plot, timeline, lane, bottom);
+		if (style_of(lane).title)
+			bottom = draw_lane(&plot, timeline, lane, bottom);
 	bottom = draw_heat(&plot, timeline, bottom);
 	plot.y.end = bottom;
 	plot.y.start = bottom + 4;

@@ -79,16 +79,18 @@ static void tell_left_out(GString *out, const GArray *list, unsigned int kept)
 /* Cuts @list to what has room, and returns the columns that each may have. */
 static unsigned int fit_budget(GString *out, GArray *list)
 {
-	size_t fixed = 0, per_column = 0;
+	size_t fixed = 0, per_column = 0, lanes = LANE_HOST;
 	unsigned int kept;
 
+	for_each_counter(counter)
+		lanes += !!counter->lane;
 	g_array_sort(list, by_interest);
 	for (kept = 0; kept < list->len; kept++) {
 		size_t guests = g_array_index(list, struct candidate, kept)
 					.repeat->guests;
 		size_t more_fixed =
 			fixed + FIXED_BYTES + guests * BYTES_PER_GUEST;
-		size_t more = per_column + (guests + LANES) * BYTES_PER_CELL;
+		size_t more = per_column + (guests + lanes) * BYTES_PER_CELL;
 
 		if (more_fixed + more * MIN_COLUMNS > REPORT_TIMELINE_BYTES)
 			break;

@@ -51,12 +51,45 @@ struct guest_sample {
  */
 struct host_sample {
 	u64 time_ns; /* the host's CLOCK_MONOTONIC */
-	u64 swap_ins; /* pages */
-	u64 refaults; /* pages */
-	u64 cpu_pressure_ns; /* PSI "some" */
-	u64 memory_pressure_ns; /* PSI "some" */
-	u64 run_delay_ns; /* of the vCPU threads */
-	u64 exits;
+#define COUNTER(field, ...) u64 field;
+#include "results/counters.def"
 };
+
+#define HOST_COUNTERS (sizeof(struct host_sample) / sizeof(u64) - 1)
+
+/* Those from SOURCE_KVM on are read for each guest, and added up. */
+enum counter_source {
+	SOURCE_FIELD, /* the lines @key of a cgroup's @file */
+	SOURCE_PRESSURE, /* "some" in a cgroup's PSI @file */
+	SOURCE_KVM, /* @file in the VM's debugfs directory */
+	SOURCE_VCPU_RUN, /* the vCPU threads' time on a CPU */
+	SOURCE_VCPU_DELAY, /* and waiting for one */
+};
+
+/* A row of results/counters.def. */
+struct host_counter {
+	const char *name;
+	size_t offset; /* in struct host_sample */
+	enum counter_source source;
+	const char *file;
+	const char *key;
+	const char *proc_file; /* in /proc, for a fleet without a cgroup */
+	bool whole_host; /* take that one for any fleet */
+	u8 rank; /* the place of its metrics among the others' */
+	const char *unit; /* if its total is a metric */
+	bool rate; /* NAME_per_s is one too */
+	const char *share; /* the metric that is its share of the window */
+	const char *lane; /* the title of its rate, if timelines show that */
+	const char *colour;
+};
+
+extern const struct host_counter host_counters[HOST_COUNTERS];
+
+#define for_each_counter(counter)                                \
+	for (const struct host_counter *counter = host_counters; \
+	     counter < host_counters + HOST_COUNTERS; counter++)
+
+#define COUNTER_IN(sample, counter) \
+	G_STRUCT_MEMBER(u64, sample, (counter)->offset)
 
 #endif /* RESULTS_FORMAT_H */

@@ -23,15 +23,17 @@ static const struct series_column guest_columns[] = {
 	{}
 };
 
-static const struct series_column host_columns[] = {
-	{ COLUMN(host_sample, time_ns) },
-	{ COLUMN(host_sample, swap_ins) },
-	{ COLUMN(host_sample, refaults) },
-	{ COLUMN(host_sample, cpu_pressure_ns) },
-	{ COLUMN(host_sample, memory_pressure_ns) },
-	{ COLUMN(host_sample, run_delay_ns) },
-	{ COLUMN(host_sample, exits) },
-	{}
+static const struct series_column host_columns[] = { { COLUMN(host_sample,
+							      time_ns) },
+#define SAMPLED(field) { COLUMN(host_sample, field) },
+#define TOTAL(field)
+#define COUNTER(field, kept, ...) kept(field)
+#include "results/counters.def"
+						     {} };
+
+const struct host_counter host_counters[HOST_COUNTERS] = {
+#define COUNTER(field, kept, ...) { COLUMN(host_sample, field), __VA_ARGS__ },
+#include "results/counters.def"
 };
 
 const struct series_kind series_of_guests = { REPEAT_SAMPLES, guest_columns };
