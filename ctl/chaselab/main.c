@@ -36,6 +36,21 @@ static void usage(FILE *out)
 	      out);
 }
 
+static int run(const struct command *command, int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (command->run(command, argc, argv, &error))
+		return STATUS_OK;
+	if (*error->message)
+		g_printerr("chaselab: %s\n", error->message);
+	if (error->domain != LAB_ERROR)
+		return STATUS_FAILED;
+	if (*error->message && error->code == LAB_ERROR_USAGE)
+		g_printerr("Try 'chaselab %s --help'.\n", command->name);
+	return error->code;
+}
+
 static int dispatch(int argc, char **argv)
 {
 	const struct command *const *entry;
@@ -55,7 +70,7 @@ static int dispatch(int argc, char **argv)
 	}
 	for (entry = commands; entry < commands_end; entry++)
 		if (!strcmp(argv[0], (*entry)->name))
-			return (*entry)->run(*entry, argc, argv);
+			return run(*entry, argc, argv);
 
 	fprintf(stderr, "chaselab: unknown command '%s'\n", argv[0]);
 	usage(stderr);

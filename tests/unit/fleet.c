@@ -17,6 +17,7 @@
 #include "fleet/parse.h"
 #include "fleet/placement.h"
 #include "image/kernel.h"
+#include "machine/provider.h"
 #include "unit/support/scratch.h"
 #include "util/loop.h"
 #include "util/process.h"
@@ -145,22 +146,23 @@ static void a_late_last_ping_is_a_warning(void **state G_GNUC_UNUSED)
 {
 	const struct settings settings = { .vcpus = 1 };
 	struct fleet fleet = { .settings = &settings, .count = 1 };
+	const struct machine_kind kind = { .name = "a socket" };
 	g_autoptr(GString) log = g_string_new(NULL);
-	struct vm silent = { .pid = getpid(), .log = log };
+	struct machine silent = { .kind = &kind, .pid = getpid(), .log = log };
 	int port[2];
 
 	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, port), 0);
-	silent.fds[VM_PORT] = port[0];
+	silent.fds[MACHINE_PORT] = port[0];
 	link_init(&silent.link);
 	fleet_init(&fleet);
-	fleet.members->vm = &silent;
+	fleet.members->machine = &silent;
 	assert_true(fleet_resync_clocks(&fleet));
 	assert_null(fleet.failure);
-	assert_non_null(strstr(fleet.warnings->pdata[0], "guest 0 hung"));
+	assert_non_null(strstr(json_pretty(fleet.warnings), "guest 0 hung"));
 	fleet_fail(fleet.members, "gave no usable statistics");
 	assert_false(fleet_resync_clocks(&fleet));
 	assert_non_null(fleet.failure);
-	fleet.members->vm = NULL;
+	fleet.members->machine = NULL;
 	fleet_clear(&fleet);
 	link_clear(&silent.link);
 	close(port[0]);

@@ -10,11 +10,12 @@
 #include <glib/gstdio.h>
 
 #include "experiment/experiment.h"
+#include "experiment/setting.h"
 #include "host/attribute.h"
 #include "host/build_id.h"
 #include "host/cgroups.h"
 #include "host/describe.h"
-#include "host/survey.h"
+#include "host/knobs.h"
 #include "host/sysfs.h"
 #include "unit/support/scratch.h"
 #include "util/argv.h"
@@ -28,6 +29,7 @@
 static char *root;
 static char *pristine;
 static struct host *host;
+static json_object *warnings;
 
 static void run(const char *const *argv)
 {
@@ -53,6 +55,7 @@ static void make_host(const char *vendor, const char *flaw)
 	g_setenv("CHASELAB_HOST_ROOT", root, true);
 	pristine = snapshot();
 	host = host_new();
+	warnings = json_object_new_array();
 }
 
 /* Whatever a test did or failed to do, the host ends as it began. */
@@ -64,6 +67,7 @@ static int check_restored(void **state G_GNUC_UNUSED)
 	now = snapshot();
 	assert_string_equal(now, pristine);
 	assert_int_equal(journal_count_dead(), 0);
+	g_clear_pointer(&warnings, json_object_put);
 	g_clear_pointer(&pristine, g_free);
 	g_clear_pointer(&root, scratch_free);
 	return 0;
@@ -104,7 +108,7 @@ static void apply(const char *lines)
 	g_autoptr(experiment_t) experiment = parse(lines);
 	g_autoptr(GError) error = NULL;
 
-	if (!host_apply(host, &experiment->cells->settings, &error))
+	if (!host_apply(host, &experiment->cells->settings, warnings, &error))
 		fail_msg("%s", error->message);
 }
 
@@ -113,7 +117,8 @@ static void refused(const char *lines, const char *reason)
 	g_autoptr(experiment_t) experiment = parse(lines);
 	g_autoptr(GError) error = NULL;
 
-	assert_false(host_apply(host, &experiment->cells->settings, &error));
+	assert_false(host_apply(host, &experiment->cells->settings, warnings,
+				&error));
 	if (!strstr(error->message, reason))
 		fail_msg("'%s' lacks '%s'", error->message, reason);
 }
@@ -161,7 +166,7 @@ static bool lacks_swap(const char *lines)
 	g_autoptr(GPtrArray) lacks = argv_new();
 	g_autofree char *all = NULL;
 
-	survey_lacks(&experiment->cells[0].settings, lacks);
+	knobs_check(&experiment->cells[0].settings, NULL, lacks);
 	all = g_strjoinv("\n", (char **)lacks->pdata);
 	return strstr(all, "no swap");
 }
@@ -281,7 +286,7 @@ static void memory_knobs(void **state G_GNUC_UNUSED)
 	expect(THP_FILE, "never");
 	expect(THP_DIR "/hugepages-2048kB/enabled", "inherit");
 	expect(LRU_GEN_FILE, "n");
-	assert_null(host_warnings(host)[0]);
+	assert_int_equal(json_count(warnings, ""), 0);
 	apply("");
 	expect(THP_DIR "/hugepages-2048kB/enabled", "always");
 }
@@ -449,6 +454,29 @@ static void only_limits_need_cgroups(void **state G_GNUC_UNUSED)
 	assert_true(cgroups_remove(groups, NULL));
 }
 
+static void only_a_known_knob_is_taken(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(experiment_t) experiment = parse("");
+	struct settings *settings = &experiment->cells->settings;
+	const struct host_setting unknown = { "ksm", "zram:1g" };
+	const struct setting *setting;
+	g_autoptr(GError) refusal = NULL;
+
+	make_host("intel", NULL);
+	for (setting = setting_table; setting->name; setting++) {
+		g_autoptr(GError) error = NULL;
+
+		knob_check(setting->name, "1", settings, &error);
+		assert_int_equal(error && strstr(error->message, "no way"),
+				 setting->offset != SETTING_ON_HOST);
+	}
+	g_array_append_val(settings->host, unknown);
+	assert_false(host_apply(host, settings, warnings, &refusal));
+	assert_string_equal(refusal->message,
+			    "ksm: this version has no way to set it");
+	assert_false(knobs_apply(settings, NULL, warnings, NULL));
+}
+
 #define HOST_TEST(name) cmocka_unit_test_teardown(name, check_restored)
 
 int main(void)
@@ -477,6 +505,7 @@ int main(void)
 		HOST_TEST(nothing_changes_without_a_journal),
 		HOST_TEST(one_run_at_a_time),
 		HOST_TEST(only_limits_need_cgroups),
+		HOST_TEST(only_a_known_knob_is_taken),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

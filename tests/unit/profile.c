@@ -336,38 +336,43 @@ static void cycles_have_a_fixed_period(void **state)
 static void a_repeat_outlives_its_perf(void **state G_GNUC_UNUSED)
 {
 	const struct settings settings = { .vcpus = 1 };
-	const struct guest_image kit = { .kvm = true };
-	struct fleet fleet = { .settings = &settings, .kit = &kit };
+	const struct observed guests = { .settings = &settings, .kvm = true };
+	g_autoptr(json_object) warnings = json_object_new_array();
 	struct observer *profiler = profiler_new(true, NULL);
-	struct repeat_outcome outcome = {};
+	struct repeat_outcome outcome = { .warnings = warnings };
 
-	fleet_init(&fleet);
-	assert_true(profiler->ready(profiler, &fleet, NULL));
-	assert_true(profiler->finish(profiler, NULL, &outcome, fleet.warnings,
-				     NULL));
-	assert_true(profiler->profiles);
-	assert_int_equal(fleet.warnings->len, 1);
-	assert_non_null(strstr(fleet.warnings->pdata[0], "out of room"));
+	assert_true(profiler->ready(profiler, &guests, NULL));
+	assert_true(profiler->finish(profiler, NULL, &outcome, NULL));
+	assert_int_equal(json_count(warnings, ""), 1);
+	assert_non_null(strstr(json_pretty(warnings), "out of room"));
+	assert_non_null(strstr(json_pretty(warnings), "no_profile"));
 	profiler->end(profiler);
 	profiler_free(profiler);
-	fleet_clear(&fleet);
+}
+
+static void blame(void *blamed, unsigned int guest G_GNUC_UNUSED,
+		  const char *what G_GNUC_UNUSED)
+{
+	*(bool *)blamed = true;
 }
 
 static void
 symbols_that_cannot_be_kept_end_no_repeat(void **state G_GNUC_UNUSED)
 {
-	struct member member = {};
-	struct fleet fleet = { .count = 1, .members = &member };
+	bool blamed = false;
+	const struct observed guests = { .count = 1,
+					 .blame = blame,
+					 .data = &blamed };
 	struct rlimit usual, none = {};
 	struct kallsyms *symbols;
 
 	getrlimit(RLIMIT_NOFILE, &usual);
 	none.rlim_max = usual.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &none);
-	symbols = kallsyms_fetch(&fleet);
+	symbols = kallsyms_fetch(&guests);
 	setrlimit(RLIMIT_NOFILE, &usual);
 	assert_non_null(kallsyms_trouble(symbols));
-	assert_true(!fleet.error && !fleet.failure);
+	assert_false(blamed);
 	kallsyms_free(symbols);
 }
 

@@ -18,7 +18,7 @@ struct bench {
 	char *dir;
 	struct experiment *experiment;
 	GArray *trials;
-	struct results_writer *writer;
+	path_lock lock;
 };
 
 static const struct guest_sample sample = { 1, 2,	    3, 4,
@@ -31,17 +31,17 @@ static int set_up(void **state)
 	bench->dir = scratch_new();
 	bench->experiment = experiment_parse("x.ini", TEXT, strlen(TEXT), NULL);
 	bench->trials = schedule_new(bench->experiment, SHARD_WHOLE, NULL);
-	bench->writer = results_writer_open(bench->dir, bench->experiment,
-					    SHARD_WHOLE, false, NULL);
+	bench->lock = results_open(bench->dir, bench->experiment, SHARD_WHOLE,
+				   false, NULL);
 	*state = bench;
-	return !bench->writer;
+	return bench->lock < 0;
 }
 
 static int tear_down(void **state)
 {
 	struct bench *bench = *state;
 
-	results_writer_free(bench->writer);
+	paths_unlock(bench->lock);
 	g_array_unref(bench->trials);
 	experiment_free(bench->experiment);
 	scratch_free(bench->dir);
@@ -61,7 +61,7 @@ static bool write_repeat(struct bench *bench, unsigned int index,
 			 const struct repeat_outcome *outcome)
 {
 	struct repeat_writer *repeat =
-		repeat_writer_open(bench->writer, trial_at(bench, index), NULL);
+		repeat_writer_open(bench->dir, trial_at(bench, index), NULL);
 	bool ok;
 
 	if (!repeat)
@@ -82,8 +82,8 @@ static void assert_reopening(struct bench *bench, const char *text,
 		experiment_parse("y.ini", text, strlen(text), NULL);
 	g_autoptr(GError) error = NULL;
 
-	assert_null(
-		results_writer_open(bench->dir, other, shard, resume, &error));
+	assert_int_equal(results_open(bench->dir, other, shard, resume, &error),
+			 -1);
 	if (!strstr(error->message, wanted))
 		fail_msg("no '%s' in '%s'", wanted, error->message);
 }
@@ -127,7 +127,7 @@ static void resume_goes_on_and_nothing_overwrites(void **state)
 	assert_true(write_repeat(bench, 0, 1, &good));
 	assert_false(write_repeat(bench, 1, 1, NULL));
 	assert_reopening(bench, TEXT, SHARD_WHOLE, true, "another chaselab");
-	g_clear_pointer(&bench->writer, results_writer_free);
+	paths_unlock(bench->lock);
 
 	assert_reopening(bench, TEXT, SHARD_WHOLE, false, "never overwritten");
 	assert_reopening(bench, TEXT "vcpus = 4", SHARD_WHOLE, true,
@@ -137,10 +137,10 @@ static void resume_goes_on_and_nothing_overwrites(void **state)
 	assert_reopening(bench, TEXT, (struct shard){ 1, 2 }, true,
 			 "--shard 1/1");
 
-	bench->writer = results_writer_open(bench->dir, bench->experiment,
-					    SHARD_WHOLE, true, NULL);
-	assert_true(results_writer_has(bench->writer, trial_at(bench, 0)));
-	assert_false(results_writer_has(bench->writer, trial_at(bench, 1)));
+	bench->lock = results_open(bench->dir, bench->experiment, SHARD_WHOLE,
+				   true, NULL);
+	assert_true(repeat_is_saved(bench->dir, trial_at(bench, 0)));
+	assert_false(repeat_is_saved(bench->dir, trial_at(bench, 1)));
 	assert_false(write_repeat(bench, 0, 1, &good));
 	assert_true(write_repeat(bench, 1, 1, &good));
 }
@@ -194,7 +194,7 @@ static void a_repeat_gives_its_own_figures(void **state)
 	g_autoptr(json_object) stats = json_parse(text, strlen(text), NULL);
 	const struct guest_record guest = { .stats = stats };
 	struct repeat_writer *repeat =
-		repeat_writer_open(bench->writer, trial_at(bench, 1), NULL);
+		repeat_writer_open(bench->dir, trial_at(bench, 1), NULL);
 	g_autoptr(GArray) figures = NULL;
 	const struct figure_value *figure;
 

@@ -34,12 +34,3 @@ bool command_parse(const struct command *self, const GOptionEntry *options,
 	}
 	return true;
 }
-
-int command_failed(const struct command *self, const GError *error)
-{
-	g_printerr("chaselab: %s\n", error->message);
-	if (!g_error_matches(error, LAB_ERROR, LAB_ERROR_USAGE))
-		return STATUS_FAILED;
-	g_printerr("Try 'chaselab %s --help'.\n", self->name);
-	return STATUS_USAGE;
-}

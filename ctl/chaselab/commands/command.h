@@ -11,14 +11,15 @@
  * @operands: what follows the options in the usage line
  * @summary: one line for the list of commands; NULL hides an internal one
  * @example: a whole command line, for --help
- * @run: gets the command's name as argv[0], and returns an exit status
+ * @run: gets the command's name as argv[0]
  */
 struct command {
 	const char *name;
 	const char *operands;
 	const char *summary;
 	const char *example;
-	int (*run)(const struct command *self, int argc, char **argv);
+	bool (*run)(const struct command *self, int argc, char **argv,
+		    GError **error);
 };
 
 /* Adds a struct command to the linker's table, as the kernel does initcalls. */
@@ -38,8 +39,5 @@ struct command {
  */
 bool command_parse(const struct command *self, const GOptionEntry *options,
 		   int *argc, char ***argv, GError **error);
-
-/* Prints @error, and returns the exit status that goes with it. */
-int command_failed(const struct command *self, const GError *error);
 
 #endif /* COMMANDS_COMMAND_H */

@@ -2,8 +2,8 @@
 #include "commands/command.h"
 #include "output/compare.h"
 
-static bool compare(const struct command *self, int argc, char **argv,
-		    GError **error)
+static bool run(const struct command *self, int argc, char **argv,
+		GError **error)
 {
 	gboolean json = FALSE, csv = FALSE, markdown = FALSE;
 	const GOptionEntry options[] = {
@@ -32,14 +32,6 @@ static bool compare(const struct command *self, int argc, char **argv,
 	else if (markdown)
 		form = COMPARE_MARKDOWN;
 	return compare_paths((const char *const *)argv, argc, form, error);
-}
-
-static int run(const struct command *self, int argc, char **argv)
-{
-	g_autoptr(GError) error = NULL;
-
-	return compare(self, argc, argv, &error) ? STATUS_OK :
-						   command_failed(self, error);
 }
 
 static const struct command command = {

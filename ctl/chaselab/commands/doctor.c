@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab doctor: what this host can measure, and how to mend the rest. */
 #include "commands/command.h"
-#include "doctor/checks.h"
 #include "host/describe.h"
 #include "lib/human.h"
+#include "runner/preflight.h"
 #include "util/json.h"
 
 #define INDENT	"               "
@@ -45,32 +45,28 @@ static bool examine(GError **error)
 	bool usable = true;
 
 	print_host();
-	for (check = doctor_checks; check->name; check++) {
+	for (check = preflight_checks; check->name; check++) {
 		g_autoptr(GError) cause = NULL;
-		bool ok = check->run(&cause);
+		bool ok = check->probe(&cause);
 
 		printf("%-4s %-9s %s\n", ok ? "yes" : "NO", check->name,
 		       check->offers);
 		if (!ok)
 			print_remedy(cause->message);
-		if (!ok && check->essential)
+		if (!ok && check->flags & CHECK_ESSENTIAL)
 			usable = false;
 		fflush(stdout);
 	}
 	return usable || lab_fail(error, "this host cannot boot a guest yet");
 }
 
-static int run(const struct command *self, int argc, char **argv)
+static bool run(const struct command *self, int argc, char **argv,
+		GError **error)
 {
-	g_autoptr(GError) error = NULL;
-
-	if (command_parse(self, NULL, &argc, &argv, &error)) {
-		if (argc)
-			lab_usage(&error, "unexpected argument '%s'", argv[0]);
-		else if (examine(&error))
-			return STATUS_OK;
-	}
-	return command_failed(self, error);
+	if (!command_parse(self, NULL, &argc, &argv, error))
+		return false;
+	return argc ? lab_usage(error, "unexpected argument '%s'", argv[0]) :
+		      examine(error);
 }
 
 static const struct command command = {

@@ -5,7 +5,7 @@
 #include "commands/command.h"
 #include "fleet/single.h"
 #include "host/cpus.h"
-#include "nested/nested.h"
+#include "site/nested_host.h"
 #include "util/loop.h"
 
 #define DEFAULT_VCPUS  2
@@ -68,14 +68,14 @@ static bool parse_numbers(struct single *single, GError **error)
 	u64 vcpus = DEFAULT_VCPUS;
 
 	if (given.vcpus && (kchase_parse_count(given.vcpus, &vcpus) || !vcpus ||
-			    vcpus > VM_MAX_VCPUS))
+			    vcpus > MACHINE_MAX_VCPUS))
 		return lab_usage(error, "--vcpus is '%s', not from 1 to %d",
-				 given.vcpus, VM_MAX_VCPUS);
+				 given.vcpus, MACHINE_MAX_VCPUS);
 	single->config.vcpus = vcpus;
-	if (kchase_parse_size(memory, bytes) || *bytes < VM_MIN_MEMORY)
+	if (kchase_parse_size(memory, bytes) || *bytes < MACHINE_MIN_MEMORY)
 		return lab_usage(error,
 				 "--memory is '%s', not a size of %lum or more",
-				 memory, VM_MIN_MEMORY >> 20);
+				 memory, MACHINE_MIN_MEMORY >> 20);
 	if (given.timeout &&
 	    (kchase_parse_time(given.timeout, &single->timeout_ns) ||
 	     !single->timeout_ns))
@@ -145,19 +145,18 @@ static int execute(const char *const *words, GError **error)
 	return single_run(&single, words, error);
 }
 
-static int run(const struct command *self, int argc, char **argv)
+static bool run(const struct command *self, int argc, char **argv,
+		GError **error)
 {
-	g_autoptr(GError) error = NULL;
-	int status = -1;
+	int status;
 
-	if (!command_parse(self, options, &argc, &argv, &error))
-		return command_failed(self, error);
+	if (!command_parse(self, options, &argc, &argv, error))
+		return false;
+	if (!argc)
+		return lab_usage(error, "there is no command to run");
 	argv[argc] = NULL;
-	if (argc)
-		status = execute((const char *const *)argv, &error);
-	else
-		lab_usage(&error, "there is no command to run");
-	return status < 0 ? command_failed(self, error) : status;
+	status = execute((const char *const *)argv, error);
+	return status >= 0 && lab_exit(error, status);
 }
 
 static const struct command command = {

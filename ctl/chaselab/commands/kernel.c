@@ -6,7 +6,8 @@
 #include "image/kernel.h"
 #include "util/loop.h"
 
-static int run(const struct command *self, int argc, char **argv)
+static bool run(const struct command *self, int argc, char **argv,
+		GError **error)
 {
 	gboolean no_module = FALSE;
 	const GOptionEntry options[] = { { "no-module", 0, 0, G_OPTION_ARG_NONE,
@@ -15,22 +16,19 @@ static int run(const struct command *self, int argc, char **argv)
 					 {} };
 	g_autoptr(kernel_t) kernel = NULL;
 	g_autoptr(GBytes) module = NULL;
-	g_autoptr(GError) error = NULL;
 
-	if (!command_parse(self, options, &argc, &argv, &error))
-		return command_failed(self, error);
-	if (argc > 1) {
-		lab_usage(&error, "name one kernel, or none");
-		return command_failed(self, error);
-	}
+	if (!command_parse(self, options, &argc, &argv, error))
+		return false;
+	if (argc > 1)
+		return lab_usage(error, "name one kernel, or none");
 	loop_catch_signals();
-	kernel = kernel_find(argc ? argv[0] : NULL, &error);
+	kernel = kernel_find(argc ? argv[0] : NULL, error);
 	if (kernel && !no_module)
-		module = kbuild_kchase(kernel, &error);
+		module = kbuild_kchase(kernel, error);
 	if (!kernel || (!no_module && !module))
-		return command_failed(self, error);
+		return false;
 	puts(kernel->build_dir);
-	return STATUS_OK;
+	return true;
 }
 
 static const struct command command = {

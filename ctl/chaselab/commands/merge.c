@@ -3,8 +3,8 @@
 #include "output/compare.h"
 #include "results/merge.h"
 
-static bool merge(const struct command *self, int argc, char **argv,
-		  GError **error)
+static bool run(const struct command *self, int argc, char **argv,
+		GError **error)
 {
 	g_autoptr(GPtrArray) shards =
 		g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
@@ -37,14 +37,6 @@ static bool merge(const struct command *self, int argc, char **argv,
 	if (merged)
 		compare_warn(merged);
 	return merged != NULL;
-}
-
-static int run(const struct command *self, int argc, char **argv)
-{
-	g_autoptr(GError) error = NULL;
-
-	return merge(self, argc, argv, &error) ? STATUS_OK :
-						 command_failed(self, error);
 }
 
 static const struct command command = {

@@ -9,18 +9,14 @@
 #include "commands/command.h"
 #include "util/readonly.h"
 
-static int run(const struct command *self, int argc, char **argv)
+static bool run(const struct command *self G_GNUC_UNUSED, int argc, char **argv,
+		GError **error)
 {
-	g_autoptr(GError) error = NULL;
-
-	if (argc < 2) {
-		lab_usage(&error, "there is no program to run");
-		return command_failed(self, error);
-	}
+	if (argc < 2)
+		return lab_usage(error, "there is no program to run");
 	readonly_enter();
 	execvp(argv[1], argv + 1);
-	lab_fail(&error, "cannot run %s: %s", argv[1], g_strerror(errno));
-	return command_failed(self, error);
+	return lab_fail(error, "cannot run %s: %s", argv[1], g_strerror(errno));
 }
 
 static const struct command command = {

@@ -55,8 +55,8 @@ static bool save(const char *path, const GString *page, GError **error)
 	return ok || lab_fail(error, "%s: %s", path, g_strerror(errno));
 }
 
-static bool report(const struct command *self, int argc, char **argv,
-		   GError **error)
+static bool run(const struct command *self, int argc, char **argv,
+		GError **error)
 {
 	g_autoptr(GString) page = g_string_new(NULL);
 	g_autofree char *output = NULL;
@@ -80,14 +80,6 @@ static bool report(const struct command *self, int argc, char **argv,
 				output);
 	return render(page, (const char *const *)argv, argc, error) &&
 	       save(output, page, error);
-}
-
-static int run(const struct command *self, int argc, char **argv)
-{
-	g_autoptr(GError) error = NULL;
-
-	return report(self, argc, argv, &error) ? STATUS_OK :
-						  command_failed(self, error);
 }
 
 static const struct command command = {

@@ -2,26 +2,23 @@
 #include "commands/command.h"
 #include "host/host.h"
 
-static int restore(const struct command *self, int argc, char **argv)
+static bool run(const struct command *self, int argc, char **argv,
+		GError **error)
 {
 	g_autoptr(GPtrArray) undone = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GError) error = NULL;
 	unsigned int i;
+	bool ok;
 
-	if (!command_parse(self, NULL, &argc, &argv, &error))
-		return command_failed(self, error);
-	if (argc) {
-		lab_usage(&error, "unexpected argument '%s'", argv[0]);
-		return command_failed(self, error);
-	}
-	host_recover(undone, &error);
+	if (!command_parse(self, NULL, &argc, &argv, error))
+		return false;
+	if (argc)
+		return lab_usage(error, "unexpected argument '%s'", argv[0]);
+	ok = host_recover(undone, error);
 	for (i = 0; i < undone->len; i++)
 		printf("undone: %s\n", (char *)undone->pdata[i]);
-	if (error)
-		return command_failed(self, error);
-	if (!undone->len)
+	if (ok && !undone->len)
 		puts("nothing to restore");
-	return STATUS_OK;
+	return ok;
 }
 
 static const struct command command = {
@@ -29,7 +26,7 @@ static const struct command command = {
 	.operands = "",
 	.summary = "Undo the host changes that a killed run left",
 	.example = "sudo chaselab restore",
-	.run = restore,
+	.run = run,
 };
 
 COMMAND_REGISTER(command);

@@ -44,7 +44,8 @@ static bool find_run(pid_t *pid, bool wait, GError **error)
 	return false;
 }
 
-static int run(const struct command *self, int argc, char **argv)
+static bool run(const struct command *self, int argc, char **argv,
+		GError **error)
 {
 	gboolean wait = false;
 	int pid = 0;
@@ -55,16 +56,13 @@ static int run(const struct command *self, int argc, char **argv)
 		  "Wait for a run to start", NULL },
 		{}
 	};
-	g_autoptr(GError) error = NULL;
 
-	if (!command_parse(self, options, &argc, &argv, &error))
-		return command_failed(self, error);
+	if (!command_parse(self, options, &argc, &argv, error))
+		return false;
 	argv[argc] = NULL;
 	loop_catch_signals();
-	if (!find_run(&pid, wait, &error) ||
-	    !viewer_follow(pid, (const char *const *)argv, &error))
-		return command_failed(self, error);
-	return STATUS_OK;
+	return find_run(&pid, wait, error) &&
+	       viewer_follow(pid, (const char *const *)argv, error);
 }
 
 static const struct command command = {

@@ -59,6 +59,4 @@ bool settings_resolve(struct settings *settings,
 		      const struct section *const layers[SECTION_KINDS],
 		      const char *path, GError **error);
 
-void settings_clear(struct settings *settings);
-
 #endif /* EXPERIMENT_SECTIONS_H */

@@ -67,9 +67,9 @@ const char *setting_nearest(const char *key);
 char *setting_normalize(const struct setting *setting, const char *text,
 			GError **error);
 
-/* Stores a normalized @value. A relative path starts from @folder. */
+/* Stores a normalized @value. */
 void setting_store(const struct setting *setting, const char *value,
-		   const char *folder, struct settings *settings);
+		   struct settings *settings);
 
 /* Frees what setting_store() made. */
 void setting_release(const struct setting *setting, struct settings *settings);

@@ -8,7 +8,6 @@ struct resolver {
 	struct settings *settings;
 	const struct section *const *layers;
 	const char *path;
-	const char *folder;
 	GError **error;
 };
 
@@ -139,14 +138,13 @@ static bool check_work(const struct resolver *resolver)
 static gboolean store_value(void *key, void *value, void *data)
 {
 	const struct setting *setting = setting_find(key);
-	const struct resolver *resolver = data;
 	struct host_setting change = { key, value };
+	struct settings *settings = data;
 
 	if (setting->offset == SETTING_ON_HOST)
-		g_array_append_val(resolver->settings->host, change);
+		g_array_append_val(settings->host, change);
 	else
-		setting_store(setting, value, resolver->folder,
-			      resolver->settings);
+		setting_store(setting, value, settings);
 	return FALSE;
 }
 
@@ -155,18 +153,51 @@ static int compare_names(const void *a, const void *b, void *data G_GNUC_UNUSED)
 	return strcmp(a, b);
 }
 
+static void settings_init(struct settings *settings, const char *folder)
+{
+	settings->values = g_tree_new_full(compare_names, NULL, g_free, g_free);
+	settings->host = g_array_new(FALSE, FALSE, sizeof(struct host_setting));
+	settings->folder = g_strdup(folder);
+}
+
+static gboolean save_value(void *name, void *value, void *object)
+{
+	json_set_text(object, name, value);
+	return FALSE;
+}
+
+json_object *settings_save(const struct settings *settings)
+{
+	json_object *values = json_object_new_object();
+
+	g_tree_foreach(settings->values, save_value, values);
+	return values;
+}
+
+bool settings_load(struct settings *settings, json_object *values,
+		   const char *folder, GError **error)
+{
+	settings_init(settings, folder);
+	json_object_object_foreach(values, name, value) {
+		if (!setting_find(name))
+			return lab_fail(error, "unknown setting '%s'", name);
+		set_value(settings, name, json_get_text(value, "", ""));
+	}
+	g_tree_foreach(settings->values, store_value, settings);
+	return true;
+}
+
 bool settings_resolve(struct settings *settings,
 		      const struct section *const layers[SECTION_KINDS],
 		      const char *path, GError **error)
 {
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 	g_autofree char *folder = g_path_get_dirname(absolute);
-	struct resolver resolver = { settings, layers, path, folder, error };
+	struct resolver resolver = { settings, layers, path, error };
 	const struct setting *setting;
 	unsigned int kind;
 
-	settings->values = g_tree_new_full(compare_names, NULL, g_free, g_free);
-	settings->host = g_array_new(FALSE, FALSE, sizeof(struct host_setting));
+	settings_init(settings, folder);
 	if (!check_overlap(&resolver))
 		return false;
 
@@ -178,7 +209,7 @@ bool settings_resolve(struct settings *settings,
 	set_default(settings, "warmup", settings_value(settings, "interval"));
 	if (!check_work(&resolver))
 		return false;
-	g_tree_foreach(settings->values, store_value, &resolver);
+	g_tree_foreach(settings->values, store_value, settings);
 
 	if (settings->job && settings->duration_ns < settings->interval_ns)
 		return lab_fail_at(
@@ -200,6 +231,7 @@ void settings_clear(struct settings *settings)
 			setting_release(setting, settings);
 	g_clear_pointer(&settings->host, g_array_unref);
 	g_clear_pointer(&settings->values, g_tree_unref);
+	g_clear_pointer(&settings->folder, g_free);
 }
 
 unsigned int settings_guests(const struct settings *settings,

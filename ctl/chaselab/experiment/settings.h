@@ -3,10 +3,9 @@
 #ifndef EXPERIMENT_SETTINGS_H
 #define EXPERIMENT_SETTINGS_H
 
-#include <glib.h>
 #include <sched.h>
 
-#include <kchase/base.h>
+#include "util/json.h"
 
 #define SETTINGS_MAX_GUESTS  1024
 #define SETTINGS_MAX_REPEATS 10000
@@ -78,6 +77,8 @@ struct settings {
 
 	/* Every setting that has a value: name to text, in one spelling. */
 	GTree *values;
+
+	char *folder; /* where relative paths start */
 };
 
 static inline bool settings_limit_memory(const struct settings *settings)
@@ -88,6 +89,15 @@ static inline bool settings_limit_memory(const struct settings *settings)
 
 /* The text of the setting @name, or NULL if it has no value. */
 const char *settings_value(const struct settings *settings, const char *name);
+
+/* A new object of name to text, from which settings_load() remakes them. */
+json_object *settings_save(const struct settings *settings);
+
+/* Fills zeroed @settings. Call settings_clear() whatever the outcome. */
+bool settings_load(struct settings *settings, json_object *values,
+		   const char *folder, GError **error);
+
+void settings_clear(struct settings *settings);
 
 /**
  * settings_guests() - the size of the fleet

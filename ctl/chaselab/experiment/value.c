@@ -289,7 +289,7 @@ static char *absolute_path(const char *path, const char *folder)
 }
 
 void setting_store(const struct setting *setting, const char *value,
-		   const char *folder, struct settings *settings)
+		   struct settings *settings)
 {
 	void *field = (char *)settings + setting->offset;
 
@@ -312,12 +312,13 @@ void setting_store(const struct setting *setting, const char *value,
 			g_regex_new(value, G_REGEX_MULTILINE, 0, NULL);
 		break;
 	case SETTING_KERNEL:
-		*(char **)field = strchr(value, '/') ?
-					  absolute_path(value, folder) :
-					  g_strdup(value);
+		*(char **)field =
+			strchr(value, '/') ?
+				absolute_path(value, settings->folder) :
+				g_strdup(value);
 		break;
 	case SETTING_FOLDER:
-		*(char **)field = absolute_path(value, folder);
+		*(char **)field = absolute_path(value, settings->folder);
 		break;
 	case SETTING_TEXT:
 	case SETTING_SHELL:

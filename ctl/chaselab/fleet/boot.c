@@ -1,68 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Boots the fleet, a few guests at a time. */
-#include <errno.h>
-
 #include "fleet/fleet.h"
 #include "fleet/placement.h"
-#include "machine/qmp.h"
+#include "machine/qemu.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/loop.h"
 
 #define MAX_BOOTS_AT_ONCE 8
 
-unsigned int fleet_boots_at_once(const struct settings *settings)
+unsigned int fleet_boots_at_once(unsigned int cpus)
 {
-	cpu_set_t pool;
-
-	placement_pool(settings, &pool);
-	return CLAMP(CPU_COUNT(&pool), 1, MAX_BOOTS_AT_ONCE);
+	return CLAMP(cpus, 1, MAX_BOOTS_AT_ONCE);
 }
 
-static bool place_and_resume(struct member *member, const cpu_set_t *pool,
-			     GError **error)
+struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
+				    const struct settings *settings)
+{
+	return (struct machine_config){
+		.kind = &qemu_machine,
+		.kernel = image->kernel,
+		.image = image->initramfs,
+		.kvm = kvm,
+		.vcpus = settings->vcpus,
+		.memory_bytes = settings->memory_bytes,
+		.cpu = settings->cpu,
+		.append = settings->append,
+		.qemu_args = (const char *const *)settings->qemu_args,
+		.shares = { { .dir = settings->share,
+			      .tag = GUEST_SHARE_TAG } },
+		.paused = true,
+	};
+}
+
+static bool place(struct member *member, const cpu_set_t *pool, GError **error)
 {
 	const struct settings *settings = member->fleet->settings;
+	g_autofree cpu_set_t *cpus = g_new(cpu_set_t, settings->vcpus);
 	unsigned int vcpu;
-	cpu_set_t cpus;
 
-	if (!vm_vcpu_threads(member->vm, member->vcpu_tids, settings->vcpus,
-			     error))
-		return false;
-	for (vcpu = 0; vcpu < settings->vcpus; vcpu++) {
-		placement_cpus(settings, pool, member->index, vcpu, &cpus);
-		if (sched_setaffinity(member->vcpu_tids[vcpu], sizeof(cpus),
-				      &cpus))
-			return lab_fail(error, "cannot place vCPU %u: %s", vcpu,
-					g_strerror(errno));
-	}
-	return vm_resume(member->vm, error);
+	for (vcpu = 0; vcpu < settings->vcpus; vcpu++)
+		placement_cpus(settings, pool, member->index, vcpu,
+			       &cpus[vcpu]);
+	return machine_place(member->machine, cpus, error);
 }
 
-/* A QEMU that will not start now would fail every repeat, so end the run. */
-static bool start(struct member *member)
+/* A machine that will not start now would fail every repeat, so end the run. */
+static bool start(struct member *member, const cpu_set_t *pool)
 {
 	struct fleet *fleet = member->fleet;
-	struct vm_config config = kit_machine(fleet->kit, fleet->settings);
+	struct machine_config config =
+		fleet_machine(fleet->image, fleet->kvm, fleet->settings);
 	g_autofree char *console =
 		repeat_writer_path(fleet->writer, member->index, "console");
 	GError *error = NULL;
-	cpu_set_t pool;
 
-	placement_pool(fleet->settings, &pool);
-	config.host_cpus = &pool;
+	config.host_cpus = pool;
 	config.cgroup_dir = cgroups_guest_dir(fleet->groups, member->index);
 	config.console_path = console;
-	vm_free(member->vm);
-	member->vm = vm_start(&config, &error);
-	member->boot_deadline_ns = loop_after(SECONDS(VM_BOOT_TIMEOUT_S));
-	if (!member->vm)
+	machine_free(member->machine);
+	member->machine = machine_start(&config, &error);
+	member->boot_deadline_ns = loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S));
+	if (!member->machine)
 		return fleet_abort(fleet, error);
-	if (place_and_resume(member, &pool, &error))
+	if (place(member, pool, &error))
 		return kernel_check_unchanged(config.kernel, &error) ||
 		       fleet_abort(fleet, error);
-	if (member->vm->pid || !vm_worth_retry(member->vm)) {
-		vm_explain(member->vm, &error);
+	if (!machine_failed(member->machine, NULL) ||
+	    !machine_worth_retry(member->machine)) {
+		machine_explain(member->machine, &error);
 		g_prefix_error(&error,
 			       "cannot start guest %u: ", member->index);
 		return fleet_abort(fleet, error);
@@ -72,39 +78,43 @@ static bool start(struct member *member)
 	return true;
 }
 
-static bool check_boot(struct member *member)
+static bool check_boot(struct member *member, const cpu_set_t *pool)
 {
 	g_autoptr(GError) cause = NULL;
 
-	if (member->vm->link.greeted) {
+	if (machine_is_up(member->machine)) {
 		member->boot_deadline_ns = 0;
 		return true;
 	}
-	if (!vm_failed(member->vm, &cause)) {
+	if (!machine_failed(member->machine, &cause)) {
 		if (loop_now_ns() < member->boot_deadline_ns)
 			return true;
-		lab_fail(&cause, "it was not up after %d s", VM_BOOT_TIMEOUT_S);
+		lab_fail(&cause, "it was not up after %d s",
+			 MACHINE_BOOT_TIMEOUT_S);
 	}
-	if (member->record.boot_retries + 1 == VM_BOOT_TRIES ||
-	    !vm_worth_retry(member->vm))
+	if (member->record.boot_retries + 1 == MACHINE_BOOT_TRIES ||
+	    !machine_worth_retry(member->machine))
 		return fleet_lost(member, cause);
 	member->record.boot_retries++;
 	note("booting guest %u again: %s", member->index, cause->message);
-	return start(member);
+	return start(member, pool);
 }
 
 static bool boot_all(struct fleet *fleet)
 {
-	unsigned int at_once = fleet_boots_at_once(fleet->settings);
-	unsigned int started = 0;
+	unsigned int at_once, started = 0;
+	cpu_set_t pool;
 
+	placement_pool(fleet->settings, &pool);
+	at_once = fleet_boots_at_once(CPU_COUNT(&pool));
 	while (fleet_well(fleet)) {
 		unsigned int booting = 0, i;
 
 		for (i = 0; i < started; i++) {
 			struct member *member = &fleet->members[i];
 
-			if (member->boot_deadline_ns && !check_boot(member))
+			if (member->boot_deadline_ns &&
+			    !check_boot(member, &pool))
 				return false;
 			booting += member->boot_deadline_ns != 0;
 		}
@@ -112,7 +122,7 @@ static bool boot_all(struct fleet *fleet)
 			return true;
 		if (started == fleet->count || booting == at_once)
 			loop_step(U64_MAX);
-		else if (!start(&fleet->members[started++]))
+		else if (!start(&fleet->members[started++], &pool))
 			return false;
 	}
 	return false;
@@ -120,7 +130,7 @@ static bool boot_all(struct fleet *fleet)
 
 bool fleet_boot(struct fleet *fleet)
 {
-	u64 limit_ns = SECONDS(VM_BOOT_TIMEOUT_S) + fleet->grace_ns;
+	u64 limit_ns = SECONDS(MACHINE_BOOT_TIMEOUT_S) + fleet->grace_ns;
 
 	fleet->phase = "booting";
 	if (!boot_all(fleet))

@@ -6,13 +6,12 @@
  */
 #include "fleet/fleet.h"
 #include "util/loop.h"
-#include "util/argv.h"
 
 #define PINGS 8
 
 static bool has_answered(struct member *member)
 {
-	return !member->vm->link.pinging;
+	return machine_answered(member->machine, NULL);
 }
 
 /* The host's clock less the guest's, give or take @error_ns. */
@@ -23,19 +22,19 @@ struct offset {
 
 static bool ping(struct member *member, struct offset *best)
 {
-	struct link *link = &member->vm->link;
 	s64 sent_ns = (s64)loop_now_ns(), half_ns;
+	u64 clock_ns;
 
-	link_ping(link);
-	vm_flush(member->vm);
+	machine_ping(member->machine);
 	if (!fleet_wait(member->fleet, has_answered,
 			loop_after(member->fleet->grace_ns)))
 		return false;
 	half_ns = ((s64)loop_now_ns() - sent_ns + 1) / 2;
-	if (link->pong_ns > FLEET_CLOCK_MAX_NS)
+	machine_answered(member->machine, &clock_ns);
+	if (clock_ns > FLEET_CLOCK_MAX_NS)
 		return fleet_fail(member, "sent an impossible time");
 	if (half_ns < best->error_ns)
-		*best = (struct offset){ sent_ns + half_ns - (s64)link->pong_ns,
+		*best = (struct offset){ sent_ns + half_ns - (s64)clock_ns,
 					 half_ns };
 	return true;
 }
@@ -79,8 +78,8 @@ bool fleet_resync_clocks(struct fleet *fleet)
 		return false;
 	if (fleet_sync_clocks(fleet) || fleet->error)
 		return !fleet->error;
-	argv_add(
-		fleet->warnings,
+	warning_add(
+		fleet->warnings, "clock_drift",
 		"the clocks' errors may lack their drift, as after its report %s",
 		fleet->failure);
 	g_clear_pointer(&fleet->failure, g_free);

@@ -165,8 +165,8 @@ static bool collect(struct fleet *fleet)
 
 	kchase_for_each_member(member, fleet)
 		if (fleet->count > 1 && member->record.seconds < 1)
-			argv_add_once(
-				fleet->warnings,
+			warning_add(
+				fleet->warnings, "short_command",
 				"the command took under a second, which is too short for the guests to compete throughout: give it more work");
 	return true;
 }

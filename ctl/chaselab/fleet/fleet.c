@@ -21,11 +21,10 @@ void fleet_init(struct fleet *fleet)
 	struct member *member;
 
 	fleet->members = g_new0(struct member, fleet->count);
-	fleet->warnings = argv_new();
+	fleet->warnings = json_object_new_array();
 	kchase_for_each_member(member, fleet) {
 		member->fleet = fleet;
 		member->index = member - fleet->members;
-		member->vcpu_tids = g_new0(pid_t, fleet->settings->vcpus);
 		member->output = g_string_new(NULL);
 		member->errors = g_string_new(NULL);
 	}
@@ -38,14 +37,11 @@ bool fleet_kill(struct fleet *fleet)
 	bool gone = true;
 
 	kchase_for_each_member(member, fleet)
-		if (member->vm)
-			vm_doom(member->vm);
-	kchase_for_each_member(member, fleet) {
-		if (!member->vm)
-			continue;
-		vm_kill_by(member->vm, deadline_ns);
-		gone &= member->vm->wait_status != PROCESS_STUCK;
-	}
+		if (member->machine)
+			machine_send_kill(member->machine);
+	kchase_for_each_member(member, fleet)
+		if (member->machine)
+			gone &= machine_kill_by(member->machine, deadline_ns);
 	return gone;
 }
 
@@ -54,15 +50,14 @@ void fleet_clear(struct fleet *fleet)
 	struct member *member;
 
 	kchase_for_each_member(member, fleet) {
-		vm_free(member->vm);
-		g_free(member->vcpu_tids);
+		machine_free(member->machine);
 		g_string_free(member->output, TRUE);
 		g_string_free(member->errors, TRUE);
 	}
 	g_free(fleet->members);
 	g_free(fleet->failure);
 	g_clear_error(&fleet->error);
-	g_ptr_array_unref(fleet->warnings);
+	json_object_put(fleet->warnings);
 }
 
 bool fleet_fail(struct member *member, const char *format, ...)
@@ -84,6 +79,7 @@ bool fleet_fail(struct member *member, const char *format, ...)
 
 bool fleet_lost(struct member *member, const GError *cause)
 {
+	const char *log = machine_log(member->machine);
 	const struct fleet *fleet = member->fleet;
 
 	if (cgroups_oom_killed(fleet->groups, member->index))
@@ -91,8 +87,7 @@ bool fleet_lost(struct member *member, const GError *cause)
 			member, "was killed by the host's OOM killer while %s",
 			fleet->phase);
 	return fleet_fail(member, "died while %s: %s%s%s", fleet->phase,
-			  cause->message, member->vm->log->len ? ": " : "",
-			  member->vm->log->str);
+			  cause->message, *log ? ": " : "", log);
 }
 
 bool fleet_abort(struct fleet *fleet, GError *error)
@@ -113,8 +108,8 @@ bool fleet_well(struct fleet *fleet)
 	kchase_for_each_member(member, fleet) {
 		g_autoptr(GError) cause = NULL;
 
-		if (member->vm && !member->boot_deadline_ns &&
-		    vm_failed(member->vm, &cause))
+		if (member->machine && !member->boot_deadline_ns &&
+		    machine_failed(member->machine, &cause))
 			return fleet_lost(member, cause);
 	}
 	return !fleet->failure;
@@ -166,7 +161,7 @@ bool fleet_exec(struct member *member, struct task *task,
 {
 	GError *error = NULL;
 
-	return vm_exec(member->vm, task, argv, &error) ||
+	return machine_exec(member->machine, task, argv, &error) ||
 	       fleet_abort(member->fleet, error);
 }
 

@@ -12,6 +12,7 @@
 #include "host/cgroups.h"
 #include "image/guest.h"
 #include "machine/machine.h"
+#include "results/warning.h"
 #include "results/writer.h"
 
 struct fleet;
@@ -20,8 +21,7 @@ struct fleet;
  * struct member - one guest
  * @fleet: its fleet
  * @index: its place in it
- * @vm: its machine, or NULL before its boot
- * @vcpu_tids: the host's thread for each vCPU
+ * @machine: its machine, or NULL before its boot
  * @record: what is saved of it
  * @task: its part in fleet_start()
  * @output: the stdout of that task
@@ -32,8 +32,7 @@ struct fleet;
 struct member {
 	struct fleet *fleet;
 	unsigned int index;
-	struct vm *vm;
-	pid_t *vcpu_tids;
+	struct machine *machine;
 	struct guest_record record;
 	struct task task;
 	GString *output;
@@ -45,7 +44,8 @@ struct member {
 /**
  * struct fleet - the guests; fill in the first part, and call fleet_init()
  * @settings: the case and arm
- * @kit: what they boot from
+ * @image: what they boot from
+ * @kvm: they are not emulated
  * @groups: their cgroups
  * @writer: where their samples, consoles and output go
  * @seed: the first guest's; each next guest has one more
@@ -55,11 +55,12 @@ struct member {
  * @phase: what is going on, for the progress bar and for messages
  * @failure: the first guest's failure, printable; or NULL
  * @error: the first failure of the host's, or NULL
- * @warnings: allocated texts for the results
+ * @warnings: for warning_add()
  */
 struct fleet {
 	const struct settings *settings;
-	const struct guest_image *kit;
+	const struct guest_image *image;
+	bool kvm;
 	struct cgroups *groups;
 	struct repeat_writer *writer;
 	u32 seed;
@@ -70,7 +71,7 @@ struct fleet {
 	const char *phase;
 	char *failure;
 	GError *error;
-	GPtrArray *warnings;
+	json_object *warnings;
 };
 
 #define kchase_for_each_member(member, fleet) \
@@ -86,7 +87,11 @@ struct fleet {
 void fleet_init(struct fleet *fleet);
 
 /* How many guests boot at once: with more, none of them gets anywhere. */
-unsigned int fleet_boots_at_once(const struct settings *settings);
+unsigned int fleet_boots_at_once(unsigned int cpus);
+
+/* The machine that @settings ask for. It points into @image and @settings. */
+struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
+				    const struct settings *settings);
 
 /* Boots every guest, mounts the share and loads the module. */
 bool fleet_boot(struct fleet *fleet);
@@ -140,7 +145,7 @@ bool fleet_run(struct fleet *fleet, const char *const *argv, u64 deadline_ns);
 
 /*
  * Ends every machine. Their command lines and consoles can still be read.
- * Returns false if a QEMU would not die.
+ * Returns false if one would not die.
  */
 bool fleet_kill(struct fleet *fleet);
 

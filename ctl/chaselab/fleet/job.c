@@ -167,8 +167,8 @@ static void check_reports(struct fleet *fleet)
 		last_ns = MAX(last_ns, start_ns);
 	}
 	if (gappy)
-		argv_add(
-			fleet->warnings,
+		warning_add(
+			fleet->warnings, "lost_samples",
 			"%u of %u guests lost samples: the totals are exact, and the timeline is not",
 			gappy, fleet->count);
 	/* A guest that started early had less competition for a while. */
@@ -176,8 +176,8 @@ static void check_reports(struct fleet *fleet)
 	if (!fleet->failure &&
 	    spread_ns > (double)settings->warmup_ns +
 				(double)settings->duration_ns / 100)
-		argv_add(
-			fleet->warnings,
+		warning_add(
+			fleet->warnings, "late_start",
 			"the guests started further apart than the warm-up of %s: raise warmup",
 			human_time((double)settings->warmup_ns).text);
 }

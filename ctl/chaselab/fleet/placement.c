@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "fleet/placement.h"
 #include "host/cpus.h"
-#include "nested/spare.h"
 #include "util/error.h"
 
 void placement_pool(const struct settings *settings, cpu_set_t *pool)
 {
 	if (CPU_COUNT(&settings->host_cpus))
-		spare_skip(&settings->host_cpus, pool);
+		cpus_skip_spare(&settings->host_cpus, pool);
 	else
 		cpus_available(pool);
 }

@@ -3,8 +3,9 @@
 #include "fleet/repeat.h"
 #include "fleet/work.h"
 #include "host/describe.h"
+#include "host/traits.h"
+#include "machine/qemu.h"
 #include "observe/monitor.h"
-#include "util/argv.h"
 #include "util/error.h"
 #include "util/loop.h"
 
@@ -12,7 +13,9 @@ struct attempt {
 	struct fleet *fleet;
 	const struct work *work;
 	struct observer *observer;
+	struct observed observed;
 	struct monitor *monitor;
+	bool profile;
 	struct repeat_outcome outcome;
 };
 
@@ -23,6 +26,13 @@ static void save_host_sample(const struct host_sample *sample, void *data)
 
 	if (!repeat_writer_host(fleet->writer, sample, &error))
 		fleet_abort(fleet, error);
+}
+
+static void blame(void *data, unsigned int guest, const char *what)
+{
+	struct fleet *fleet = data;
+
+	fleet_fail(&fleet->members[guest], "%s", what);
 }
 
 static bool get_ready(struct attempt *attempt)
@@ -36,22 +46,22 @@ static bool get_ready(struct attempt *attempt)
 	    !fleet_sync_clocks(fleet))
 		return false;
 	kchase_for_each_member(member, fleet) {
-		const struct monitor_guest guest = {
-			.pid = member->vm->pid,
-			.vcpu_tids = member->vcpu_tids,
-			.vcpus = fleet->settings->vcpus,
-			.cgroup_dir =
-				cgroups_guest_dir(fleet->groups, member->index),
-		};
+		const struct machine_process *process =
+			machine_process(member->machine);
+		const struct monitor_guest guest = { process->pid,
+						     process->vcpu_tids,
+						     process->vcpus,
+						     process->cgroup_dir };
 
+		attempt->observed.machines[member->index] = member->machine;
 		monitor_add_guest(attempt->monitor, &guest);
 	}
 	fleet->phase = "preparing to profile";
-	if (observer->ready && !observer->ready(observer, fleet, &error))
+	if (!observer->ready(observer, &attempt->observed, &error))
 		return fleet_well(fleet) &&
 		       fleet_abort(fleet, g_steal_pointer(&error));
 	fleet->phase = "limiting memory";
-	return cgroups_limit(fleet->groups, &fleet->error);
+	return fleet_well(fleet) && cgroups_limit(fleet->groups, &fleet->error);
 }
 
 static bool run_window(struct attempt *attempt)
@@ -59,16 +69,14 @@ static bool run_window(struct attempt *attempt)
 	struct observer *observer = attempt->observer;
 	bool ok;
 
-	if (observer->open)
-		observer->open(observer);
-	attempt->outcome.profiled = observer->profiles;
+	observer->open(observer);
+	attempt->outcome.profiled = attempt->profile;
 	monitor_start(attempt->monitor);
 	attempt->outcome.window_start_ns = loop_now_ns();
 	ok = attempt->work->measure(attempt->fleet);
 	attempt->outcome.window_end_ns = loop_now_ns();
 	monitor_stop(attempt->monitor);
-	if (observer->close)
-		observer->close(observer);
+	observer->close(observer);
 	return ok;
 }
 
@@ -96,11 +104,16 @@ static bool save_guest(struct attempt *attempt, struct member *member,
 		attempt->work->stats ? attempt->work->stats(member) : NULL;
 	g_autoptr(json_object) counters =
 		monitor_guest_counters(attempt->monitor, member->index);
+	g_autoptr(json_object) machine = machine_describe(member->machine);
+	u64 start_ns = json_get_u64(stats, "window_start_ns", U64_MAX);
 
-	record.qemu_argv = STRV(member->vm->argv);
-	record.kernel = fleet->kit->kernel->release;
-	record.kernel_digest = fleet->kit->kernel_digest;
-	record.command_digest = fleet->kit->command_digest;
+	if (start_ns <= FLEET_CLOCK_MAX_NS && record.clock_known)
+		attempt->observed.starts_ns[member->index] =
+			start_ns + record.clock_offset_ns;
+	record.machine = machine;
+	record.kernel = fleet->image->kernel->release;
+	record.kernel_digest = fleet->image->kernel_digest;
+	record.command_digest = fleet->image->command_digest;
 	record.stats = stats;
 	record.counters = counters;
 	return repeat_writer_guest(fleet->writer, member->index, &record,
@@ -114,14 +127,15 @@ static void warn_of_kernels(struct fleet *fleet)
 	unsigned int count = 0;
 
 	kchase_for_each_member(member, fleet)
-		if (member->vm && member->vm->console.trouble && !count++)
+		if (member->machine &&
+		    machine_console(member->machine)->trouble && !count++)
 			first = member;
 	if (first)
-		argv_add(
-			fleet->warnings,
+		warning_add(
+			fleet->warnings, "guest_trouble",
 			"the kernels of %u of %u guests reported trouble; guest %u's console has: %.200s",
 			count, fleet->count, first->index,
-			first->vm->console.trouble);
+			machine_console(first->machine)->trouble);
 }
 
 static bool save(struct attempt *attempt, GError **error)
@@ -138,55 +152,53 @@ static bool save(struct attempt *attempt, GError **error)
 		return false;
 	}
 	kchase_for_each_member(member, fleet)
-		if (member->vm && !save_guest(attempt, member, error))
+		if (member->machine && !save_guest(attempt, member, error))
 			return false;
 	warn_of_kernels(fleet);
 	outcome->failure = fleet->failure;
 	outcome->counters = counters;
-	if (!fleet->failure && observer->finish &&
-	    !observer->finish(observer, fleet->writer, outcome, fleet->warnings,
-			      error))
-		return false;
-	outcome->warnings = STRV(fleet->warnings);
-	return repeat_writer_finish(fleet->writer, outcome, error);
+	outcome->warnings = fleet->warnings;
+	return (fleet->failure ||
+		observer->finish(observer, fleet->writer, outcome, error)) &&
+	       repeat_writer_finish(fleet->writer, outcome, error);
 }
 
-static bool run_and_save(const struct repeat_setup *setup, char **failure,
-			 GError **error)
+static bool run_and_save(struct fleet *fleet, struct observer *observer,
+			 bool profile, GError **error)
 {
-	static struct observer nobody;
+	g_autofree struct machine **machines =
+		g_new0(struct machine *, fleet->count);
+	g_autofree u64 *starts_ns = g_new0(u64, fleet->count);
 	g_autoptr(json_object) host = describe_host();
-	struct fleet *fleet = setup->fleet;
+	const struct arch *arch = arch_native();
 	struct attempt attempt = {
 		.fleet = fleet,
 		.work = fleet->settings->job ? &job_work : &command_work,
-		.observer = setup->observer ? setup->observer : &nobody,
+		.observer = observer,
+		.observed = { fleet->settings, fleet->kvm, fleet->grace_ns,
+			      fleet->count, machines, starts_ns, blame, fleet },
 		.monitor = monitor_new(fleet->settings->interval_ns,
 				       cgroups_fleet_dir(fleet->groups),
 				       save_host_sample, fleet),
+		.profile = profile,
 		.outcome = { .guests = fleet->count,
-			     .emulated = !fleet->kit->kvm,
-			     .nested = setup->nested,
+			     .emulated = !fleet->kvm,
+			     .nested = host_traits()->nested,
 			     .host = host },
 	};
 	struct member *member;
 	bool gone, saved;
 
+	json_set_text(host, "qemu", arch ? qemu_version(arch->qemu) : NULL);
 	/* It decides what refaults and pressure are counted for. */
 	json_set_bool(host, "cgroups", cgroups_fleet_dir(fleet->groups));
-	fleet_init(fleet);
-	argv_extend(fleet->warnings, host_warnings(setup->host));
 	gone = run_fleet(&attempt);
 	saved = save(&attempt, error);
-	if (saved)
-		*failure = g_strdup(fleet->failure);
-	if (attempt.observer->end)
-		attempt.observer->end(attempt.observer);
+	observer->end(observer);
 	monitor_free(attempt.monitor);
 	kchase_for_each_member(member, fleet)
 		if (member->work)
 			attempt.work->release(member);
-	fleet_clear(fleet);
 	/* It still holds memory, and perhaps a CPU, that the next would miss. */
 	if (saved && !gone)
 		return lab_fail(
@@ -195,31 +207,34 @@ static bool run_and_save(const struct repeat_setup *setup, char **failure,
 	return saved;
 }
 
-bool repeat_run(const struct repeat_setup *setup, char **failure,
-		GError **error)
+bool repeat_run(const struct repeat_order *order, struct host *host,
+		struct observer *observer, struct fleet *fleet, GError **error)
 {
-	const struct settings *settings = &setup->trial->cell->settings;
-	struct fleet *fleet = setup->fleet;
-	bool saved = false;
+	const struct settings *settings = &order->trial->cell->settings;
+	const struct repeat_options *options = order->options;
+	bool saved;
 
 	*fleet = (struct fleet){ .settings = settings,
-				 .kit = setup->kit,
-				 .seed = setup->trial->seed,
-				 .grace_ns = setup->grace_ns,
+				 .image = order->image,
+				 .kvm = order->kvm,
+				 .seed = order->trial->seed,
+				 .grace_ns = options->grace_ns,
 				 .count = placement_guests(settings, error),
 				 .phase = "setting the host" };
-	if (!fleet->count || !host_apply(setup->host, settings, error))
+	if (!fleet->count)
 		return false;
-	fleet->groups = setup->no_cgroups ?
-				cgroups_none() :
-				cgroups_create(setup->host, settings,
-					       fleet->count, error);
-	if (!fleet->groups)
-		return false;
-	fleet->writer = repeat_writer_open(setup->results, setup->trial, error);
-	if (fleet->writer) {
-		saved = run_and_save(setup, failure, error);
-		repeat_writer_free(fleet->writer);
-	}
+	fleet_init(fleet);
+	if (host_apply(host, settings, fleet->warnings, error))
+		fleet->groups = options->no_cgroups ?
+					cgroups_none() :
+					cgroups_create(host, settings,
+						       fleet->count, error);
+	if (fleet->groups)
+		fleet->writer =
+			repeat_writer_open(options->dir, order->trial, error);
+	saved = fleet->writer &&
+		run_and_save(fleet, observer, options->profile, error);
+	fleet_clear(fleet);
+	repeat_writer_free(fleet->writer);
 	return cgroups_remove(fleet->groups, saved ? error : NULL) && saved;
 }

@@ -3,42 +3,42 @@
 #ifndef FLEET_REPEAT_H
 #define FLEET_REPEAT_H
 
-#include "host/host.h"
+#include "fleet/fleet.h"
 #include "observe/observer.h"
 
 /**
- * struct repeat_setup - what a repeat needs
- * @trial: its case, arm and seed
- * @kit: what its guests boot from
- * @host: the host, whose knobs it sets
- * @results: the folder that it is saved in
- * @observer: watches it, or NULL
- * @grace_ns: how late a guest may be
+ * struct repeat_options - what the user asked of every repeat
+ * @dir: the results folder
+ * @grace_ns: how late a guest may be before it counts as hung
  * @no_cgroups: leave the guests in our own cgroup
- * @nested: this is the nested host
- * @fleet: all zero; the caller may read it while the repeat runs
+ * @profile: record each window with perf
  */
-struct repeat_setup {
-	const struct trial *trial;
-	const struct guest_image *kit;
-	struct host *host;
-	struct results_writer *results;
-	struct observer *observer;
+struct repeat_options {
+	const char *dir;
 	u64 grace_ns;
 	bool no_cgroups;
-	bool nested;
-	struct fleet *fleet;
+	bool profile;
+};
+
+/* All that it takes to run one repeat. Without @kvm, guests are emulated. */
+struct repeat_order {
+	const struct trial *trial;
+	const struct repeat_options *options;
+	const struct guest_image *image;
+	bool kvm;
 };
 
 /**
- * repeat_run() - run a repeat, and save it
- * @setup: the repeat
- * @failure: gets a new string with the cause if a guest failed
+ * repeat_run() - run a repeat on this host, and save it
+ * @order: the repeat
+ * @host: whose knobs it sets
+ * @observer: watches it
+ * @fleet: is filled in; the caller may read its phase meanwhile
  * @error: set if the run cannot go on; an unsaved repeat is left for --resume
  *
  * Return: true if the repeat was saved, failed or not, and the run can go on.
  */
-bool repeat_run(const struct repeat_setup *setup, char **failure,
-		GError **error);
+bool repeat_run(const struct repeat_order *order, struct host *host,
+		struct observer *observer, struct fleet *fleet, GError **error);
 
 #endif /* FLEET_REPEAT_H */

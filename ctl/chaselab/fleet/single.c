@@ -5,6 +5,7 @@
 
 #include "fleet/single.h"
 #include "machine/accel.h"
+#include "machine/qemu.h"
 #include "machine/relay.h"
 #include "util/argv.h"
 #include "util/error.h"
@@ -72,16 +73,17 @@ static bool is_about_signature(const char *message)
 	       strstr(message, "Operation not permitted");
 }
 
-static bool prepare(struct vm *vm, const struct single *single, u64 deadline_ns,
-		    GError **error)
+static bool prepare(struct machine *machine, const struct single *single,
+		    u64 deadline_ns, GError **error)
 {
-	g_autofree char *pid = g_strdup_printf("%d\n", vm->pid);
+	g_autofree char *pid =
+		g_strdup_printf("%d\n", machine_process(machine)->pid);
 
 	if (single->config.shares[0].dir &&
-	    !vm_run(vm, GUEST_MOUNT_SHARE, -1, deadline_ns, error))
+	    !machine_run(machine, GUEST_MOUNT_SHARE, -1, deadline_ns, error))
 		return false;
 	if (single->load &&
-	    !vm_run(vm, GUEST_LOAD_MODULE, -1, deadline_ns, error)) {
+	    !machine_run(machine, GUEST_LOAD_MODULE, -1, deadline_ns, error)) {
 		if (error && is_about_signature((*error)->message))
 			g_prefix_error(
 				error,
@@ -92,26 +94,28 @@ static bool prepare(struct vm *vm, const struct single *single, u64 deadline_ns,
 }
 
 static int boot_and_run(const struct single *single,
-			const struct vm_config *config,
+			const struct machine_config *config,
 			const char *const *command, GError **error)
 {
 	u64 deadline_ns = loop_after(single->timeout_ns);
-	g_autoptr(vm_t) vm = vm_boot(config, deadline_ns, error);
+	g_autoptr(machine_t) machine = machine_boot(config, deadline_ns, error);
+	const struct console *console;
 	int status = -1;
 
-	if (!vm)
+	if (!machine)
 		return -1;
-	if (prepare(vm, single, deadline_ns, error))
-		status = relay_run(vm, command, deadline_ns, error);
-	vm_shut_down(vm);
-	if (vm->console.trouble)
+	console = machine_console(machine);
+	if (prepare(machine, single, deadline_ns, error))
+		status = relay_run(machine, command, deadline_ns, error);
+	machine_shut_down(machine);
+	if (console->trouble)
 		fprintf(stderr, "chaselab: the guest's kernel reported:\n%s",
-			vm->console.trouble_log->str);
+			console->trouble_log->str);
 	else if (status < 0)
-		vm_explain(vm, error);
-	if (status >= 0 && single->strict && vm->console.trouble) {
+		machine_explain(machine, error);
+	if (status >= 0 && single->strict && console->trouble) {
 		lab_fail(error, "the guest's kernel was in trouble: %s",
-			 vm->console.trouble);
+			 console->trouble);
 		return -1;
 	}
 	return status;
@@ -121,15 +125,15 @@ int single_run(const struct single *single, const char *const *command,
 	       GError **error)
 {
 	g_autoptr(kernel_t) kernel = kernel_find(single->kernel, error);
-	struct vm_config config = single->config;
+	struct machine_config config = single->config;
 	g_autoptr(initramfs_t) image = NULL;
 
 	if (!kernel || !accel_choose(kernel, &config.kvm, error))
 		return -1;
+	config.kind = &qemu_machine;
 	config.kernel = kernel;
 	if (single->dry_run) {
-		g_autoptr(GPtrArray) argv = qemu_command(&config);
-		g_autofree char *line = argv_quote(STRV(argv));
+		g_autofree char *line = machine_command_line(&config);
 
 		puts(line);
 		return 0;

@@ -3,7 +3,7 @@
 #ifndef FLEET_SINGLE_H
 #define FLEET_SINGLE_H
 
-#include "machine/qemu.h"
+#include "machine/machine.h"
 
 /**
  * struct single - the guest, and what to do in it
@@ -18,7 +18,7 @@
  * @dry_run: only print QEMU's command line
  */
 struct single {
-	struct vm_config config;
+	struct machine_config config;
 	const char *kernel;
 	const char *const *programs;
 	const char *const *copies;

@@ -6,6 +6,7 @@
 #include "host/cgroups.h"
 #include "host/counters.h"
 #include "host/sysfs.h"
+#include "util/argv.h"
 #include "util/error.h"
 #include "util/loop.h"
 
@@ -46,6 +47,38 @@ bool cgroups_check(GError **error)
 			error,
 			"cgroup v2 has no memory controller; boot with cgroup_enable=memory, or use --nested");
 	return sysfs_check_writable(CGROUP_ROOT, error);
+}
+
+void cgroups_check_limits(const struct settings *settings, GPtrArray *problems)
+{
+	g_autofree char *areas = sysfs_read("/proc/swaps");
+	g_autoptr(GError) error = NULL;
+
+	if (settings_limit_memory(settings) && !cgroups_check(&error))
+		argv_add_once(problems, "memory limits: %s", error->message);
+	/* Nothing could be reclaimed, and guests that are set up ask for no more. */
+	if ((settings->memory_high_bytes ||
+	     settings->fleet_memory_high_bytes) &&
+	    !settings_value(settings, "swap") &&
+	    !(areas && strchr(areas, '\n')))
+		argv_add_once(
+			problems,
+			"memory_high does nothing on a host with no swap: add 'swap = zram:SIZE', or a device");
+}
+
+void cgroups_explain_limits(const struct settings *settings, GPtrArray *changes)
+{
+	static const char *const limits[][2] = {
+		{ "memory_high", "each guest's memory.high" },
+		{ "memory_max", "each guest's memory.max" },
+		{ "fleet_memory_high", "the fleet's memory.high" },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(limits); i++)
+		if (settings_value(settings, limits[i][0]))
+			argv_add(changes, "set %s to %s", limits[i][1],
+				 settings_value(settings, limits[i][0]));
 }
 
 static char *guest_group(const struct cgroups *groups, unsigned int guest)
@@ -156,9 +189,8 @@ struct cgroups *cgroups_create(struct host *host,
 		return NULL;
 	}
 	if (!told)
-		g_printerr(
-			"chaselab: the guests get no cgroups of their own: %s\n",
-			cause->message);
+		note("the guests get no cgroups of their own: %s",
+		     cause->message);
 	told = true;
 	return groups;
 }
@@ -181,7 +213,6 @@ static bool set_limit(const char *group, const char *file, u64 bytes,
 {
 	g_autofree char *path = g_build_filename(group, file, NULL);
 	g_autofree char *wanted = NULL;
-	g_autofree char *now = NULL;
 
 	if (!bytes)
 		return true;
@@ -189,12 +220,8 @@ static bool set_limit(const char *group, const char *file, u64 bytes,
 	if (loop_interrupted(error))
 		return false;
 	wanted = g_strdup_printf("%llu", bytes - bytes % getpagesize());
-	if (!sysfs_write(path, wanted, error))
-		return false;
-	now = sysfs_read(path);
-	return attribute_equal(now, wanted) ||
-	       lab_fail(error, "%s was set to %s, and reads back as %s", path,
-			wanted, now ? now : "nothing");
+	return sysfs_write(path, wanted, error) &&
+	       attribute_holds(path, wanted, error);
 }
 
 bool cgroups_limit(struct cgroups *groups, GError **error)
@@ -262,7 +289,7 @@ static bool remove_group(const char *group, gint64 deadline, GError **error)
 	return true;
 }
 
-bool cgroups_undo_group(const struct change *change, GError **error)
+static bool undo_group(const struct change *change, GError **error)
 {
 	gint64 deadline = g_get_monotonic_time() + EMPTY_WAIT_US;
 	g_auto(GStrv) names = sysfs_list(change->name);
@@ -281,7 +308,7 @@ bool cgroups_undo_group(const struct change *change, GError **error)
 	return remove_group(change->name, deadline, error);
 }
 
-bool cgroups_undo_controller(const struct change *change, GError **error)
+static bool undo_controller(const struct change *change, GError **error)
 {
 	/* Busy means that another group has come to depend on it. */
 	if (!lists_memory(change->name) ||
@@ -289,3 +316,7 @@ bool cgroups_undo_controller(const struct change *change, GError **error)
 		return true;
 	return sysfs_write(change->name, change->original, error);
 }
+
+const struct undo cgroups_undo[] = { { "cgroup", undo_group },
+				     { "controller", undo_controller },
+				     {} };

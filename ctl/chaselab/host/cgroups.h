@@ -56,7 +56,11 @@ bool cgroups_remove(struct cgroups *groups, GError **error);
 bool cgroups_check(GError **error);
 
 /* The journal's way back from cgroups_create(). */
-bool cgroups_undo_group(const struct change *change, GError **error);
-bool cgroups_undo_controller(const struct change *change, GError **error);
+extern const struct undo cgroups_undo[];
+
+/* The memory limits' part in knobs_check() and knobs_explain(). */
+void cgroups_check_limits(const struct settings *settings, GPtrArray *problems);
+void cgroups_explain_limits(const struct settings *settings,
+			    GPtrArray *changes);
 
 #endif /* HOST_CGROUPS_H */

@@ -1,14 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <unistd.h>
+
 #include <kchase/list.h>
 
 #include "host/cpus.h"
 #include "host/sysfs.h"
+#include "host/traits.h"
 #include "util/error.h"
 
 void cpus_available(cpu_set_t *cpus)
 {
 	CPU_ZERO(cpus);
 	sched_getaffinity(0, sizeof(*cpus), cpus);
+}
+
+unsigned int cpus_online(void)
+{
+	return MAX(sysconf(_SC_NPROCESSORS_ONLN) - host_traits()->spare_cpus,
+		   1);
+}
+
+void cpus_skip_spare(const cpu_set_t *given, cpu_set_t *cpus)
+{
+	unsigned int spare = host_traits()->spare_cpus, cpu;
+
+	CPU_ZERO(cpus);
+	for (cpu = spare; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu - spare, given))
+			CPU_SET(cpu, cpus);
 }
 
 bool cpus_check(const cpu_set_t *cpus, GError **error)

@@ -10,6 +10,12 @@
 /* Those that chaselab may use, and so its guests by default. */
 void cpus_available(cpu_set_t *cpus);
 
+/* How many are online, less any spare. */
+unsigned int cpus_online(void);
+
+/* Turns a user's CPU numbers, which do not count a spare, into the kernel's. */
+void cpus_skip_spare(const cpu_set_t *given, cpu_set_t *cpus);
+
 /* Fails, naming the CPU, if one of @cpus cannot be had. */
 bool cpus_check(const cpu_set_t *cpus, GError **error);
 

@@ -4,12 +4,9 @@
 
 #include "host/attribute.h"
 #include "host/build_id.h"
+#include "host/cpus.h"
 #include "host/describe.h"
 #include "host/module.h"
-#include "host/swap.h"
-#include "host/sysfs.h"
-#include "machine/qemu.h"
-#include "nested/spare.h"
 #include "util/json.h"
 #include "util/text.h"
 
@@ -33,13 +30,6 @@ static void add_line(json_object *host, const char *key, const char *path)
 	add_match(host, key, path, "^(.+)$");
 }
 
-static void add_qemu(json_object *host, const char *machine)
-{
-	g_autofree char *qemu = g_strconcat("qemu-system-", machine, NULL);
-
-	json_set_text(host, "qemu", qemu_version(qemu));
-}
-
 static void add_cpu(json_object *host)
 {
 	g_autofree char *cpuinfo = NULL;
@@ -50,7 +40,7 @@ static void add_cpu(json_object *host)
 	model = text_first_match(cpuinfo, "^model name\\s*: (.+)$");
 	hypervisor = text_first_match(cpuinfo, "^flags\\s*:.* (hypervisor)\\b");
 	json_set_text(host, "cpu_model", model);
-	json_set_s64(host, "cpus", spare_others());
+	json_set_s64(host, "cpus", cpus_online());
 	json_set_bool(host, "virtualized", hypervisor);
 	json_set_bool(host, "pmu", describe_has_pmu());
 	add_line(host, "smt", "/sys/devices/system/cpu/smt/control");
@@ -129,7 +119,6 @@ json_object *describe_host(void)
 	add_build(host, "kvm_build_id", "kvm");
 	add_build(host, "kvm_vendor_build_id", module_kvm_vendor());
 	json_set_text(host, "arch", names.machine);
-	add_qemu(host, names.machine);
 	add_cpu(host);
 	json_set_u64(host, "memory_bytes", installed_memory_bytes());
 	add_line(
@@ -139,43 +128,16 @@ json_object *describe_host(void)
 	return host;
 }
 
-static void add_knob(json_object *settings, const char *key, const char *path)
-{
-	g_autofree char *value = sysfs_read(path);
-
-	json_set_text(settings, key, value);
-}
-
-static void add_params(json_object *settings, const char *module)
-{
-	g_auto(GStrv) params = module_params(module);
-	char **param;
-
-	for (param = params; *param; param++) {
-		g_auto(GStrv) pair = g_strsplit(*param, "=", 2);
-		g_autofree char *key =
-			g_strjoin(".", "module", module, pair[0], NULL);
-
-		json_set_text(settings, key, pair[1]);
-	}
-}
-
 json_object *describe_settings(void)
 {
-	json_object *settings = json_object_new_object();
-	g_autofree char *swap = swap_describe();
-	const char *vendor = module_kvm_vendor();
+	json_object *state = json_object_new_object();
 
-	add_knob(settings, "thp", THP_FILE);
-	add_knob(settings, "thp_shmem", THP_SHMEM_FILE);
-	add_knob(settings, "lru_gen", LRU_GEN_FILE);
-	json_set_text(settings, "swap", swap);
-	add_knob(settings, "zswap", "/sys/module/zswap/parameters/enabled");
-	add_knob(settings, "swappiness", "/proc/sys/vm/swappiness");
-	add_knob(settings, "ksm", "/sys/kernel/mm/ksm/run");
-	add_knob(settings, "numa_balancing", "/proc/sys/kernel/numa_balancing");
-	add_params(settings, "kvm");
-	if (vendor)
-		add_params(settings, vendor);
-	return settings;
+	knobs_describe(state);
+	attribute_describe(state, "zswap",
+			   "/sys/module/zswap/parameters/enabled");
+	attribute_describe(state, "swappiness", "/proc/sys/vm/swappiness");
+	attribute_describe(state, "ksm", "/sys/kernel/mm/ksm/run");
+	attribute_describe(state, "numa_balancing",
+			   "/proc/sys/kernel/numa_balancing");
+	return state;
 }

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A new object: hardware, kernel and QEMU, and describe_settings(). */
+/* A new object: hardware and kernel, and describe_settings(). */
 json_object *describe_host(void);
 
 /*

@@ -3,14 +3,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "host/attribute.h"
-#include "host/cgroups.h"
 #include "host/host.h"
-#include "host/module.h"
-#include "host/params.h"
-#include "host/survey.h"
-#include "host/swap.h"
+#include "host/knobs.h"
 #include "host/sysfs.h"
+#include "util/argv.h"
 #include "util/error.h"
 
 /*
@@ -23,35 +19,11 @@ struct host {
 	struct journal *journal;
 	int lock_fd;
 	bool exclusive;
-	GPtrArray *warnings;
 };
-
-static bool undo(const struct change *change, GError **error)
-{
-	static const struct {
-		const char *kind;
-		journal_undo_fn *undo;
-	} kinds[] = {
-		{ "file", attribute_undo },
-		{ "module", module_undo_reload },
-		{ "loaded", module_undo_load },
-		{ "swap", swap_undo },
-		{ "zram", swap_undo_zram },
-		{ "cgroup", cgroups_undo_group },
-		{ "controller", cgroups_undo_controller },
-	};
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (!strcmp(change->kind, kinds[i].kind))
-			return kinds[i].undo(change, error);
-	return lab_fail(error, "this version cannot undo a change of kind '%s'",
-			change->kind);
-}
 
 bool host_recover(GPtrArray *undone, GError **error)
 {
-	return journal_recover(undo, undone, error);
+	return journal_recover(knobs_undo, undone, error);
 }
 
 struct host *host_new(void)
@@ -59,14 +31,13 @@ struct host *host_new(void)
 	struct host *host = g_new0(struct host, 1);
 
 	host->lock_fd = -1;
-	host->warnings = g_ptr_array_new_null_terminated(1, g_free, true);
 	return host;
 }
 
 struct journal *host_journal(struct host *host, GError **error)
 {
 	if (!host->journal)
-		host->journal = journal_open(undo, error);
+		host->journal = journal_open(knobs_undo, error);
 	return host->journal;
 }
 
@@ -100,64 +71,25 @@ static bool lock_knobs(struct host *host, bool exclusive, GError **error)
 	return true;
 }
 
-static bool set_one(struct host *host, const struct host_setting *setting,
-		    const struct settings *settings, GError **error)
-{
-	if (!strcmp(setting->name, "thp"))
-		return thp_set(host->journal, setting->value, settings->share,
-			       error);
-	if (!strcmp(setting->name, "lru_gen"))
-		return lru_gen_set(host->journal, setting->value,
-				   host->warnings, error);
-	if (!strcmp(setting->name, "swap"))
-		return swap_set(host->journal, setting->value, error);
-	return true;
-}
-
-static bool set_all(struct host *host, const struct settings *settings,
-		    GError **error)
-{
-	unsigned int i;
-
-	if (!host_journal(host, error) ||
-	    !params_set(host->journal, settings, error))
-		return false;
-	for (i = 0; i < settings->host->len; i++) {
-		const struct host_setting *setting =
-			&g_array_index(settings->host, struct host_setting, i);
-
-		if (!set_one(host, setting, settings, error)) {
-			g_prefix_error(error, "%s = %s: ", setting->name,
-				       setting->value);
-			return false;
-		}
-	}
-	return true;
-}
-
 bool host_apply(struct host *host, const struct settings *settings,
-		GError **error)
+		json_object *warnings, GError **error)
 {
-	g_autoptr(GPtrArray) lacks = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) problems = argv_new();
 	bool changes = settings->host->len;
 
 	/*
 	 * Every repeat starts from the original host, so that no arm inherits
 	 * anything, not even the contents of swap, from the one before it.
 	 */
-	g_ptr_array_set_size(host->warnings, 0);
 	if (!lock_knobs(host, changes, error) || !host_recover_first(error) ||
 	    !host_restore(host, error))
 		return false;
-	survey_lacks(settings, lacks);
-	if (lacks->len)
-		return lab_fail(error, "%s", (char *)lacks->pdata[0]);
-	return !changes || set_all(host, settings, error);
-}
-
-const char *const *host_warnings(const struct host *host)
-{
-	return (const char *const *)host->warnings->pdata;
+	knobs_check(settings, NULL, problems);
+	if (problems->len)
+		return lab_fail(error, "%s", (char *)problems->pdata[0]);
+	return !changes ||
+	       (host_journal(host, error) &&
+		knobs_apply(settings, host->journal, warnings, error));
 }
 
 bool host_restore(struct host *host, GError **error)
@@ -177,6 +109,5 @@ void host_free(struct host *host)
 		journal_close(host->journal);
 	if (host->lock_fd >= 0)
 		close(host->lock_fd);
-	g_ptr_array_unref(host->warnings);
 	g_free(host);
 }

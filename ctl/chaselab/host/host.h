@@ -18,6 +18,7 @@ struct host *host_new(void);
  * host_apply() - make the host match one repeat's settings
  * @host: the host
  * @settings: its host settings are used
+ * @warnings: for warning_add(), of what could be done only in part
  * @error: names the setting that did not take effect, and why
  *
  * A knob that an earlier call changed and @settings leaves out gets its
@@ -26,10 +27,7 @@ struct host *host_new(void);
  * Return: true if every setting has been read back.
  */
 bool host_apply(struct host *host, const struct settings *settings,
-		GError **error);
-
-/* What the last host_apply() could do only in part; NULL-terminated. */
-const char *const *host_warnings(const struct host *host);
+		json_object *warnings, GError **error);
 
 /**
  * host_restore() - undo every change, and remove the cgroups

@@ -31,6 +31,12 @@ struct change {
 /* Must succeed if the change was never made, or has been undone already. */
 typedef bool journal_undo_fn(const struct change *change, GError **error);
 
+/* A list of these ends with one that has no @kind. */
+struct undo {
+	const char *kind;
+	journal_undo_fn *run;
+};
+
 /* Starts this run's journal. */
 struct journal *journal_open(journal_undo_fn *undo, GError **error);
 

@@ -40,7 +40,7 @@ static bool is_ple(const struct param *param)
 	return !g_strcmp0(ple_module_of(param->name), param->module);
 }
 
-bool param_needs_reload(const struct param *param)
+static bool param_needs_reload(const struct param *param)
 {
 	g_autofree char *path = module_param_path(param->module, param->name);
 	g_autofree char *real = sysfs_path(path);
@@ -120,47 +120,89 @@ static bool check_exists(const struct param *param, GError **error)
 	return true;
 }
 
-bool param_check(const struct param *param, const struct settings *settings,
-		 GError **error)
+static struct param param_of(const struct knob_use *use)
 {
-	g_autoptr(GArray) params = resolve_all(settings);
-	g_auto(GStrv) changes = load_time_changes(params, param->module);
-	g_autofree char *path = module_param_path(param->module, param->name);
-	g_autofree char *now = sysfs_read(path);
+	struct param param = {};
 
-	if (!check_single(param, params, error) ||
-	    (is_ple(param) && !ple_check(param->name, changes, error)) ||
-	    !check_exists(param, error))
+	param_resolve(&(struct host_setting){ use->name, use->value }, &param);
+	return param;
+}
+
+static bool check(const struct knob_use *use, GError **error)
+{
+	const struct param param = param_of(use);
+	g_autoptr(GArray) params = resolve_all(use->settings);
+	g_auto(GStrv) changes = load_time_changes(params, param.module);
+	g_autofree char *path = module_param_path(param.module, param.name);
+
+	if (!check_single(&param, params, error) ||
+	    (is_ple(&param) && !ple_check(param.name, changes, error)) ||
+	    !check_exists(&param, error))
 		return false;
-	if (attribute_equal(now, param->value))
+	if (attribute_holds(path, param.value, NULL))
 		return true;
-	if (param_needs_reload(param))
-		return module_check_reload(param->module, error);
+	if (param_needs_reload(&param))
+		return module_check_reload(param.module, error);
 	return sysfs_check_writable(path, error);
 }
 
-bool params_set(struct journal *journal, const struct settings *settings,
-		GError **error)
+/* The first of a module's settings reloads it for them all. */
+static bool apply(struct knob_use *use, GError **error)
 {
-	g_autoptr(GArray) params = resolve_all(settings);
-	const struct param *all = (const struct param *)params->data;
-	unsigned int i;
+	const struct param param = param_of(use);
+	g_autoptr(GArray) params = resolve_all(use->settings);
+	g_auto(GStrv) changes = load_time_changes(params, param.module);
 
-	/* Reloads come first, since they reset what was written. */
-	for (i = 0; i < params->len; i++) {
-		g_auto(GStrv) changes = NULL;
-
-		changes = load_time_changes(params, all[i].module);
-		if (!module_reload(journal, all[i].module, changes, error))
-			return false;
-	}
-	/* This also reads the reloaded ones back, after the last reload. */
-	for (i = 0; i < params->len; i++) {
-		g_autofree char *path =
-			module_param_path(all[i].module, all[i].name);
-
-		if (!attribute_set(journal, path, all[i].value, error))
-			return false;
-	}
-	return true;
+	use->target = module_param_path(param.module, param.name);
+	return module_reload(use->journal, param.module, changes, error) &&
+	       attribute_set(use->journal, use->target, use->value, error);
 }
+
+static bool read_back(const struct knob_use *use, GError **error)
+{
+	return attribute_holds(use->target, use->value, error);
+}
+
+static void describe_module(json_object *state, const char *module)
+{
+	g_auto(GStrv) params = module ? module_params(module) : NULL;
+	char **param;
+
+	for (param = params; param && *param; param++) {
+		g_auto(GStrv) pair = g_strsplit(*param, "=", 2);
+		g_autofree char *key =
+			g_strjoin(".", "module", module, pair[0], NULL);
+
+		json_set_text(state, key, pair[1]);
+	}
+}
+
+static void describe(json_object *state)
+{
+	describe_module(state, "kvm");
+	describe_module(state, module_kvm_vendor());
+}
+
+static char *explain(const struct knob_use *use)
+{
+	const struct param param = param_of(use);
+
+	return g_strdup_printf(param_needs_reload(&param) ?
+				       "reload %s with %s=%s" :
+				       "set %s.%s to %s",
+			       param.module, param.name, param.value);
+}
+
+static const struct undo undo[] = { { "file", attribute_undo },
+				    { "module", module_undo_reload },
+				    {} };
+
+const struct knob parameter_knob = {
+	.names = "^(ple_|pause_filter_|halt_poll_ns$|module\\.\\w+\\.)",
+	.check = check,
+	.apply = apply,
+	.read_back = read_back,
+	.undo = undo,
+	.describe = describe,
+	.explain = explain,
+};

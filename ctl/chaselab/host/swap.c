@@ -1,4 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The swap setting: zram:SIZE, or a device or file that is swap already. It goes
+ * ahead of the host's other swap, which stays on. The only thing ever formatted
+ * is a zram device that has just been made.
+ */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -7,8 +12,8 @@
 
 #include "host/attribute.h"
 #include "host/module.h"
-#include "host/swap.h"
 #include "host/sysfs.h"
+#include "util/argv.h"
 #include "util/error.h"
 
 #define ZRAM_PREFIX  "zram:"
@@ -139,15 +144,15 @@ static bool check_zram(GError **error)
 	return sysfs_check_writable("/sys/module", error);
 }
 
-bool swap_check(const char *value, GError **error)
+static bool check(const struct knob_use *use, GError **error)
 {
 	g_autofree char *path = NULL;
 
 	if (!sysfs_exists("/proc/swaps"))
 		return lab_fail(error, "this kernel has no swap (CONFIG_SWAP)");
-	if (g_str_has_prefix(value, ZRAM_PREFIX))
+	if (g_str_has_prefix(use->value, ZRAM_PREFIX))
 		return check_zram(error);
-	path = resolve(value);
+	path = resolve(use->value);
 	if (is_active(path))
 		return check_goes_first(path, error);
 	return check_formatted(path, error) &&
@@ -159,11 +164,9 @@ static bool turn_on(struct journal *journal, const char *path, GError **error)
 	const char *const argv[] = { "swapon", "-p", G_STRINGIFY(TOP_PRIORITY),
 				     path, NULL };
 
-	if (!is_active(path) &&
-	    (!journal_add(journal, "swap", path, "", error) ||
-	     !sysfs_run(argv, error)))
-		return false;
-	return check_goes_first(path, error);
+	return is_active(path) ||
+	       (journal_add(journal, "swap", path, "", error) &&
+		sysfs_run(argv, error));
 }
 
 static bool zram_exists(const char *id)
@@ -213,53 +216,55 @@ static bool size_zram(const char *id, const char *size, GError **error)
 	g_autofree char *path =
 		g_strdup_printf("/sys/block/zram%s/disksize", id);
 	g_autofree char *wanted = NULL;
-	g_autofree char *now = NULL;
 	u64 bytes, page = getpagesize();
 
 	if (kchase_parse_size(size, &bytes))
 		return lab_fail(error, "'%s' is not a size", size);
 	wanted = g_strdup_printf("%llu", (bytes + page - 1) / page * page);
-	if (!sysfs_write(path, wanted, error))
-		return false;
-	now = sysfs_read(path);
-	return attribute_equal(now, wanted) ||
-	       lab_fail(error, "%s does not read back as %s", path, wanted);
+	return sysfs_write(path, wanted, error) &&
+	       attribute_holds(path, wanted, error);
 }
 
-static bool set_zram(struct journal *journal, const char *size, GError **error)
+/* Returns the new device. */
+static char *make_zram(struct journal *journal, const char *size,
+		       GError **error)
 {
 	g_autofree char *device = NULL;
 	g_autofree char *id = NULL;
 
-	if (!module_load(journal, "zram", "num_devices=0", error))
-		return false;
-	id = add_zram(journal, error);
+	if (module_load(journal, "zram", "num_devices=0", error))
+		id = add_zram(journal, error);
 	if (!id || !size_zram(id, size, error))
-		return false;
+		return NULL;
 	device = g_strconcat(ZRAM_DEVICE, id, NULL);
-	return sysfs_run((const char *const[]){ "mkswap", device, NULL },
-			 error) &&
-	       turn_on(journal, device, error);
+	return sysfs_run(ARGV("mkswap", device), error) ?
+		       g_steal_pointer(&device) :
+		       NULL;
 }
 
-bool swap_set(struct journal *journal, const char *value, GError **error)
+static bool apply(struct knob_use *use, GError **error)
 {
-	g_autofree char *path = NULL;
-
-	if (g_str_has_prefix(value, ZRAM_PREFIX))
-		return set_zram(journal, value + strlen(ZRAM_PREFIX), error);
-	path = resolve(value);
-	return turn_on(journal, path, error);
+	if (g_str_has_prefix(use->value, ZRAM_PREFIX))
+		use->target = make_zram(
+			use->journal, use->value + strlen(ZRAM_PREFIX), error);
+	else
+		use->target = resolve(use->value);
+	return use->target && turn_on(use->journal, use->target, error);
 }
 
-bool swap_undo(const struct change *change, GError **error)
+static bool read_back(const struct knob_use *use, GError **error)
+{
+	return check_goes_first(use->target, error);
+}
+
+static bool undo_swap(const struct change *change, GError **error)
 {
 	const char *const argv[] = { "swapoff", change->name, NULL };
 
 	return !is_active(change->name) || sysfs_run(argv, error);
 }
 
-bool swap_undo_zram(const struct change *change, GError **error)
+static bool undo_zram(const struct change *change, GError **error)
 {
 	const char *remove = ZRAM_CONTROL "/hot_remove";
 	int tries;
@@ -276,16 +281,14 @@ bool swap_undo_zram(const struct change *change, GError **error)
 	return sysfs_write(remove, change->name, error);
 }
 
-char *swap_describe(void)
+static void describe(json_object *state)
 {
 	g_autoptr(GArray) areas = list_areas();
-	GString *text;
+	g_autoptr(GString) text =
+		g_string_new(areas && areas->len ? "" : "none");
 	unsigned int i;
 
-	if (!areas)
-		return NULL;
-	text = g_string_new(areas->len ? "" : "none");
-	for (i = 0; i < areas->len; i++) {
+	for (i = 0; areas && i < areas->len; i++) {
 		const struct area *area = &g_array_index(areas, struct area, i);
 
 		/* The header takes a page, so round up. */
@@ -293,5 +296,19 @@ char *swap_describe(void)
 				       area->path,
 				       (area->size_kib + 1023) / 1024);
 	}
-	return g_string_free(text, false);
+	json_set_text(state, "swap", areas ? text->str : NULL);
 }
+
+static const struct undo undo[] = { { "swap", undo_swap },
+				    { "zram", undo_zram },
+				    { "loaded", module_undo_load },
+				    {} };
+
+const struct knob swap_knob = {
+	.names = "^swap$",
+	.check = check,
+	.apply = apply,
+	.read_back = read_back,
+	.undo = undo,
+	.describe = describe,
+};

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "agent/protocol.h"
 #include "host/sysfs.h"
+#include "host/traits.h"
 #include "host/vms.h"
-#include "nested/nested.h"
 
 static bool uses_kvm(const char *pid)
 {
@@ -33,7 +33,7 @@ static bool is_keeper(pid_t pid)
 {
 	g_autofree char *name = process_name(pid);
 
-	return nested_inside() && !g_strcmp0(name, AGENT_KEEPER_NAME);
+	return host_traits()->nested && !g_strcmp0(name, AGENT_KEEPER_NAME);
 }
 
 /* A process that uses KVM and is the keeper, or is not; 0 if there is none. */

@@ -6,7 +6,7 @@
 #include <libkmod.h>
 #include <string.h>
 
-#include "machine/qemu.h"
+#include "image/initramfs.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/file.h"

@@ -27,6 +27,15 @@ bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
 
 #define GUEST_MODULE "/kchase.ko"
 
+/* Where guests have the folder that the user shares. */
+#define GUEST_SHARE	"/share"
+#define GUEST_SHARE_TAG "share"
+
+/* Commands that get a guest ready. */
+#define GUEST_LOAD_MODULE ARGV("insmod", GUEST_MODULE)
+#define GUEST_MOUNT_SHARE \
+	ARGV("mount", "-t", "virtiofs", GUEST_SHARE_TAG, GUEST_SHARE)
+
 bool initramfs_add_data(struct initramfs *image, const char *name,
 			const void *data, size_t size, unsigned int mode,
 			GError **error);

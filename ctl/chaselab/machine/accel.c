@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "machine/accel.h"
-#include "machine/machine.h"
+#include "machine/provider.h"
+#include "machine/qemu.h"
 #include "util/error.h"
 #include "util/loop.h"
 #include "util/paths.h"
@@ -25,26 +26,28 @@ static char *try_boot(const struct kernel *kernel, GError **error)
 {
 	g_autoptr(initramfs_t) image =
 		initramfs_new_guest(kernel, false, error);
-	const struct vm_config config = { .kernel = kernel,
-					  .image = image,
-					  .kvm = true,
-					  .vcpus = 1,
-					  .memory_bytes = TRIAL_MEMORY };
+	const struct machine_config config = { .kind = &qemu_machine,
+					       .kernel = kernel,
+					       .image = image,
+					       .kvm = true,
+					       .vcpus = 1,
+					       .memory_bytes = TRIAL_MEMORY };
 	u64 deadline_ns = loop_after(SECONDS(TRIAL_TIMEOUT_S));
 	g_autoptr(GError) cause = NULL;
-	g_autoptr(vm_t) vm = NULL;
+	g_autoptr(machine_t) machine = NULL;
 
 	if (image && initramfs_finish(image, error))
-		vm = vm_start(&config, error);
-	if (!vm)
+		machine = machine_start(&config, error);
+	if (!machine)
 		return NULL;
-	while (!vm->link.greeted && vm_step(vm, deadline_ns, &cause))
+	while (!machine->link.greeted &&
+	       machine_step(machine, deadline_ns, &cause))
 		;
 	if (loop_interrupted(error))
 		return NULL;
-	if (vm->link.greeted)
+	if (machine->link.greeted)
 		return g_strdup(WORKS);
-	if (vm_kvm_gave_up(vm))
+	if (qemu_machine.fault(machine))
 		return g_strdup(BROKEN);
 	return g_strconcat("a trial boot failed: ", cause->message, NULL);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "machine/machine.h"
+#include "machine/provider.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/loop.h"
@@ -15,91 +15,94 @@
 #define RUN_STDERR_BYTES   2000
 #define RUN_MAX_BYTES	   (256UL << 20)
 
-/* On these QEMU prints the registers, and then stays paused for ever. */
-bool vm_kvm_gave_up(const struct vm *vm)
+bool machine_is_up(const struct machine *machine)
 {
-	return strstr(vm->log->str, "KVM internal error") ||
-	       strstr(vm->log->str, "KVM: entry failed") ||
-	       strstr(vm->log->str, "kvm run failed") ||
-	       strstr(vm->log->str, "\nEFER=");
+	return machine->link.greeted;
 }
 
-bool vm_failed(const struct vm *vm, GError **error)
+bool machine_failed(const struct machine *machine, GError **error)
 {
-	int status = vm->wait_status;
+	const struct machine_kind *kind = machine->kind;
+	const char *fault = kind->fault ? kind->fault(machine) : NULL;
+	int status = machine->wait_status;
 
-	if (vm->link.fault)
-		lab_fail(error, "the guest sent %s", vm->link.fault);
-	else if (vm_kvm_gave_up(vm))
-		lab_fail(error, "KVM could not run the guest");
-	else if (vm->pid)
+	if (machine->link.fault)
+		lab_fail(error, "the guest sent %s", machine->link.fault);
+	else if (fault)
+		lab_fail(error, "%s", fault);
+	else if (machine->pid)
 		return false;
 	else if (status == PROCESS_STUCK)
-		lab_fail(error, "QEMU is stuck in the host's kernel");
+		lab_fail(error, "%s is stuck in the host's kernel", kind->name);
 	else if (WIFSIGNALED(status))
-		lab_fail(error, "QEMU was killed by signal %d (%s)",
+		lab_fail(error, "%s was killed by signal %d (%s)", kind->name,
 			 WTERMSIG(status), g_strsignal(WTERMSIG(status)));
 	else if (WEXITSTATUS(status))
-		lab_fail(error, "QEMU exited with status %d",
+		lab_fail(error, "%s exited with status %d", kind->name,
 			 WEXITSTATUS(status));
-	else if (vm->console.panic)
+	else if (machine->console.panic)
 		lab_fail(error, "the guest's kernel crashed: %s",
-			 vm->console.panic);
+			 machine->console.panic);
 	else
 		lab_fail(error, "the guest shut down or reset");
 	return true;
 }
 
-void vm_explain(const struct vm *vm, GError **error)
+void machine_explain(const struct machine *machine, GError **error)
 {
-	const GString *words = vm->log->len ? vm->log : vm->console.tail;
+	const GString *words = machine->log->len ? machine->log :
+						   machine->console.tail;
 	g_autofree char *text = text_printable(words->str, words->len);
 	char *message;
 
 	if (!error || !*error || !*text || loop_signal())
 		return;
-	message = g_strdup_printf(
-		"%s; %s:\n%s", (*error)->message,
-		vm->log->len ? "QEMU said" : "its console ends", text);
+	message = g_strdup_printf("%s; %s %s:\n%s", (*error)->message,
+				  machine->log->len ? machine->kind->name :
+						      "its console",
+				  machine->log->len ? "said" : "ends", text);
 	g_free((*error)->message);
 	(*error)->message = message;
 }
 
-bool vm_step(struct vm *vm, u64 deadline_ns, GError **error)
+bool machine_step(struct machine *machine, u64 deadline_ns, GError **error)
 {
-	if (loop_interrupted(error) || vm_failed(vm, error))
+	if (loop_interrupted(error) || machine_failed(machine, error))
 		return false;
 	return loop_step(deadline_ns) ||
 	       lab_fail(error, "timed out waiting for the guest");
 }
 
-bool vm_worth_retry(const struct vm *vm)
+bool machine_worth_retry(const struct machine *machine)
 {
-	return !loop_signal() && vm->wait_status != PROCESS_STUCK &&
-	       (vm->pid || !WIFEXITED(vm->wait_status) ||
-		!WEXITSTATUS(vm->wait_status));
+	return !loop_signal() && machine->wait_status != PROCESS_STUCK &&
+	       (machine->pid || !WIFEXITED(machine->wait_status) ||
+		!WEXITSTATUS(machine->wait_status));
 }
 
-struct vm *vm_boot(const struct vm_config *config, u64 deadline_ns,
-		   GError **error)
+struct machine *machine_boot(const struct machine_config *config,
+			     u64 deadline_ns, GError **error)
 {
 	unsigned int tries;
 
 	for (tries = 1;; tries++) {
-		u64 limit_ns = loop_after(SECONDS(VM_BOOT_TIMEOUT_S));
-		g_autoptr(vm_t) vm = vm_start(config, error);
+		u64 limit_ns =
+			loop_after(SECONDS(config->kind->boot_timeout_s));
+		g_autoptr(machine_t) machine = machine_start(config, error);
 		g_autoptr(GError) cause = NULL;
 
-		if (!vm)
+		if (!machine)
 			return NULL;
-		while (!vm->link.greeted &&
-		       vm_step(vm, MIN(limit_ns, deadline_ns), &cause))
+		while (!machine->link.greeted &&
+		       machine_step(machine, MIN(limit_ns, deadline_ns),
+				    &cause))
 			;
-		if (vm->link.greeted)
-			return g_steal_pointer(&vm);
-		if (tries == VM_BOOT_TRIES || !vm_worth_retry(vm) ||
+		if (machine->link.greeted)
+			return g_steal_pointer(&machine);
+		if (tries == MACHINE_BOOT_TRIES ||
+		    !machine_worth_retry(machine) ||
 		    loop_now_ns() >= deadline_ns) {
-			vm_explain(vm, &cause);
+			machine_explain(machine, &cause);
 			lab_fail(error, "the guest did not boot: %s",
 				 cause->message);
 			return NULL;
@@ -108,13 +111,33 @@ struct vm *vm_boot(const struct vm_config *config, u64 deadline_ns,
 	}
 }
 
-bool vm_exec(struct vm *vm, struct task *task, const char *const *argv,
-	     GError **error)
+bool machine_exec(struct machine *machine, struct task *task,
+		  const char *const *argv, GError **error)
 {
-	if (!link_exec(&vm->link, task, argv, error))
+	if (!link_exec(&machine->link, task, argv, error))
 		return false;
-	vm_flush(vm);
+	machine_flush(machine);
 	return true;
+}
+
+void machine_input(struct machine *machine, struct task *task, const char *data,
+		   size_t size)
+{
+	link_input(&machine->link, task, data, size);
+	machine_flush(machine);
+}
+
+void machine_ping(struct machine *machine)
+{
+	link_ping(&machine->link);
+	machine_flush(machine);
+}
+
+bool machine_answered(const struct machine *machine, u64 *clock_ns)
+{
+	if (clock_ns)
+		*clock_ns = machine->link.pong_ns;
+	return !machine->link.pinging;
 }
 
 /* @failure is an errno. */
@@ -143,8 +166,8 @@ static void capture_stderr(struct task *task, const char *data, size_t size)
 	text_keep_tail(capture->errors, data, size, RUN_STDERR_BYTES);
 }
 
-bool vm_run(struct vm *vm, const char *const *argv, int stdout_fd,
-	    u64 deadline_ns, GError **error)
+bool machine_run(struct machine *machine, const char *const *argv,
+		 int stdout_fd, u64 deadline_ns, GError **error)
 {
 	g_autoptr(GString) errors = g_string_new(NULL);
 	struct capture capture = { .fd = stdout_fd, .errors = errors };
@@ -153,17 +176,17 @@ bool vm_run(struct vm *vm, const char *const *argv, int stdout_fd,
 			     .data = &capture };
 	g_autofree char *text = NULL;
 
-	if (!vm_exec(vm, &task, argv, error))
+	if (!machine_exec(machine, &task, argv, error))
 		return false;
 	while (!task.done && !capture.failure) {
-		if (!vm_step(vm, deadline_ns, error) && !task.done) {
-			vm_kill(vm);
+		if (!machine_step(machine, deadline_ns, error) && !task.done) {
+			machine_kill(machine);
 			return false;
 		}
 		g_clear_error(error);
 	}
 	if (capture.failure) {
-		vm_kill(vm);
+		machine_kill(machine);
 		return lab_fail(error, "cannot save the output of %s: %s",
 				argv[0], g_strerror(capture.failure));
 	}
@@ -174,13 +197,13 @@ bool vm_run(struct vm *vm, const char *const *argv, int stdout_fd,
 			argv[0], task.status, text);
 }
 
-void vm_shut_down(struct vm *vm)
+void machine_shut_down(struct machine *machine)
 {
 	u64 deadline_ns = loop_after(SECONDS(SHUTDOWN_TIMEOUT_S));
 
-	link_quit(&vm->link);
-	vm_flush(vm);
-	while (vm_step(vm, deadline_ns, NULL))
+	link_quit(&machine->link);
+	machine_flush(machine);
+	while (machine_step(machine, deadline_ns, NULL))
 		;
-	vm_kill(vm);
+	machine_kill(machine);
 }

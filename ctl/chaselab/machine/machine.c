@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* QEMU's process and its sockets. */
+/* A machine's process and its streams. */
 #include <errno.h>
 #include <glib-unix.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include "machine/machine.h"
-#include "machine/share.h"
+#include "machine/provider.h"
 #include "util/error.h"
 #include "util/loop.h"
 #include "util/process.h"
@@ -19,174 +17,112 @@
 /* More than a socket holds, in reads. */
 #define DRAIN_READS 64
 
-#define CHILD_FD(number) ((number)-QEMU_FD_FIRST)
-#define CHILD_FDS	 (CHILD_FD(QEMU_FD_SHARES) + VM_MAX_SHARES)
-
 /* Returns what read() did. */
-static ssize_t receive(struct vm *vm, enum vm_stream stream)
+static ssize_t receive(struct machine *machine, enum machine_stream stream)
 {
 	static char chunk[CHUNK_BYTES];
-	int fd = vm->fds[stream];
-	ssize_t size = stream == VM_CONSOLE ?
-			       read(fd, chunk, sizeof(chunk)) :
-			       recv(fd, chunk, sizeof(chunk), MSG_DONTWAIT);
+	ssize_t size = read(machine->fds[stream], chunk, sizeof(chunk));
 
 	if (size <= 0)
 		return size;
-	if (stream == VM_PORT)
-		link_feed(&vm->link, chunk, size);
-	else if (stream == VM_CONSOLE)
-		console_feed(&vm->console, chunk, size);
+	if (stream == MACHINE_PORT)
+		link_feed(&machine->link, chunk, size);
+	else if (stream == MACHINE_CONSOLE)
+		console_feed(&machine->console, chunk, size);
 	else
-		text_keep_tail(vm->log, chunk, size, LOG_BYTES);
+		text_keep_tail(machine->log, chunk, size, LOG_BYTES);
 	return size;
 }
 
-void vm_doom(const struct vm *vm)
+void machine_send_kill(const struct machine *machine)
 {
 	int i;
 
-	process_send_kill(vm->pid);
-	for (i = 0; i < VM_MAX_SHARES; i++)
-		process_send_kill(vm->daemons[i]);
+	process_send_kill(machine->pid);
+	for (i = 0; i < MACHINE_MAX_SHARES; i++)
+		process_send_kill(machine->helpers[i]);
 }
 
-void vm_kill_by(struct vm *vm, u64 deadline_ns)
+bool machine_kill_by(struct machine *machine, u64 deadline_ns)
 {
 	int i, reads;
 
-	vm_doom(vm);
-	if (vm->pid)
-		vm->wait_status = process_kill_by(&vm->pid, deadline_ns);
-	for (i = 0; i < VM_MAX_SHARES; i++)
-		process_kill_by(&vm->daemons[i], deadline_ns);
-	loop_remove(&vm->writer);
-	for (i = 0; i < VM_STREAMS; i++) {
+	machine_send_kill(machine);
+	if (machine->pid)
+		machine->wait_status =
+			process_kill_by(&machine->pid, deadline_ns);
+	for (i = 0; i < MACHINE_MAX_SHARES; i++)
+		process_kill_by(&machine->helpers[i], deadline_ns);
+	loop_remove(&machine->writer);
+	for (i = 0; i < MACHINE_STREAMS; i++) {
 		for (reads = 0; reads < DRAIN_READS; reads++)
-			if (vm->fds[i] < 0 || receive(vm, i) <= 0)
+			if (machine->fds[i] < 0 || receive(machine, i) <= 0)
 				break;
-		loop_remove(&vm->watches[i]);
-		close_and_clear(&vm->fds[i]);
+		loop_remove(&machine->watches[i]);
+		close_and_clear(&machine->fds[i]);
 	}
-	close_and_clear(&vm->qmp_fd);
+	close_and_clear(&machine->control_fd);
+	return machine->wait_status != PROCESS_STUCK;
 }
 
-void vm_kill(struct vm *vm)
+void machine_kill(struct machine *machine)
 {
-	vm_kill_by(vm, loop_after(SECONDS(PROCESS_DEATH_S)));
+	machine_kill_by(machine, loop_after(SECONDS(PROCESS_DEATH_S)));
 }
 
-/* QEMU closes its sockets a moment before it exits, and its status matters. */
-static void collect(struct vm *vm)
+/* Its streams close a moment before it exits, and its status matters. */
+static void collect(struct machine *machine)
 {
-	process_await(vm->pid, loop_after(SECONDS(10)));
-	vm_kill(vm);
+	process_await(machine->pid, loop_after(SECONDS(10)));
+	machine_kill(machine);
 }
 
 static gboolean on_readable(int fd, G_GNUC_UNUSED GIOCondition condition,
 			    gpointer data)
 {
-	struct vm *vm = data;
-	enum vm_stream stream = VM_PORT;
+	struct machine *machine = data;
+	enum machine_stream stream = MACHINE_PORT;
 	ssize_t size;
 
-	while (vm->fds[stream] != fd)
+	while (machine->fds[stream] != fd)
 		stream++;
-	size = receive(vm, stream);
+	size = receive(machine, stream);
 	if (!size || (size < 0 && errno != EAGAIN && errno != EINTR))
-		collect(vm);
+		collect(machine);
 	return G_SOURCE_CONTINUE;
 }
 
 static gboolean on_writable(G_GNUC_UNUSED int fd,
 			    G_GNUC_UNUSED GIOCondition condition, gpointer data)
 {
-	vm_flush(data);
+	machine_flush(data);
 	return G_SOURCE_CONTINUE;
 }
 
-void vm_flush(struct vm *vm)
+void machine_flush(struct machine *machine)
 {
-	GByteArray *outbox = vm->link.outbox;
+	GByteArray *outbox = machine->link.outbox;
 	ssize_t sent;
 
-	if (!vm->pid)
+	if (!machine->pid)
 		return;
-	sent = send(vm->fds[VM_PORT], outbox->data, outbox->len,
-		    MSG_DONTWAIT | MSG_NOSIGNAL);
+	sent = write(machine->fds[MACHINE_PORT], outbox->data, outbox->len);
 	if (sent > 0)
 		g_byte_array_remove_range(outbox, 0, sent);
 	if (!outbox->len)
-		loop_remove(&vm->writer);
-	else if (!vm->writer)
-		vm->writer = g_unix_fd_add(vm->fds[VM_PORT], G_IO_OUT,
-					   on_writable, vm);
-}
-
-static bool make_pair(int *ours, int *theirs, GError **error)
-{
-	int pair[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
-		return lab_fail(error, "cannot make a socket for QEMU: %s",
-				g_strerror(errno));
-	*ours = pair[0];
-	*theirs = pair[1];
-	return true;
-}
-
-/*
- * The UART writes a byte at a time, and a vCPU spins in printk while there is
- * no room. A socket is full after some 280 such writes. A pipe takes 64 KiB,
- * which lasts from one of a large fleet's rounds to the next.
- */
-static bool make_console(int *ours, int *theirs, GError **error)
-{
-	int ends[2];
-
-	if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
-		return false;
-	*ours = ends[0];
-	*theirs = ends[1];
-	return g_unix_set_fd_nonblocking(*ours, TRUE, error);
-}
-
-static bool spawn(struct vm *vm, const struct vm_config *config,
-		  int fds[CHILD_FDS], int *log_fd, GError **error)
-{
-	struct process_options options = {
-		.fds = fds,
-		.fd_count = CHILD_FD(QEMU_FD_SHARES),
-		.cgroup_dir = config->cgroup_dir,
-		.cpus = config->host_cpus,
-	};
-	int i;
-
-	fds[CHILD_FD(QEMU_FD_INITRD)] = initramfs_fd(config->image);
-	if (!make_pair(&vm->fds[VM_LOG], log_fd, error) ||
-	    !make_console(&vm->fds[VM_CONSOLE], &fds[CHILD_FD(QEMU_FD_CONSOLE)],
-			  error) ||
-	    !make_pair(&vm->fds[VM_PORT], &fds[CHILD_FD(QEMU_FD_PORT)],
-		       error) ||
-	    !make_pair(&vm->qmp_fd, &fds[CHILD_FD(QEMU_FD_QMP)], error))
-		return false;
-	for (i = 0; config->shares[i].dir; i++) {
-		fds[options.fd_count] = share_start(config, &config->shares[i],
-						    *log_fd, &vm->daemons[i],
-						    error);
-		if (fds[options.fd_count++] < 0)
-			return false;
-	}
-	options.output_fd = *log_fd;
-	vm->pid = process_start(STRV(vm->argv), &options, error);
-	return vm->pid;
+		loop_remove(&machine->writer);
+	else if (!machine->writer)
+		machine->writer = g_unix_fd_add(machine->fds[MACHINE_PORT],
+						G_IO_OUT, on_writable, machine);
 }
 
 /* The kernel holds the archive and its unpacked copy at once. */
-bool vm_check_memory(const struct vm_config *config, GError **error)
+bool machine_check(const struct machine_config *config, GError **error)
 {
 	u64 needed_mib = (initramfs_bytes(config->image) >> 20) * 2 + 80;
 
+	if (!config->kind->check(config->kernel->arch, error))
+		return false;
 	if (config->memory_bytes >> 20 >= needed_mib)
 		return true;
 	return lab_fail(
@@ -195,43 +131,85 @@ bool vm_check_memory(const struct vm_config *config, GError **error)
 		(unsigned long long)needed_mib);
 }
 
-struct vm *vm_start(const struct vm_config *config, GError **error)
+char *machine_command_line(const struct machine_config *config)
 {
-	g_autoptr(vm_t) vm = g_new0(struct vm, 1);
-	int fds[CHILD_FDS], log_fd = -1, i;
-	bool ok;
+	g_autoptr(GPtrArray) argv = config->kind->command(config);
 
-	memset(fds, -1, sizeof(fds));
-	memset(vm->fds, -1, sizeof(vm->fds));
-	vm->qmp_fd = -1;
-	vm->argv = qemu_command(config);
-	vm->log = g_string_new(NULL);
-	link_init(&vm->link);
-	ok = console_open(&vm->console, config->console_path, error) &&
-	     qemu_check(config->kernel->arch, error) &&
-	     vm_check_memory(config, error) &&
-	     spawn(vm, config, fds, &log_fd, error);
-	close_and_clear(&log_fd);
-	for (i = CHILD_FD(QEMU_FD_CONSOLE); i < CHILD_FDS; i++)
-		close_and_clear(&fds[i]);
-	if (!ok)
-		return NULL;
-	for (i = 0; i < VM_STREAMS; i++)
-		vm->watches[i] =
-			g_unix_fd_add(vm->fds[i], G_IO_IN, on_readable, vm);
-	return g_steal_pointer(&vm);
+	return argv_quote(STRV(argv));
 }
 
-void vm_free(struct vm *vm)
+struct machine *machine_start(const struct machine_config *config,
+			      GError **error)
 {
-	if (!vm)
+	g_autoptr(machine_t) machine = g_new0(struct machine, 1);
+	int log_fd = -1, i;
+	bool ok;
+
+	memset(machine->fds, -1, sizeof(machine->fds));
+	machine->control_fd = -1;
+	machine->kind = config->kind;
+	machine->argv = config->kind->command(config);
+	machine->log = g_string_new(NULL);
+	link_init(&machine->link);
+	ok = console_open(&machine->console, config->console_path, error) &&
+	     machine_check(config, error) &&
+	     process_socket(&machine->fds[MACHINE_LOG], &log_fd, error) &&
+	     config->kind->start(machine, config, log_fd, error);
+	close_and_clear(&log_fd);
+	if (!ok)
+		return NULL;
+	machine->process =
+		(struct machine_process){ machine->pid,
+					  g_new0(pid_t, config->vcpus),
+					  config->vcpus, config->cgroup_dir };
+	for (i = 0; i < MACHINE_STREAMS; i++) {
+		g_unix_set_fd_nonblocking(machine->fds[i], TRUE, NULL);
+		machine->watches[i] = g_unix_fd_add(machine->fds[i], G_IO_IN,
+						    on_readable, machine);
+	}
+	return g_steal_pointer(&machine);
+}
+
+bool machine_place(struct machine *machine, const cpu_set_t *cpus,
+		   GError **error)
+{
+	return machine->kind->place(machine, cpus, error);
+}
+
+const struct machine_process *machine_process(const struct machine *machine)
+{
+	return machine->kind->place ? &machine->process : NULL;
+}
+
+json_object *machine_describe(const struct machine *machine)
+{
+	json_object *record = json_object_new_object();
+
+	json_set_strv(record, machine->kind->key, STRV(machine->argv));
+	return record;
+}
+
+const struct console *machine_console(const struct machine *machine)
+{
+	return &machine->console;
+}
+
+const char *machine_log(const struct machine *machine)
+{
+	return machine->log->str;
+}
+
+void machine_free(struct machine *machine)
+{
+	if (!machine)
 		return;
 	/* Tasks may be gone already, and draining the port would call them. */
-	vm->link.fault = "more after its end";
-	vm_kill(vm);
-	console_close(&vm->console);
-	link_clear(&vm->link);
-	g_string_free(vm->log, TRUE);
-	g_ptr_array_unref(vm->argv);
-	g_free(vm);
+	machine->link.fault = "more after its end";
+	machine_kill(machine);
+	console_close(&machine->console);
+	link_clear(&machine->link);
+	g_string_free(machine->log, TRUE);
+	g_ptr_array_unref(machine->argv);
+	g_free(machine->process.vcpu_tids);
+	g_free(machine);
 }

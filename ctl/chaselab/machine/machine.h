@@ -1,85 +1,145 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A running QEMU, and the agent inside it. Its sockets are served by
+ * What work runs on: a machine with the agent inside. Its streams are served by
  * loop_step(), so any wait keeps every machine going.
  */
 #ifndef MACHINE_MACHINE_H
 #define MACHINE_MACHINE_H
 
+#include <sched.h>
+
+#include "image/initramfs.h"
 #include "machine/console.h"
 #include "machine/link.h"
-#include "machine/qemu.h"
+#include "util/json.h"
+
+#define MACHINE_MAX_SHARES 4
+#define MACHINE_MAX_VCPUS  255
+#define MACHINE_MIN_MEMORY (96UL << 20)
 
 /* Boots of one guest, the first included. */
-#define VM_BOOT_TRIES	  3
-#define VM_BOOT_TIMEOUT_S 180
+#define MACHINE_BOOT_TRIES     3
+#define MACHINE_BOOT_TIMEOUT_S 180
 
-enum vm_stream {
-	VM_PORT,
-	VM_CONSOLE,
-	VM_LOG,
-	VM_STREAMS
+struct machine;
+struct machine_kind;
+
+/**
+ * struct machine_share - a host folder that the guest can mount
+ * @dir: the folder; NULL ends the list
+ * @tag: for "mount -t virtiofs TAG", which needs the driver virtiofs
+ * @cache: virtiofsd's policy; NULL for "auto"
+ * @read_only: the daemon cannot write to it, whatever the guest asks
+ */
+struct machine_share {
+	const char *dir;
+	const char *tag;
+	const char *cache;
+	bool read_only;
 };
 
 /**
- * struct vm - a virtual machine; others only read it, but for @link
- * @argv: QEMU's command line
- * @pid: QEMU, or 0 once it has ended
- * @wait_status: how it ended, or PROCESS_STUCK
- * @link: the conversation with the agent; call vm_flush() after adding to it
- * @console: its console
- * @log: the end of what QEMU and virtiofsd have printed
- * @fds: our ends of its streams, or -1
- * @watches: their sources
- * @writer: the source that waits for room in the port
- * @qmp_fd: the monitor of a machine that started paused
- * @daemons: virtiofsd, for each share
+ * struct machine_config - a machine; what it points to must outlive it
+ * @kind: its provider
+ * @kernel: what it boots
+ * @image: its finished initramfs
+ * @kvm: use KVM rather than emulation
+ * @kvm_host: a PC whose emulated CPU can run KVM, in place of a microVM
+ * @vcpus: at least 1
+ * @memory_bytes: rounded up to a MiB
+ * @cpu: QEMU's CPU model, or NULL
+ * @append: more for the kernel's command line, or NULL
+ * @qemu_args: more for QEMU's, or NULL
+ * @shares: host folders
+ * @paused: wait for machine_place() before the first instruction
+ * @host_cpus: the CPUs that its processes may use, or NULL
+ * @cgroup_dir: the cgroup that they start in, or NULL
+ * @console_path: a file that the console is added to, or NULL
  */
-struct vm {
-	GPtrArray *argv;
-	GPid pid;
-	int wait_status;
-	struct link link;
-	struct console console;
-	GString *log;
-	int fds[VM_STREAMS];
-	guint watches[VM_STREAMS];
-	guint writer;
-	int qmp_fd;
-	GPid daemons[VM_MAX_SHARES];
+struct machine_config {
+	const struct machine_kind *kind;
+	const struct kernel *kernel;
+	const struct initramfs *image;
+	bool kvm;
+	bool kvm_host;
+	unsigned int vcpus;
+	u64 memory_bytes;
+	const char *cpu;
+	const char *append;
+	const char *const *qemu_args;
+	struct machine_share shares[MACHINE_MAX_SHARES + 1];
+	bool paused;
+	const cpu_set_t *host_cpus;
+	const char *cgroup_dir;
+	const char *console_path;
 };
 
-/* Starts QEMU and returns at once. The agent is up at link.greeted. */
-struct vm *vm_start(const struct vm_config *config, GError **error);
+/* A machine as this host's kernel sees it. @cgroup_dir may be NULL. */
+struct machine_process {
+	pid_t pid;
+	pid_t *vcpu_tids; /* known after machine_place() */
+	unsigned int vcpus;
+	const char *cgroup_dir;
+};
 
-/* Starts QEMU and waits for the agent. A guest that fails is booted again. */
-struct vm *vm_boot(const struct vm_config *config, u64 deadline_ns,
+/* Fails if it could not start: no provider, or no room for its files. */
+bool machine_check(const struct machine_config *config, GError **error);
+
+/* A new string: what would start it, for a shell. It needs no @image. */
+char *machine_command_line(const struct machine_config *config);
+
+/* Returns at once. The agent comes later: see machine_is_up(). */
+struct machine *machine_start(const struct machine_config *config,
+			      GError **error);
+
+/* Starts it and waits for the agent. One that fails is booted again. */
+struct machine *machine_boot(const struct machine_config *config,
+			     u64 deadline_ns, GError **error);
+
+/* Keeps each vCPU of a paused machine on its set of @cpus, and lets it run. */
+bool machine_place(struct machine *machine, const cpu_set_t *cpus,
 		   GError **error);
 
-/* Whether a boot that failed may go better: QEMU did not refuse to start. */
-bool vm_worth_retry(const struct vm *vm);
+/* NULL for a kind whose vCPUs are not threads of this host. */
+const struct machine_process *machine_process(const struct machine *machine);
+
+/* A new object for a guest's record: how it was started. */
+json_object *machine_describe(const struct machine *machine);
+
+const struct console *machine_console(const struct machine *machine);
+
+/* The end of what its provider has printed. */
+const char *machine_log(const struct machine *machine);
+
+bool machine_is_up(const struct machine *machine);
+
+/* Whether a boot that failed may go better: it did not refuse to start. */
+bool machine_worth_retry(const struct machine *machine);
 
 /* Returns true if the machine has ended or gone wrong, and says how. */
-bool vm_failed(const struct vm *vm, GError **error);
+bool machine_failed(const struct machine *machine, GError **error);
 
-/* Whether QEMU has reported that KVM cannot go on. */
-bool vm_kvm_gave_up(const struct vm *vm);
+/* Adds the last words of the guest, or of its provider, to *@error. */
+void machine_explain(const struct machine *machine, GError **error);
 
-/* Adds the last words of the guest and of QEMU to *@error. */
-void vm_explain(const struct vm *vm, GError **error);
-
-/* One loop_step(). False on a signal, the deadline, or vm_failed(). */
-bool vm_step(struct vm *vm, u64 deadline_ns, GError **error);
-
-void vm_flush(struct vm *vm);
+/* One loop_step(). False on a signal, the deadline, or machine_failed(). */
+bool machine_step(struct machine *machine, u64 deadline_ns, GError **error);
 
 /* Starts a program in the guest. */
-bool vm_exec(struct vm *vm, struct task *task, const char *const *argv,
-	     GError **error);
+bool machine_exec(struct machine *machine, struct task *task,
+		  const char *const *argv, GError **error);
+
+/* As link_input(). */
+void machine_input(struct machine *machine, struct task *task, const char *data,
+		   size_t size);
+
+/* Asks for the guest's clock; once it has answered, *@clock_ns has it. */
+void machine_ping(struct machine *machine);
+bool machine_answered(const struct machine *machine, u64 *clock_ns);
 
 /**
- * vm_run() - run a program in the guest, and wait for it
- * @vm: the machine, which is killed if the program cannot be waited for
+ * machine_run() - run a program in the guest, and wait for it
+ * @machine: the machine, which is killed if the program cannot be waited for
  * @argv: the program and its arguments
  * @stdout_fd: gets its output, or -1
  * @deadline_ns: when to give up
@@ -87,25 +147,22 @@ bool vm_exec(struct vm *vm, struct task *task, const char *const *argv,
  *
  * Return: true on success.
  */
-bool vm_run(struct vm *vm, const char *const *argv, int stdout_fd,
-	    u64 deadline_ns, GError **error);
+bool machine_run(struct machine *machine, const char *const *argv,
+		 int stdout_fd, u64 deadline_ns, GError **error);
 
 /* Asks the guest to end, and waits a while, so that its console is whole. */
-void vm_shut_down(struct vm *vm);
+void machine_shut_down(struct machine *machine);
 
-/* Ends QEMU now. What it left can still be read. */
-void vm_kill(struct vm *vm);
+/* Ends it now. What it left can still be read. */
+void machine_kill(struct machine *machine);
 
-/* The same in two steps, so that many machines can end by one deadline. */
-void vm_doom(const struct vm *vm);
-void vm_kill_by(struct vm *vm, u64 deadline_ns);
+/* The same in two steps, for many by one deadline. False if it is stuck. */
+void machine_send_kill(const struct machine *machine);
+bool machine_kill_by(struct machine *machine, u64 deadline_ns);
 
-void vm_free(struct vm *vm);
+void machine_free(struct machine *machine);
 
-typedef struct vm vm_t;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(vm_t, vm_free)
-
-/* Fails if the machine's memory cannot hold its files, as vm_start() would. */
-bool vm_check_memory(const struct vm_config *config, GError **error);
+typedef struct machine machine_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(machine_t, machine_free)
 
 #endif /* MACHINE_MACHINE_H */

@@ -1,202 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <elf.h>
+#include <glib-unix.h>
 #include <string.h>
 
-#include "agent/protocol.h"
+#include "machine/provider.h"
 #include "machine/qemu.h"
-#include "util/argv.h"
-#include "util/error.h"
+#include "machine/share.h"
 #include "util/process.h"
-#include "util/text.h"
 
-/* The default of 1 GiB for each guest is far more than their code needs. */
-#define GUEST_TCG "tcg,thread=multi,tb-size=128"
-#define HOST_TCG  "tcg,thread=multi"
+#define CHILD_FD(number) ((number)-QEMU_FD_FIRST)
+#define CHILD_FDS	 (CHILD_FD(QEMU_FD_SHARES) + MACHINE_MAX_SHARES)
 
-/*
- * QEMU emulates AMD's SVM, with nested paging, and not Intel's VMX. Its XSAVE
- * makes a nested guest's kernel warn, and a fifth level slows every page walk.
- */
-#define HOST_CPU ARCH_X86_EMULATED_CPU ",vendor=AuthenticAMD,la57=off,xsave=off"
-
-#define VERSION_TIMEOUT_S 120
-
-/* X86_FEATURE_CX16. Older kernels take only the number. */
-#define KERNEL_CX16 "141"
-
-/*
- * Before 8.0, QEMU's CMPXCHG16B can leave an earlier instruction's operand in
- * EFLAGS. If an interrupt comes next, its return sets TF, NT or the like, and
- * the kernel dies in the slab allocator.
- */
-static bool cmpxchg16b_is_broken(const struct arch *arch)
+static bool spawn(struct machine *machine, const struct machine_config *config,
+		  int fds[CHILD_FDS], int log_fd, GError **error)
 {
-	const char *version;
+	struct process_options options = {
+		.output_fd = log_fd,
+		.fds = fds,
+		.fd_count = CHILD_FD(QEMU_FD_SHARES),
+		.cgroup_dir = config->cgroup_dir,
+		.cpus = config->host_cpus,
+	};
+	int console[2], i;
 
-	if (arch->elf_machine != EM_X86_64)
+	/*
+	 * The UART writes a byte at a time, and a vCPU spins in printk while
+	 * there is no room. A socket is full after some 280 such writes. A pipe
+	 * takes 64 KiB, which lasts between two of a large fleet's rounds.
+	 */
+	if (!g_unix_open_pipe(console, FD_CLOEXEC, error))
 		return false;
-	version = qemu_version(arch->qemu);
-	return !version || g_ascii_strtoull(version, NULL, 10) < 8;
-}
-
-static void add_emulation_options(GString *line, const struct vm_config *config)
-{
-	const struct kernel *kernel = config->kernel;
-	unsigned int khz =
-		kernel->arch->elf_machine == EM_X86_64 ? arch_tsc_khz() : 0;
-
-	/*
-	 * On a busy host the kernel's calibration of its timers fails, and it
-	 * hangs or falls back to a 4 ms clock. The guest's TSC is the host's.
-	 */
-	if (khz)
-		g_string_append_printf(
-			line, " tsc_early_khz=%u tsc=reliable no_timer_check",
-			khz);
-	/* Each further CPU would spend seconds on a calibration of its own. */
-	if (khz && kernel->hz)
-		g_string_append_printf(line, " lpj=%llu",
-				       khz * 1000ULL / kernel->hz);
-	/*
-	 * The kernel patches its code while it boots, and another emulated
-	 * CPU may run a stale translation of it.
-	 */
-	if (!config->append || !strstr(config->append, "maxcpus="))
-		g_string_append(line, " maxcpus=1 " AGENT_ONLINE_VARIABLE "=1");
-	/* Not -cpu cx16=off, which would stop programs built for x86-64-v2. */
-	if (cmpxchg16b_is_broken(kernel->arch))
-		g_string_append(line, " clearcpuid=" KERNEL_CX16);
-	if (config->kvm_host)
-		g_string_append(line, " " AGENT_KEEPER_VARIABLE "=1");
-}
-
-static char *kernel_command_line(const struct vm_config *config)
-{
-	GString *line = g_string_new(config->kernel->arch->append);
-
-	/* Warnings and worse: every byte on the console costs several exits. */
-	g_string_append(line,
-			" panic=-1 oops=panic loglevel=5 cryptomgr.notests");
-	if (!config->kvm)
-		add_emulation_options(line, config);
-	else if (config->kernel->arch->elf_machine == EM_X86_64)
-		g_string_append(line, " no_timer_check");
-	if (config->append)
-		g_string_append_printf(line, " %s", config->append);
-	return g_string_free(line, FALSE);
-}
-
-static const char *cpu_model(const struct vm_config *config)
-{
-	if (config->cpu)
-		return config->cpu;
-	if (config->kvm)
-		return "host";
-	return config->kvm_host ? HOST_CPU : config->kernel->arch->emulated_cpu;
-}
-
-static void add_machine(GPtrArray *argv, const struct vm_config *config)
-{
-	unsigned long long mib = (config->memory_bytes - 1) / (1 << 20) + 1;
-	const char *tcg = config->kvm_host ? HOST_TCG : GUEST_TCG;
-	bool shared = config->shares[0].dir;
-
-	argv_add(argv, "-machine");
-	argv_add(argv, "%s%s",
-		 config->kvm_host ? "q35" : config->kernel->arch->machine,
-		 shared ? ",memory-backend=ram" : "");
-	argv_extend(argv, ARGV("-accel", config->kvm ? "kvm" : tcg, "-cpu",
-			       cpu_model(config), "-smp"));
-	argv_add(argv, "%u", config->vcpus);
-	argv_add(argv, "-m");
-	argv_add(argv, "%lluM", mib);
-	/* virtiofsd maps the guest's memory. */
-	if (shared) {
-		argv_add(argv, "-object");
-		argv_add(argv,
-			 "memory-backend-memfd,id=ram,size=%lluM,share=on",
-			 mib);
-	}
-}
-
-static void add_socket(GPtrArray *argv, const char *id, int fd)
-{
-	argv_add(argv, "-chardev");
-	argv_add(argv, "socket,id=%s,fd=%d", id, fd);
-}
-
-static void add_devices(GPtrArray *argv, const struct vm_config *config)
-{
-	const char *bus = config->kvm_host ? "pci" : "device";
-	int i;
-
-	/* The default is the legacy interface, which virtiofsd refuses. */
-	if (!config->kvm_host)
-		argv_extend(argv,
-			    ARGV("-global", "virtio-mmio.force-legacy=off"));
-	argv_add(argv, "-chardev");
-	argv_add(argv, "file,id=console,path=/proc/self/fd/%d",
-		 QEMU_FD_CONSOLE);
-	argv_extend(argv, ARGV("-serial", "chardev:console"));
-	add_socket(argv, "port", QEMU_FD_PORT);
-	argv_add(argv, "-device");
-	/* The guest's driver sets up queues for every port that there may be. */
-	argv_add(argv, "virtio-serial-%s,max_ports=2", bus);
-	argv_add(argv, "-device");
-	argv_add(argv, "virtserialport,chardev=port,name=" AGENT_PORT_NAME);
-	if (config->paused) {
-		add_socket(argv, "qmp", QEMU_FD_QMP);
-		argv_extend(argv, ARGV("-mon", "qmp,mode=control", "-S"));
-	}
+	machine->fds[MACHINE_CONSOLE] = console[0];
+	fds[CHILD_FD(QEMU_FD_CONSOLE)] = console[1];
+	fds[CHILD_FD(QEMU_FD_INITRD)] = initramfs_fd(config->image);
+	if (!process_socket(&machine->fds[MACHINE_PORT],
+			    &fds[CHILD_FD(QEMU_FD_PORT)], error) ||
+	    !process_socket(&machine->control_fd, &fds[CHILD_FD(QEMU_FD_QMP)],
+			    error))
+		return false;
 	for (i = 0; config->shares[i].dir; i++) {
-		const char *tag = config->shares[i].tag;
-
-		add_socket(argv, tag, QEMU_FD_SHARES + i);
-		argv_add(argv, "-device");
-		argv_add(argv, "vhost-user-fs-%s,chardev=%s,tag=%s", bus, tag,
-			 tag);
+		fds[options.fd_count] =
+			share_start(config, &config->shares[i], log_fd,
+				    &machine->helpers[i], error);
+		if (fds[options.fd_count++] < 0)
+			return false;
 	}
+	machine->pid = process_start(STRV(machine->argv), &options, error);
+	return machine->pid;
 }
 
-GPtrArray *qemu_command(const struct vm_config *config)
+static bool start(struct machine *machine, const struct machine_config *config,
+		  int log_fd, GError **error)
 {
-	GPtrArray *argv = argv_new();
+	int fds[CHILD_FDS], i;
+	bool started;
 
-	argv_extend(argv,
-		    ARGV(config->kernel->arch->qemu, "-nodefaults",
-			 "-no-user-config", "-display", "none", "-no-reboot",
-			 "-name", "kchase,debug-threads=on"));
-	add_machine(argv, config);
-	add_devices(argv, config);
-	argv_extend(argv, ARGV("-kernel", config->kernel->image, "-initrd"));
-	argv_add(argv, "/proc/self/fd/%d", QEMU_FD_INITRD);
-	argv_add(argv, "-append");
-	g_ptr_array_add(argv, kernel_command_line(config));
-	argv_extend(argv, config->qemu_args);
-	return argv;
+	memset(fds, -1, sizeof(fds));
+	started = spawn(machine, config, fds, log_fd, error);
+	for (i = CHILD_FD(QEMU_FD_CONSOLE); i < CHILD_FDS; i++)
+		close_and_clear(&fds[i]);
+	return started;
 }
 
-bool qemu_check(const struct arch *arch, GError **error)
+/* On these QEMU prints the registers, and then stays paused for ever. */
+static const char *fault(const struct machine *machine)
 {
-	g_autofree char *path = g_find_program_in_path(arch->qemu);
+	const char *log = machine->log->str;
 
-	return path ||
-	       lab_fail(error, "%s is not installed: install qemu-system-%s",
-			arch->qemu,
-			arch->elf_machine == EM_X86_64 ? "x86" : "arm");
+	if (strstr(log, "KVM internal error") ||
+	    strstr(log, "KVM: entry failed") || strstr(log, "kvm run failed") ||
+	    strstr(log, "\nEFER="))
+		return "KVM could not run the guest";
+	return NULL;
 }
 
-const char *qemu_version(const char *program)
-{
-	static GData *known;
-	g_autofree char *text = NULL;
-	char *version = g_datalist_get_data(&known, program);
-
-	if (version)
-		return version;
-	text = process_run(ARGV(program, "--version"), NULL, VERSION_TIMEOUT_S,
-			   NULL);
-	version = text_first_match(text, "version (\\S+)");
-	g_datalist_set_data(&known, program, version);
-	return version;
-}
+const struct machine_kind qemu_machine = {
+	.name = "QEMU",
+	.key = "qemu",
+	.boot_timeout_s = MACHINE_BOOT_TIMEOUT_S,
+	.check = qemu_check,
+	.command = qemu_command,
+	.start = start,
+	.fault = fault,
+	.place = qmp_place,
+};

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* QEMU's monitor, for a machine that was started paused. Calls block. */
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 
-#include "machine/qmp.h"
+#include "machine/provider.h"
+#include "machine/qemu.h"
 #include "util/error.h"
 #include "util/json.h"
 #include "util/loop.h"
@@ -11,29 +13,32 @@
 #define REPLY_MAX_BYTES (1U << 20)
 
 /* Takes one line, and leaves what follows it in the socket. */
-static bool read_line(struct vm *vm, GString *line, u64 deadline_ns,
+static bool read_line(struct machine *machine, GString *line, u64 deadline_ns,
 		      GError **error)
 {
-	GPollFD readable = { vm->qmp_fd, G_IO_IN, 0 };
+	GPollFD readable = { machine->control_fd, G_IO_IN, 0 };
 	char chunk[4096];
 
 	while (line->len < REPLY_MAX_BYTES) {
 		ssize_t size = 0;
 		const char *end;
 
-		if (vm->pid && g_poll(&readable, 1, 20) > 0)
-			size = recv(vm->qmp_fd, chunk, sizeof(chunk), MSG_PEEK);
+		if (machine->pid && g_poll(&readable, 1, 20) > 0)
+			size = recv(machine->control_fd, chunk, sizeof(chunk),
+				    MSG_PEEK);
 		if (size <= 0) {
 			/* Keep other guests going, and learn if QEMU has gone. */
 			loop_step(0);
-			if (loop_interrupted(error) || vm_failed(vm, error))
+			if (loop_interrupted(error) ||
+			    machine_failed(machine, error))
 				return false;
 			if (loop_now_ns() > deadline_ns)
 				break;
 			continue;
 		}
 		end = memchr(chunk, '\n', size);
-		size = recv(vm->qmp_fd, chunk, end ? end - chunk + 1 : size, 0);
+		size = recv(machine->control_fd, chunk,
+			    end ? end - chunk + 1 : size, 0);
 		g_string_append_len(line, chunk, MAX(size, 0));
 		if (end)
 			return true;
@@ -42,19 +47,20 @@ static bool read_line(struct vm *vm, GString *line, u64 deadline_ns,
 }
 
 /* Returns the reply. The greeting and events are passed over. */
-static json_object *call(struct vm *vm, const char *command, GError **error)
+static json_object *call(struct machine *machine, const char *command,
+			 GError **error)
 {
 	g_autofree char *request =
 		g_strdup_printf("{\"execute\": \"%s\"}\n", command);
-	u64 deadline_ns = loop_after(SECONDS(VM_BOOT_TIMEOUT_S));
+	u64 deadline_ns = loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S));
 
 	/* If this fails QEMU has gone, and the read says why. */
-	send(vm->qmp_fd, request, strlen(request), MSG_NOSIGNAL);
+	send(machine->control_fd, request, strlen(request), MSG_NOSIGNAL);
 	for (;;) {
 		g_autoptr(GString) line = g_string_new(NULL);
 		g_autoptr(json_object) reply = NULL;
 
-		if (!read_line(vm, line, deadline_ns, error))
+		if (!read_line(machine, line, deadline_ns, error))
 			return NULL;
 		reply = json_parse(line->str, line->len, error);
 		if (!reply || json_get(reply, "return"))
@@ -67,13 +73,15 @@ static json_object *call(struct vm *vm, const char *command, GError **error)
 	}
 }
 
-bool vm_vcpu_threads(struct vm *vm, pid_t *tids, unsigned int count,
-		     GError **error)
+bool qmp_place(struct machine *machine, const cpu_set_t *cpus, GError **error)
 {
-	g_autoptr(json_object) opened = call(vm, "qmp_capabilities", error);
+	g_autoptr(json_object) opened =
+		call(machine, "qmp_capabilities", error);
 	g_autoptr(json_object) reply =
-		opened ? call(vm, "query-cpus-fast", error) : NULL;
-	unsigned int i;
+		opened ? call(machine, "query-cpus-fast", error) : NULL;
+	g_autoptr(json_object) resumed = NULL;
+	unsigned int count = machine->process.vcpus, i;
+	pid_t *tids = machine->process.vcpu_tids;
 
 	if (!reply)
 		return false;
@@ -86,13 +94,10 @@ bool vm_vcpu_threads(struct vm *vm, pid_t *tids, unsigned int count,
 		if (tids[i] <= 0)
 			return lab_fail(error,
 					"QEMU names no thread for vCPU %u", i);
+		if (sched_setaffinity(tids[i], sizeof(cpus[i]), &cpus[i]))
+			return lab_fail(error, "cannot place vCPU %u: %s", i,
+					g_strerror(errno));
 	}
-	return true;
-}
-
-bool vm_resume(struct vm *vm, GError **error)
-{
-	g_autoptr(json_object) reply = call(vm, "cont", error);
-
-	return reply;
+	resumed = call(machine, "cont", error);
+	return resumed;
 }

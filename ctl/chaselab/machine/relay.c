@@ -12,7 +12,7 @@
 
 /* @failure is the errno of a write to our stdout or stderr. */
 struct relay {
-	struct vm *vm;
+	struct machine *machine;
 	struct task task;
 	u64 deadline_ns;
 	guint reader;
@@ -58,8 +58,7 @@ static gboolean on_input(int fd, G_GNUC_UNUSED GIOCondition condition,
 
 	if (size < 0 && (errno == EAGAIN || errno == EINTR))
 		return G_SOURCE_CONTINUE;
-	link_input(&relay->vm->link, &relay->task, chunk, MAX(size, 0));
-	vm_flush(relay->vm);
+	machine_input(relay->machine, &relay->task, chunk, MAX(size, 0));
 	relay->reader = 0;
 	return G_SOURCE_REMOVE;
 }
@@ -70,11 +69,11 @@ static bool may_read_stdin(void)
 	return !isatty(STDIN_FILENO) || tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
-int relay_run(struct vm *vm, const char *const *argv, u64 deadline_ns,
+int relay_run(struct machine *machine, const char *const *argv, u64 deadline_ns,
 	      GError **error)
 {
 	struct relay relay = {
-		.vm = vm,
+		.machine = machine,
 		.task = { .on_stdout = on_stdout,
 			  .on_stderr = on_stderr,
 			  .data = &relay,
@@ -82,18 +81,18 @@ int relay_run(struct vm *vm, const char *const *argv, u64 deadline_ns,
 		.deadline_ns = deadline_ns,
 	};
 	g_autoptr(GError) cause = NULL;
-	bool going = vm_exec(vm, &relay.task, argv, &cause);
+	bool going = machine_exec(machine, &relay.task, argv, &cause);
 
 	while (going && !relay.task.done && !relay.failure) {
 		if (relay.task.wants_input && !relay.reader)
 			relay.reader = g_unix_fd_add(STDIN_FILENO, G_IO_IN,
 						     on_input, &relay);
-		going = vm_step(vm, deadline_ns, &cause);
+		going = machine_step(machine, deadline_ns, &cause);
 	}
 	loop_remove(&relay.reader);
 	if (relay.task.done && !relay.failure)
 		return relay.task.status;
-	vm_kill(vm);
+	machine_kill(machine);
 	/* As the program would have ended here, in front of "| head". */
 	if (relay.failure == EPIPE)
 		return 128 + SIGPIPE;

@@ -7,14 +7,14 @@
 
 /**
  * relay_run() - run a program with our stdin, stdout and stderr
- * @vm: a booted machine, which is killed on failure
+ * @machine: a booted machine, which is killed on failure
  * @argv: the program and its arguments
  * @deadline_ns: when to give up, even if our own output is blocked
  * @error: set on failure
  *
  * Return: its exit status, or -1.
  */
-int relay_run(struct vm *vm, const char *const *argv, u64 deadline_ns,
+int relay_run(struct machine *machine, const char *const *argv, u64 deadline_ns,
 	      GError **error);
 
 #endif /* MACHINE_RELAY_H */

@@ -73,7 +73,7 @@ char *share_find_daemon(GError **error)
  * would make that every file in a folder that it has merely listed.
  */
 static GPtrArray *daemon_command(const char *daemon,
-				 const struct vm_share *share)
+				 const struct machine_share *share)
 {
 	const char *cache = share->cache ? share->cache : "auto";
 	g_autofree char *absolute = g_canonicalize_filename(share->dir, NULL);
@@ -119,8 +119,9 @@ static bool connect_pair(int listener, int client)
 	       !connect(client, address, size) && !fcntl(client, F_SETFL, 0);
 }
 
-int share_start(const struct vm_config *config, const struct vm_share *share,
-		int log_fd, GPid *pid, GError **error)
+int share_start(const struct machine_config *config,
+		const struct machine_share *share, int log_fd, GPid *pid,
+		GError **error)
 {
 	g_autofree char *daemon = share_find_daemon(error);
 	struct process_options options = {

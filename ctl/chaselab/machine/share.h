@@ -3,7 +3,7 @@
 #ifndef MACHINE_SHARE_H
 #define MACHINE_SHARE_H
 
-#include "machine/qemu.h"
+#include "machine/machine.h"
 
 /* The path of virtiofsd, or NULL with the remedy in @error. */
 char *share_find_daemon(GError **error);
@@ -18,7 +18,8 @@ char *share_find_daemon(GError **error);
  *
  * Return: a connected socket for QEMU, or -1.
  */
-int share_start(const struct vm_config *config, const struct vm_share *share,
-		int log_fd, GPid *pid, GError **error);
+int share_start(const struct machine_config *config,
+		const struct machine_share *share, int log_fd, GPid *pid,
+		GError **error);
 
 #endif /* MACHINE_SHARE_H */

@@ -6,18 +6,18 @@
 #include "util/process.h"
 
 /* A distribution's kernel has some 10 MiB. */
-#define MAX_COPY_BYTES (64U << 20)
+#define MAX_COPY_MIB 64
 
 struct copy {
 	struct task task;
-	struct member *member;
+	const struct observed *guests;
+	unsigned int index;
 	int fd;
 	size_t bytes;
 	GError *trouble;
 };
 
 struct kallsyms {
-	struct fleet *fleet;
 	unsigned int count;
 	struct copy copies[];
 };
@@ -27,37 +27,40 @@ static void save(struct task *task, const char *data, size_t size)
 	struct copy *copy = task->data;
 
 	copy->bytes += size;
-	if (copy->bytes > MAX_COPY_BYTES)
-		fleet_fail(copy->member, "sent over %u MiB of symbols",
-			   MAX_COPY_BYTES >> 20);
+	if (copy->bytes > MAX_COPY_MIB << 20)
+		copy->guests->blame(copy->guests->data, copy->index,
+				    "sent over " G_STRINGIFY(
+					    MAX_COPY_MIB) " MiB of symbols");
 	else if (!copy->trouble && !file_write(copy->fd, data, size))
 		lab_fail(&copy->trouble,
 			 "cannot save a guest's symbols in %s: %s",
 			 g_get_tmp_dir(), g_strerror(errno));
 }
 
-static bool start(struct copy *copy, struct member *member)
+static bool start(struct copy *copy, const struct observed *guests,
+		  unsigned int index)
 {
-	copy->member = member;
+	copy->guests = guests;
+	copy->index = index;
 	copy->task.on_stdout = save;
 	copy->task.data = copy;
 	copy->fd = file_open_temporary(&copy->trouble);
 	return copy->fd >= 0 &&
-	       fleet_exec(member, &copy->task,
-			  ARGV("sh", "-c",
-			       "cat /proc/kallsyms; echo; cat /proc/modules"));
+	       machine_exec(guests->machines[index], &copy->task,
+			    ARGV("sh", "-c",
+				 "cat /proc/kallsyms; echo; cat /proc/modules"),
+			    &copy->trouble);
 }
 
-struct kallsyms *kallsyms_fetch(struct fleet *fleet)
+struct kallsyms *kallsyms_fetch(const struct observed *guests)
 {
 	struct kallsyms *all =
-		g_malloc0(sizeof(*all) + fleet->count * sizeof(struct copy));
+		g_malloc0(sizeof(*all) + guests->count * sizeof(struct copy));
 
-	all->fleet = fleet;
-	while (all->count < fleet->count) {
+	while (all->count < guests->count) {
 		unsigned int next = all->count++;
 
-		if (!start(&all->copies[next], &fleet->members[next]))
+		if (!start(&all->copies[next], guests, next))
 			break;
 	}
 	return all;
@@ -83,19 +86,25 @@ const char *kallsyms_trouble(const struct kallsyms *all)
 	return NULL;
 }
 
-bool kallsyms_wait(struct kallsyms *all)
+bool kallsyms_wait(struct kallsyms *all, u64 deadline_ns)
 {
-	u64 deadline_ns = loop_after(all->fleet->grace_ns);
 	struct copy *copy = all->copies;
 
-	while (copy < all->copies + all->count && fleet_well(all->fleet)) {
-		if (copy->task.done || copy->trouble)
+	while (copy < all->copies + all->count) {
+		const struct observed *guests = copy->guests;
+
+		if (copy->task.done || copy->trouble) {
 			copy++;
-		else if (!loop_step(deadline_ns))
-			return fleet_fail(copy->member,
-					  "hung while it listed its symbols");
+		} else if (!machine_step(guests->machines[copy->index],
+					 deadline_ns, NULL)) {
+			if (loop_now_ns() >= deadline_ns)
+				guests->blame(
+					guests->data, copy->index,
+					"hung while it listed its symbols");
+			return false;
+		}
 	}
-	return fleet_well(all->fleet);
+	return true;
 }
 
 int kallsyms_fd(const struct kallsyms *all, unsigned int guest)

@@ -6,21 +6,21 @@
 #ifndef OBSERVE_KALLSYMS_H
 #define OBSERVE_KALLSYMS_H
 
-#include "fleet/fleet.h"
+#include "observe/observer.h"
 
 struct kallsyms;
 
 /*
  * Starts the copying, which goes on in any wait. A guest's fault fails the
- * fleet. Free the result only once the machines have ended.
+ * repeat. Free the result only once the machines have ended.
  */
-struct kallsyms *kallsyms_fetch(struct fleet *fleet);
+struct kallsyms *kallsyms_fetch(const struct observed *guests);
 
 /* Whether every guest has finished, well or not. */
 bool kallsyms_done(const struct kallsyms *all);
 
 /* Waits for that. A guest that is late has hung. */
-bool kallsyms_wait(struct kallsyms *all);
+bool kallsyms_wait(struct kallsyms *all, u64 deadline_ns);
 
 /* Why the host could not keep a copy, such as a full disk; or NULL. */
 const char *kallsyms_trouble(const struct kallsyms *all);

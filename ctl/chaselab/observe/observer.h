@@ -3,34 +3,49 @@
 #ifndef OBSERVE_OBSERVER_H
 #define OBSERVE_OBSERVER_H
 
-#include "fleet/fleet.h"
+#include "machine/machine.h"
 #include "results/writer.h"
 
 /**
- * struct observer - hooks, in the order of their calls; any may be NULL
- * @needs_kvm: the option that asked for it, if it is no use without KVM
- * @profiles: perf records each window
+ * struct observed - the guests of one repeat, which last until the end() hook
+ * @settings: their case and arm
+ * @kvm: they are not emulated
+ * @grace_ns: how late one may be
+ * @count: their number
+ * @machines: for each, its machine, which has a machine_process()
+ * @starts_ns: for each, when its own window opened on our clock, or 0; set
+ *             for the finish() hook
+ * @blame: fails the repeat, with "guest N " and @what
+ * @data: for @blame
+ */
+struct observed {
+	const struct settings *settings;
+	bool kvm;
+	u64 grace_ns;
+	unsigned int count;
+	struct machine **machines;
+	u64 *starts_ns;
+	void (*blame)(void *data, unsigned int guest, const char *what);
+	void *data;
+};
+
+/**
+ * struct observer - hooks, in the order of their calls
  * @ready: every guest is set up and idle, with no memory limit yet. It may be
- *         slow, and may use vm_run(). A failure ends the whole run, unless it
- *         was a guest that failed.
+ *         slow. A failure ends the whole run, unless it was a guest that failed.
  * @open: the window opens; be quick
  * @close: the window closes, or the repeat fails within it; be quick
  * @finish: the guests have ended, and the repeat has not failed. It may add
- *          files, and add allocated strings to @warnings.
+ *          files, and add to the warnings of @outcome.
  * @end: the repeat is over, however it went and even if @ready never came
- *
- * The fleet and its machines last until @end has returned.
  */
 struct observer {
-	const char *needs_kvm;
-	bool profiles;
-	bool (*ready)(struct observer *self, struct fleet *fleet,
+	bool (*ready)(struct observer *self, const struct observed *guests,
 		      GError **error);
 	void (*open)(struct observer *self);
 	void (*close)(struct observer *self);
 	bool (*finish)(struct observer *self, struct repeat_writer *writer,
-		       const struct repeat_outcome *outcome,
-		       GPtrArray *warnings, GError **error);
+		       const struct repeat_outcome *outcome, GError **error);
 	void (*end)(struct observer *self);
 };
 

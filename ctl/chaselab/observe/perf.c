@@ -3,10 +3,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "host/cpus.h"
 #include "host/describe.h"
 #include "host/ple.h"
 #include "host/sysfs.h"
-#include "nested/spare.h"
 #include "observe/perf.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -55,7 +55,7 @@ const char *perf_best_event(void)
 void perf_plan_rates(struct perf_plan *plan, u64 vcpus, u64 duration_ns)
 {
 	u64 seconds = MAX(duration_ns / NSEC_PER_SEC, 1);
-	u64 cpus = spare_others();
+	u64 cpus = cpus_online();
 	u64 period =
 		MIN(vcpus, cpus) * seconds * EXPECTED_EXITS_HZ / RECORD_BUDGET;
 
@@ -127,9 +127,8 @@ static bool make_pair(int pair[2], unsigned int timeout_s, GError **error)
 {
 	const struct timeval timeout = { .tv_sec = timeout_s };
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
-		return lab_fail(error, "cannot make a socket for perf: %s",
-				g_strerror(errno));
+	if (!process_socket(&pair[0], &pair[1], error))
+		return false;
 	setsockopt(pair[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
 	return true;
 }

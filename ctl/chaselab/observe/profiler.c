@@ -5,6 +5,7 @@
 #include "observe/live.h"
 #include "observe/profiler.h"
 #include "observe/recorder.h"
+#include "results/warning.h"
 #include "util/error.h"
 #include "util/loop.h"
 #include "util/process.h"
@@ -12,11 +13,12 @@
 #define SYMBOLS_POLL_MS 100
 
 /**
- * struct profiler - for the whole run, and from @fleet on for one repeat
+ * struct profiler - for the whole run, and from @guests on for one repeat
  * @observer: first, so that the hooks can find the rest
+ * @record: --profile was given
  * @plan: the events that perf can use
  * @listener: the run's socket, or -1
- * @fleet: the guests
+ * @guests: the repeat's
  * @symbols: theirs, once someone has wanted them
  * @recorder: perf, with --profile
  * @viewer: a connected top, or -1
@@ -25,10 +27,11 @@
  */
 struct profiler {
 	struct observer observer;
+	bool record;
 	struct perf_plan plan;
 	int listener;
 
-	struct fleet *fleet;
+	const struct observed *guests;
 	struct kallsyms *symbols;
 	struct recorder *recorder;
 	int viewer;
@@ -68,10 +71,11 @@ static gboolean offer_symbols(void *data)
 	}
 	if (!kallsyms_done(self->symbols))
 		return G_SOURCE_CONTINUE;
-	for (i = 0; i < self->fleet->count; i++)
-		g_string_append_printf(text, "%d %d\n",
-				       self->fleet->members[i].vm->pid,
-				       kallsyms_fd(self->symbols, i));
+	for (i = 0; i < self->guests->count; i++)
+		g_string_append_printf(
+			text, "%d %d\n",
+			machine_process(self->guests->machines[i])->pid,
+			kallsyms_fd(self->symbols, i));
 	g_string_append_c(text, '\n');
 	live_send(self->viewer, text->str, text->len);
 	self->source = g_unix_fd_add(self->viewer, G_IO_IN | G_IO_HUP,
@@ -89,7 +93,7 @@ static gboolean on_viewer(int fd, GIOCondition condition G_GNUC_UNUSED,
 		return G_SOURCE_CONTINUE;
 	self->viewed = true;
 	if (!self->symbols)
-		self->symbols = kallsyms_fetch(self->fleet);
+		self->symbols = kallsyms_fetch(self->guests);
 	self->source = g_timeout_add(SYMBOLS_POLL_MS, offer_symbols, self);
 	return G_SOURCE_REMOVE;
 }
@@ -103,23 +107,23 @@ static void await_viewer(struct profiler *self)
 		self->source = 0;
 }
 
-static bool on_ready(struct observer *observer, struct fleet *fleet,
+static bool on_ready(struct observer *observer, const struct observed *guests,
 		     GError **error)
 {
 	struct profiler *self = profiler_of(observer);
 
-	self->fleet = fleet;
+	self->guests = guests;
 	/* perf kvm sees nothing of emulated guests. */
-	if (!fleet->kit->kvm)
+	if (!guests->kvm)
 		close_and_clear(&self->listener);
-	if (!observer->profiles)
+	if (!self->record)
 		return true;
-	self->symbols = kallsyms_fetch(fleet);
-	if (!kallsyms_wait(self->symbols))
+	self->symbols = kallsyms_fetch(guests);
+	if (!kallsyms_wait(self->symbols, loop_after(guests->grace_ns)))
 		return lab_fail(error, "the guests' symbols could not be had");
 	if (kallsyms_trouble(self->symbols))
 		return lab_fail(error, "%s", kallsyms_trouble(self->symbols));
-	self->recorder = recorder_new(&self->plan, fleet, error);
+	self->recorder = recorder_new(&self->plan, guests, error);
 	return self->recorder;
 }
 
@@ -143,16 +147,15 @@ static void on_close(struct observer *observer)
 }
 
 static bool on_finish(struct observer *observer, struct repeat_writer *writer,
-		      const struct repeat_outcome *outcome, GPtrArray *warnings,
-		      GError **error)
+		      const struct repeat_outcome *outcome, GError **error)
 {
 	struct profiler *self = profiler_of(observer);
 	g_autoptr(json_object) profile = NULL;
 	g_autoptr(GError) cause = NULL;
 
 	if (self->viewed)
-		argv_add(
-			warnings,
+		warning_add(
+			outcome->warnings, "top_watching",
 			"chaselab top was watching, which perturbs the guests");
 	if (!self->recorder)
 		return true;
@@ -161,8 +164,8 @@ static bool on_finish(struct observer *observer, struct repeat_writer *writer,
 	if (profile)
 		return repeat_writer_profile(writer, profile, error);
 	/* The measurement stands without it, and may have taken hours. */
-	argv_add(warnings, REPEAT_NO_PROFILE "%.300s",
-		 g_strdelimit(cause->message, "\n\t", ' '));
+	warning_add(outcome->warnings, "no_profile", REPEAT_NO_PROFILE "%.300s",
+		    g_strdelimit(cause->message, "\n\t", ' '));
 	return true;
 }
 
@@ -172,7 +175,7 @@ static void on_end(struct observer *observer)
 
 	g_clear_pointer(&self->recorder, recorder_free);
 	g_clear_pointer(&self->symbols, kallsyms_free);
-	self->fleet = NULL;
+	self->guests = NULL;
 	self->viewed = false;
 }
 
@@ -185,13 +188,12 @@ struct observer *profiler_new(bool record, GError **error)
 		return NULL;
 	self = g_new(struct profiler, 1);
 	*self = (struct profiler){
-		.observer = { .needs_kvm = record ? "--profile" : NULL,
-			      .profiles = record,
-			      .ready = on_ready,
+		.observer = { .ready = on_ready,
 			      .open = on_open,
 			      .close = on_close,
 			      .finish = on_finish,
 			      .end = on_end },
+		.record = record,
 		.plan = plan,
 		.listener = live_listen(),
 		.viewer = -1,

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <unistd.h>
 
-#include "fleet/work.h"
 #include "observe/recorder.h"
 #include "observe/summary.h"
 #include "util/loop.h"
 
 struct recorder {
-	const struct fleet *fleet;
+	const struct observed *guests;
 	struct perf *perf;
 	struct tally *tally;
 	struct profile_facts facts;
@@ -18,20 +17,21 @@ struct recorder {
 };
 
 struct recorder *recorder_new(const struct perf_plan *events,
-			      const struct fleet *fleet, GError **error)
+			      const struct observed *guests, GError **error)
 {
 	struct recorder *recorder = g_new0(struct recorder, 1);
 	struct profile_facts *facts = &recorder->facts;
 	unsigned int i;
 
-	recorder->fleet = fleet;
+	recorder->guests = guests;
 	recorder->tally = tally_new();
-	for (i = 0; i < fleet->count; i++)
-		tally_add_guest(recorder->tally, fleet->members[i].vm->pid);
+	for (i = 0; i < guests->count; i++)
+		tally_add_guest(recorder->tally,
+				machine_process(guests->machines[i])->pid);
 	facts->plan = *events;
-	perf_plan_rates(&facts->plan, fleet->count * fleet->settings->vcpus,
-			fleet->settings->warmup_ns +
-				fleet->settings->duration_ns);
+	perf_plan_rates(&facts->plan, guests->count * guests->settings->vcpus,
+			guests->settings->warmup_ns +
+				guests->settings->duration_ns);
 	recorder->perf = perf_start(&facts->plan, error);
 	if (recorder->perf)
 		return recorder;
@@ -39,16 +39,16 @@ struct recorder *recorder_new(const struct perf_plan *events,
 	return NULL;
 }
 
-static struct thread_time vcpu_time(const struct fleet *fleet)
+static struct thread_time vcpu_time(const struct observed *guests)
 {
 	struct thread_time sum = {};
 	unsigned int i;
 
-	for (i = 0; i < fleet->count; i++) {
-		const struct member *member = &fleet->members[i];
-		struct thread_time time =
-			counter_threads(member->vm->pid, member->vcpu_tids,
-					fleet->settings->vcpus);
+	for (i = 0; i < guests->count; i++) {
+		const struct machine_process *process =
+			machine_process(guests->machines[i]);
+		struct thread_time time = counter_threads(
+			process->pid, process->vcpu_tids, process->vcpus);
 
 		sum.run_ns = counter_sum(sum.run_ns, time.run_ns);
 		sum.delay_ns = counter_sum(sum.delay_ns, time.delay_ns);
@@ -56,56 +56,51 @@ static struct thread_time vcpu_time(const struct fleet *fleet)
 	return sum;
 }
 
-static u64 guest_time_ns(const struct fleet *fleet)
+static u64 guest_time_ns(const struct observed *guests)
 {
 	unsigned int i;
 	u64 sum = 0;
 
-	for (i = 0; i < fleet->count; i++)
-		sum = counter_sum(sum,
-				  counter_guest_ns(fleet->members[i].vm->pid));
+	for (i = 0; i < guests->count; i++)
+		sum = counter_sum(
+			sum,
+			counter_guest_ns(
+				machine_process(guests->machines[i])->pid));
 	return sum;
 }
 
 void recorder_open(struct recorder *recorder)
 {
 	recorder->start_ns = loop_now_ns();
-	recorder->start = vcpu_time(recorder->fleet);
-	recorder->start_guest_ns = guest_time_ns(recorder->fleet);
+	recorder->start = vcpu_time(recorder->guests);
+	recorder->start_guest_ns = guest_time_ns(recorder->guests);
 }
 
 void recorder_close(struct recorder *recorder)
 {
-	struct thread_time end = vcpu_time(recorder->fleet);
+	struct thread_time end = vcpu_time(recorder->guests);
 	struct profile_facts *facts = &recorder->facts;
 
 	recorder->end_ns = loop_now_ns();
 	facts->vcpu_ns = (recorder->end_ns - recorder->start_ns) *
-			 recorder->fleet->count *
-			 recorder->fleet->settings->vcpus;
+			 recorder->guests->count *
+			 recorder->guests->settings->vcpus;
 	facts->threads.run_ns =
 		counter_difference(end.run_ns, recorder->start.run_ns);
 	facts->threads.delay_ns =
 		counter_difference(end.delay_ns, recorder->start.delay_ns);
-	facts->guest_ns = counter_difference(guest_time_ns(recorder->fleet),
+	facts->guest_ns = counter_difference(guest_time_ns(recorder->guests),
 					     recorder->start_guest_ns);
 }
 
 /* A job's operations were counted in its guest's window, so its exits are too. */
-static void set_window(const struct recorder *recorder,
-		       const struct member *member, struct tally_guest *guest)
+static void set_window(const struct recorder *recorder, u64 start_ns,
+		       struct tally_guest *guest)
 {
-	const struct settings *settings = recorder->fleet->settings;
-	g_autoptr(json_object) stats = settings->job ? job_work.stats(member) :
-						       NULL;
-	u64 start_ns = json_get_u64(stats, "window_start_ns", U64_MAX);
-
-	guest->from_ns = recorder->start_ns;
-	guest->to_ns = recorder->end_ns;
-	if (start_ns > FLEET_CLOCK_MAX_NS || !member->record.clock_known)
-		return;
-	guest->from_ns = start_ns + member->record.clock_offset_ns;
-	guest->to_ns = guest->from_ns + settings->duration_ns;
+	guest->from_ns = start_ns ?: recorder->start_ns;
+	guest->to_ns =
+		start_ns ? start_ns + recorder->guests->settings->duration_ns :
+			   recorder->end_ns;
 }
 
 /* False if the copy has no addresses. */
@@ -132,7 +127,7 @@ json_object *recorder_finish(struct recorder *recorder,
 	for (i = 0; i < tally->guests->len; i++) {
 		struct tally_guest *guest = tally->guests->pdata[i];
 
-		set_window(recorder, &recorder->fleet->members[i], guest);
+		set_window(recorder, recorder->guests->starts_ns[i], guest);
 		recorder->facts.elapsed_ns = guest->to_ns - guest->from_ns;
 	}
 	if (!perf_collect(recorder->perf, tally, error))

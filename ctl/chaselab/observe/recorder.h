@@ -14,7 +14,7 @@ struct recorder;
  * from perf_probe().
  */
 struct recorder *recorder_new(const struct perf_plan *events,
-			      const struct fleet *fleet, GError **error);
+			      const struct observed *guests, GError **error);
 
 /* The edges of the host's window. */
 void recorder_open(struct recorder *recorder);

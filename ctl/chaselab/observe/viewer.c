@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "experiment/settings.h"
-#include "nested/nested.h"
+#include "host/traits.h"
 #include "observe/live.h"
 #include "observe/perf.h"
 #include "observe/viewer.h"
@@ -110,7 +110,7 @@ static GPid start_perf(const struct visit *visit, const char *const *perf_args,
 	argv_extend(argv, ARGV("perf", "kvm", "--guest"));
 	argv_add(argv, "--guestmount=%s", visit->mount);
 	argv_extend(argv, ARGV("top", "-e", perf_best_event()));
-	if (nested_inside() && !sets_period(perf_args))
+	if (host_traits()->nested && !sets_period(perf_args))
 		argv_extend(argv, ARGV("-F", NESTED_FREQUENCY_HZ));
 	if (!isatty(STDOUT_FILENO))
 		argv_add(argv, "--stdio");

@@ -79,8 +79,3 @@ bool compare_paths(const char *const *paths, size_t count,
 	return dataset->good ||
 	       lab_fail(error, "nothing to compare: no repeat has a result");
 }
-
-bool compare_print(const char *dir, GError **error)
-{
-	return compare_paths(&dir, 1, COMPARE_TEXT, error);
-}

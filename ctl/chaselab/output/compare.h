@@ -22,9 +22,6 @@ void compare_render(const struct dataset *dataset, enum compare_form form,
 bool compare_paths(const char *const *paths, size_t count,
 		   enum compare_form form, GError **error);
 
-/* The same for one folder, as text. */
-bool compare_print(const char *dir, GError **error);
-
 /* Prints the failed repeats and the warnings on stderr. */
 void compare_warn(const struct dataset *dataset);
 

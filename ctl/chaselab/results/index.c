@@ -10,12 +10,6 @@ char *results_timestamp(void)
 	return g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
 }
 
-static gboolean add_setting(void *name, void *value, void *settings)
-{
-	json_set_text(settings, name, value);
-	return FALSE;
-}
-
 void results_index_set_shard(json_object *index, struct shard shard)
 {
 	json_object *part = json_add_object(index, "shard");
@@ -47,8 +41,7 @@ json_object *results_index_new(const struct experiment *experiment,
 		json_set_text(entry, "case", cell->case_name);
 		json_set_text(entry, "arm", cell->arm_name);
 		json_set_u64(entry, "repeats", cell->settings.repeats);
-		g_tree_foreach(cell->settings.values, add_setting,
-			       json_add_object(entry, "settings"));
+		json_set_new(entry, "settings", settings_save(&cell->settings));
 	}
 	return index;
 }

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fcntl.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include "results/folder.h"
 #include "results/index.h"
 #include "results/series.h"
+#include "results/warning.h"
 #include "results/writer.h"
 #include "util/error.h"
-
-struct results_writer {
-	char *dir;
-	int lock_fd;
-};
+#include "util/process.h"
 
 struct repeat_writer {
 	struct trial trial;
@@ -23,19 +19,20 @@ struct repeat_writer {
 	struct series *host;
 };
 
-static bool lock_folder(struct results_writer *results, GError **error)
+static path_lock lock_folder(const char *dir, GError **error)
 {
-	if (!g_mkdir_with_parents(results->dir, 0777))
-		results->lock_fd =
-			open(results->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (results->lock_fd < 0)
-		return lab_fail(error, "%s: %s", results->dir,
-				g_strerror(errno));
-	/* Where the file system has no locks, go on without. */
-	if (flock(results->lock_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return lab_fail(error, "%s: another chaselab is writing there",
-				results->dir);
-	return true;
+	int fd = g_mkdir_with_parents(dir, 0777) ?
+			 -1 :
+			 open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0) {
+		lab_fail(error, "%s: %s", dir, g_strerror(errno));
+	} else if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		/* Any other error is a file system that has no locks. */
+		lab_fail(error, "%s: another chaselab is writing there", dir);
+		close_and_clear(&fd);
+	}
+	return fd;
 }
 
 static bool check_resumable(const char *dir, json_object *wanted,
@@ -81,60 +78,41 @@ static bool prepare_folder(const char *dir, const struct experiment *experiment,
 		      g_file_set_contents(copy, experiment->text, -1, error));
 }
 
-struct results_writer *results_writer_open(const char *dir,
-					   const struct experiment *experiment,
-					   struct shard shard, bool resume,
-					   GError **error)
+path_lock results_open(const char *dir, const struct experiment *experiment,
+		       struct shard shard, bool resume, GError **error)
 {
-	struct results_writer *results = g_new(struct results_writer, 1);
+	path_lock lock = lock_folder(dir, error);
 
-	results->dir = g_strdup(dir);
-	results->lock_fd = -1;
-	if (lock_folder(results, error) &&
-	    prepare_folder(dir, experiment, shard, resume, error))
-		return results;
-	results_writer_free(results);
-	return NULL;
+	if (lock >= 0 && !prepare_folder(dir, experiment, shard, resume, error))
+		close_and_clear(&lock);
+	return lock;
 }
 
-void results_writer_free(struct results_writer *results)
+char *repeat_folder(const char *dir, const struct trial *trial)
 {
-	if (!results)
-		return;
-	if (results->lock_fd >= 0)
-		close(results->lock_fd);
-	g_free(results->dir);
-	g_free(results);
+	return g_strdup_printf("%s/" RESULTS_REPEATS "/" REPEAT_FOLDER, dir,
+			       trial->cell->case_index, trial->cell->arm_index,
+			       trial->round);
 }
 
-static char *trial_folder(const struct results_writer *results,
-			  const struct trial *trial)
+bool repeat_is_saved(const char *dir, const struct trial *trial)
 {
-	return g_strdup_printf("%s/" RESULTS_REPEATS "/" REPEAT_FOLDER,
-			       results->dir, trial->cell->case_index,
-			       trial->cell->arm_index, trial->round);
-}
-
-bool results_writer_has(const struct results_writer *results,
-			const struct trial *trial)
-{
-	g_autofree char *folder = trial_folder(results, trial);
+	g_autofree char *folder = repeat_folder(dir, trial);
 
 	return g_file_test(folder, G_FILE_TEST_EXISTS);
 }
 
-struct repeat_writer *repeat_writer_open(struct results_writer *results,
-					 const struct trial *trial,
-					 GError **error)
+struct repeat_writer *
+repeat_writer_open(const char *dir, const struct trial *trial, GError **error)
 {
 	struct repeat_writer *repeat = g_new0(struct repeat_writer, 1);
 
 	repeat->trial = *trial;
-	repeat->final = trial_folder(results, trial);
+	repeat->final = repeat_folder(dir, trial);
 	repeat->partial = g_strconcat(repeat->final, RESULTS_PARTIAL, NULL);
 	repeat->started = results_timestamp();
 
-	if (results_writer_has(results, trial))
+	if (repeat_is_saved(dir, trial))
 		lab_fail(error, "%s is already finished", repeat->final);
 	else if (folder_begin(repeat->partial, error))
 		repeat->samples = series_create(&series_of_guests,
@@ -199,10 +177,10 @@ bool repeat_writer_guest(struct repeat_writer *repeat, unsigned int guest,
 			 const struct guest_record *record, GError **error)
 {
 	g_autofree char *name = g_strdup_printf(REPEAT_GUEST, guest);
-	g_autoptr(json_object) root = json_object_new_object();
+	g_autoptr(json_object) root = json_object_get(record->machine) ?:
+					      json_object_new_object();
 	json_object *part;
 
-	json_set_strv(root, "qemu", record->qemu_argv);
 	json_set_text(root, "kernel", record->kernel);
 	json_set_text(root, "kernel_digest", record->kernel_digest);
 	json_set_text(root, "command_digest", record->command_digest);
@@ -255,7 +233,7 @@ bool repeat_writer_finish(struct repeat_writer *repeat,
 	}
 	json_set_ref(root, "host", outcome->host);
 	json_set_ref(root, "counters", outcome->counters);
-	json_set_strv(root, "warnings", outcome->warnings);
+	warnings_save(root, outcome->warnings);
 
 	return series_flush(repeat->samples, error) &&
 	       series_flush(repeat->host, error) &&

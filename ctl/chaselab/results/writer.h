@@ -2,9 +2,9 @@
 /*
  * Writes a results folder as the run goes:
  *
- *	results = results_writer_open(dir, experiment, shard, resume, error);
- *	for each trial, unless results_writer_has(results, trial):
- *		repeat = repeat_writer_open(results, trial, error);
+ *	lock = results_open(dir, experiment, shard, resume, error);
+ *	for each trial, unless repeat_is_saved(dir, trial):
+ *		repeat = repeat_writer_open(dir, trial, error);
  *		repeat_writer_sample(), _host(), _guest(), _profile() ...
  *		repeat_writer_finish(repeat, &outcome, error);
  *		repeat_writer_free(repeat);
@@ -19,13 +19,13 @@
 #include "experiment/schedule.h"
 #include "results/format.h"
 #include "util/json.h"
+#include "util/paths.h"
 
-struct results_writer;
 struct repeat_writer;
 
 /**
  * struct guest_record - what is kept of one guest, failed or not
- * @qemu_argv: its command line
+ * @machine: from machine_describe(), or NULL; the rest is added to it
  * @kernel: its kernel's release
  * @kernel_digest: see kernel_digest()
  * @command_digest: the same for the programs of a command, or NULL
@@ -40,7 +40,7 @@ struct repeat_writer;
  * @counters: the host's counters for this guest over the window, or NULL
  */
 struct guest_record {
-	const char *const *qemu_argv;
+	json_object *machine;
 	const char *kernel;
 	const char *kernel_digest;
 	const char *command_digest;
@@ -66,7 +66,7 @@ struct guest_record {
  * @window_end_ns: the same at its end
  * @host: the host's hardware, kernel and settings
  * @counters: the host's counters for the whole fleet over the window, or NULL
- * @warnings: NULL, or a NULL-terminated list for whoever reads the results
+ * @warnings: NULL, or an array from warning_add()
  */
 struct repeat_outcome {
 	const char *failure;
@@ -78,34 +78,31 @@ struct repeat_outcome {
 	u64 window_end_ns;
 	json_object *host;
 	json_object *counters;
-	const char *const *warnings;
+	json_object *warnings;
 };
 
 /**
- * results_writer_open() - start a results folder, or go on with one
+ * results_open() - start a results folder, or go on with one
  * @dir: made if it is missing; refused if it is not empty, unless @resume
- * @experiment: must outlive the writer
+ * @experiment: what it is to hold
  * @shard: the share that this folder holds
  * @resume: accept a folder of the same experiment and shard
  * @error: set on failure, and while another process is writing to @dir
  *
- * Return: the writer, or NULL.
+ * Return: the lock that keeps other runs out, or -1.
  */
-struct results_writer *results_writer_open(const char *dir,
-					   const struct experiment *experiment,
-					   struct shard shard, bool resume,
-					   GError **error);
+path_lock results_open(const char *dir, const struct experiment *experiment,
+		       struct shard shard, bool resume, GError **error);
 
 /* Whether @trial has been finished, well or not. */
-bool results_writer_has(const struct results_writer *results,
-			const struct trial *trial);
+bool repeat_is_saved(const char *dir, const struct trial *trial);
 
-void results_writer_free(struct results_writer *results);
+/* A new string: where it is then. */
+char *repeat_folder(const char *dir, const struct trial *trial);
 
 /* Starts @trial, in place of whatever an interrupted attempt left. */
-struct repeat_writer *repeat_writer_open(struct results_writer *results,
-					 const struct trial *trial,
-					 GError **error);
+struct repeat_writer *
+repeat_writer_open(const char *dir, const struct trial *trial, GError **error);
 
 /*
  * A new string: where to keep a guest's text, such as its "console" or its

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <sys/resource.h>
-
-#include "fleet/repeat.h"
 #include "lib/human.h"
 #include "results/folder.h"
-#include "runner/eta.h"
-#include "runner/needs.h"
-#include "runner/resume.h"
+#include "runner/estimate.h"
+#include "runner/preflight.h"
 #include "runner/runner.h"
 #include "util/argv.h"
 #include "util/error.h"
@@ -15,234 +11,195 @@
 /**
  * struct runner - a run in progress
  * @request: what was asked for
- * @schedule: the shard's trials
- * @cells: those of the requested steps, once each
- * @kits: a store of kits
- * @kvm: whether their guests run on KVM
- * @host: the host's knobs
+ * @images: a store of the guests' images
+ * @kvm: whether they run on KVM
+ * @eta: the progress bar
  */
 struct runner {
 	const struct run_request *request;
-	GArray *schedule;
-	GPtrArray *cells;
-	GHashTable *kits;
+	GHashTable *images;
 	bool kvm;
-	struct host *host;
+	struct eta eta;
 };
 
-static const struct guest_image *kit_of(const struct runner *runner,
-					const struct cell *cell, GError **error)
+static bool refuse(const struct preflight *pre, GError **error)
 {
-	return guest_image_get(runner->kits, runner->request->experiment,
-			       &cell->settings, error);
+	g_autofree char *list =
+		g_strjoinv("\n  ", (char **)pre->problems->pdata);
+
+	return !pre->problems->len ||
+	       lab_fail(error, "%s cannot run the experiment:\n  %s",
+			pre->site->name, list);
 }
 
-static bool refuse(GPtrArray *lacks, GError **error)
-{
-	g_autofree char *list = NULL;
-
-	if (!lacks->len)
-		return true;
-	list = g_strjoinv("\n  ", (char **)lacks->pdata);
-	return lab_fail(error, "this host cannot run the experiment:\n  %s",
-			list);
-}
-
-/* The cheap checks come first, as a kit may need a download. */
+/* The cheap checks come first, as an image may need a download. */
 static bool check_cells(struct runner *runner, GError **error)
 {
-	struct cell *const *cells = (struct cell *const *)runner->cells->pdata;
 	const struct run_request *request = runner->request;
-	g_autoptr(GPtrArray) lacks = argv_new();
+	const struct experiment *experiment = request->experiment;
+	g_autoptr(GPtrArray) problems = argv_new();
+	struct preflight pre = { .experiment = experiment,
+				 .site = request->site,
+				 .options = &request->options,
+				 .problems = problems };
 	g_autofree char *warning = NULL;
 	unsigned int i;
 
-	for (i = 0; i < runner->cells->len; i++) {
-		const struct settings *settings = &cells[i]->settings;
-
-		needs_unmet(request->experiment, settings, request->nested,
-			    lacks);
-		if (request->no_cgroups && settings_limit_memory(settings))
-			argv_add_once(lacks,
-				      "memory limits rule out --no-cgroups");
-	}
-	if (!refuse(lacks, error))
+	for (i = 0; i < experiment->cell_count; i++)
+		preflight_cell(&pre, &experiment->cells[i].settings);
+	if (!refuse(&pre, error))
 		return false;
-	for (i = 0; i < runner->cells->len; i++) {
-		const struct guest_image *kit = kit_of(runner, cells[i], error);
+	for (i = 0; i < experiment->cell_count; i++) {
+		const struct settings *settings =
+			&experiment->cells[i].settings;
+		const struct guest_image *image =
+			guest_image_get(runner->images, settings, error);
 
-		if (!kit)
+		if (!image || !preflight_image(&pre, settings, image, error))
 			return false;
-		if (i && kit->kvm != runner->kvm)
-			argv_add_once(
-				lacks,
-				"KVM passed its trial with one of the guests' kernels and not with another: choose for all with KCHASE_ACCEL=kvm or tcg");
-		runner->kvm = kit->kvm;
-		needs_unmet_machine(kit, &cells[i]->settings, lacks);
-		needs_note_kernel(&cells[i]->settings);
-		if (!kit->kvm)
-			needs_unmet_emulated(&cells[i]->settings, lacks);
-		if (!kit->kvm && request->observer &&
-		    request->observer->needs_kvm)
-			argv_add_once(
-				lacks,
-				"%s needs KVM, and guests here are emulated; add --nested",
-				request->observer->needs_kvm);
 		if (!warning)
-			warning = needs_memory_warning(&cells[i]->settings);
+			warning = preflight_memory_warning(pre.site, settings);
 	}
-	if (warning && !request->driven)
+	if (warning)
 		note("%s", warning);
-	return refuse(lacks, error);
+	runner->kvm = pre.kvm;
+	return refuse(&pre, error);
 }
 
-/* A knob that does not take effect shows now, and not hours into the run. */
-static bool rehearse_knobs(const struct runner *runner, GError **error)
+static bool same(const struct repeat *repeat, const char *key, bool now,
+		 const char *cause, GError **error)
 {
-	unsigned int i;
+	bool before = json_get_bool(repeat->record, key);
 
-	/* The nested host is asked for one repeat, which comes at once. */
-	if (runner->request->driven)
-		return true;
-	for (i = 0; i < runner->cells->len; i++) {
-		const struct cell *cell = runner->cells->pdata[i];
-
-		if (loop_interrupted(error) ||
-		    !host_apply(runner->host, &cell->settings, error))
-			return false;
-	}
-	return true;
+	return repeat->failure || before == now ||
+	       lab_fail(
+		       error,
+		       "%s ran %s %s, and this run would not: go on as it began, or name another folder",
+		       repeat->folder, before ? "with" : "without", cause);
 }
 
-static struct results_writer *open_results(const struct run_request *request,
-					   GError **error)
-{
-	return results_writer_open(request->dir, request->experiment,
-				   request->shard, request->resume, error);
-}
-
-/* Refuses the wrong folder before anything is fetched or changed. */
-static bool check_folder(const struct run_request *request, GError **error)
-{
-	struct results_writer *results;
-
-	if (folder_is_empty(request->dir))
-		return true;
-	results = open_results(request, error);
-	if (!results)
-		return false;
-	results_writer_free(results);
-	return true;
-}
-
+/* A run that goes on must do so as it began, or a mean would hold two kinds. */
 static bool check_mode(const struct runner *runner, GError **error)
 {
 	const struct run_request *request = runner->request;
-	const struct resume_mode mode = {
-		.nested = request->nested,
-		.emulated = !runner->kvm,
-		.profiled = request->observer && request->observer->profiles,
-	};
+	g_autoptr(results_t) results = NULL;
+	unsigned int i;
 
-	return request->driven ||
-	       resume_check(request->dir, runner->schedule->len, mode, error);
+	if (folder_is_empty(request->options.dir))
+		return true;
+	results = results_read(request->options.dir, error);
+	if (!results || results->repeats->len >= request->policy->expected->len)
+		return results;
+	for (i = 0; i < results->repeats->len; i++) {
+		const struct repeat *repeat = results->repeats->pdata[i];
+
+		if (!same(repeat, "nested", request->site->nested, "--nested",
+			  error) ||
+		    !same(repeat, "profiled", request->options.profile,
+			  "--profile", error) ||
+		    !same(repeat, "emulated", !runner->kvm, "emulation", error))
+			return false;
+	}
+	return true;
 }
 
-static bool run_step(const struct runner *runner, unsigned int step,
-		     struct results_writer *results, struct eta *eta,
-		     GError **error)
+static bool rehearse(const struct run_request *request, GError **error)
 {
-	const struct trial *trial =
-		&g_array_index(runner->schedule, struct trial, step);
-	struct fleet fleet = {};
-	const struct repeat_setup setup = {
-		.trial = trial,
-		.kit = kit_of(runner, trial->cell, error),
-		.host = runner->host,
-		.results = results,
-		.observer = runner->request->observer,
-		.grace_ns = runner->request->grace_ns,
-		.no_cgroups = runner->request->no_cgroups,
-		.nested = runner->request->nested,
-		.fleet = &fleet,
-	};
-	g_autofree char *failure = NULL;
-	double taken_ns;
-	bool saved;
+	const struct experiment *experiment = request->experiment;
+	unsigned int i;
 
-	eta_begin(eta, trial, &fleet);
-	saved = setup.kit && repeat_run(&setup, &failure, error);
-	taken_ns = eta_end(eta);
-	if (saved)
-		note("%u/%u: case %s, arm %s, repeat %u: %s%s", step + 1,
-		     runner->schedule->len, trial->cell->case_name,
-		     trial->cell->arm_name, trial->round + 1,
-		     failure ? "FAILED: " : "done in ",
-		     failure ? failure : human_time(taken_ns).text);
-	return saved;
+	for (i = 0; i < experiment->cell_count; i++)
+		if (loop_interrupted(error) ||
+		    !request->site->rehearse(request->site,
+					     &experiment->cells[i].settings,
+					     error))
+			return false;
+	return true;
 }
 
-static bool run_steps(const struct runner *runner, GError **error)
+static bool run_trial(struct runner *runner, const struct trial *trial,
+		      unsigned int step, GError **error)
 {
 	const struct run_request *request = runner->request;
-	const struct trial *trials = (const void *)runner->schedule->data;
-	unsigned int end = MIN(request->end_step, runner->schedule->len), step;
-	struct results_writer *results = open_results(request, error);
-	struct eta eta = {};
-	bool ok = true;
+	const struct cell *cell = trial->cell;
+	const struct repeat_order order = {
+		trial, &request->options,
+		guest_image_get(runner->images, &cell->settings, error),
+		runner->kvm
+	};
+	g_autofree char *folder = repeat_folder(request->options.dir, trial);
+	g_autofree char *path = g_build_filename(folder, REPEAT_RECORD, NULL);
+	g_autoptr(json_object) record = NULL;
+	const char *failure;
+	double taken_ns;
+	bool ok;
 
-	if (!results)
+	eta_begin(&runner->eta, cell);
+	ok = order.image && request->site->run(request->site, &order, error);
+	taken_ns = eta_end(&runner->eta);
+	if (!ok)
 		return false;
-	for (step = request->first_step; step < runner->schedule->len; step++)
-		if (!results_writer_has(results, &trials[step]))
-			eta_expect(&eta, &trials[step]);
-	for (step = request->first_step; ok && step < end; step++)
-		if (!results_writer_has(results, &trials[step]))
-			ok = run_step(runner, step, results, &eta, error);
-	results_writer_free(results);
-	if (!ok && !request->driven)
-		note("the finished repeats are in %s, and --resume goes on from them",
-		     request->dir);
-	return ok;
+	record = json_load(path, NULL);
+	failure = json_get_text(record, "cause", NULL);
+	note("%u/%u: case %s, arm %s, repeat %u: %s%s", step,
+	     request->policy->expected->len, cell->case_name, cell->arm_name,
+	     trial->round + 1, failure ? "FAILED: " : "done in ",
+	     failure ?: human_time(taken_ns).text);
+	return true;
 }
 
-static void raise_file_limit(void)
+static bool run_trials(struct runner *runner, GError **error)
 {
-	struct rlimit limit = {};
+	struct policy *policy = runner->request->policy;
+	const char *dir = runner->request->options.dir;
+	const struct trial *trial;
+	unsigned int step;
 
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
+	for (step = 0; step < policy->expected->len; step++) {
+		trial = &g_array_index(policy->expected, struct trial, step);
+		if (!repeat_is_saved(dir, trial))
+			runner->eta.expected_ns +=
+				estimate_repeat(runner->eta.site,
+						&trial->cell->settings)
+					.time_ns;
+	}
+	for (step = 1; (trial = policy->next(policy)); step++) {
+		g_autoptr(GArray) figures = NULL;
+
+		if (!repeat_is_saved(dir, trial) &&
+		    !run_trial(runner, trial, step, error)) {
+			note("the finished repeats are in %s, and --resume goes on from them",
+			     dir);
+			return false;
+		}
+		figures = figures_of_repeat(dir, trial);
+		policy->learn(policy, trial, figures);
+	}
+	return true;
+}
+
+static bool hold_folder(const struct run_request *request, path_lock *lock,
+			GError **error)
+{
+	if (*lock < 0)
+		*lock = results_open(request->options.dir, request->experiment,
+				     request->shard, request->resume, error);
+	return *lock >= 0;
 }
 
 bool runner_run(const struct run_request *request, GError **error)
 {
-	g_autoptr(GArray) schedule =
-		schedule_new(request->experiment, request->shard, error);
-	g_autoptr(GPtrArray) cells = g_ptr_array_new();
-	g_autoptr(GHashTable) kits = guest_image_store_new();
+	g_autoptr(GHashTable) images = guest_image_store_new();
 	struct runner runner = { .request = request,
-				 .schedule = schedule,
-				 .cells = cells,
-				 .kits = kits };
-	unsigned int step;
-	bool ok;
+				 .images = images,
+				 .eta = { .site = request->site } };
+	g_auto(path_lock) lock = -1;
 
-	if (!schedule || !check_folder(request, error))
-		return false;
-	for (step = request->first_step;
-	     step < MIN(request->end_step, schedule->len); step++) {
-		const struct cell *cell =
-			g_array_index(schedule, struct trial, step).cell;
-
-		if (!g_ptr_array_find(cells, cell, NULL))
-			g_ptr_array_add(cells, (gpointer)cell);
-	}
-	runner.host = host_new();
-	raise_file_limit();
-	ok = check_cells(&runner, error) && check_mode(&runner, error) &&
-	     rehearse_knobs(&runner, error) && run_steps(&runner, error) &&
-	     host_restore(runner.host, error);
-	host_free(runner.host);
-	return ok;
+	/* The wrong folder is refused first, and a new one is made last. */
+	return (folder_is_empty(request->options.dir) ||
+		hold_folder(request, &lock, error)) &&
+	       request->site->open(request->site, &request->options, error) &&
+	       check_cells(&runner, error) && check_mode(&runner, error) &&
+	       rehearse(request, error) && hold_folder(request, &lock, error) &&
+	       run_trials(&runner, error);
 }

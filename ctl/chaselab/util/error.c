@@ -39,6 +39,13 @@ bool lab_usage(GError **error, const char *format, ...)
 	return false;
 }
 
+bool lab_exit(GError **error, int status)
+{
+	if (status)
+		g_set_error_literal(error, LAB_ERROR, status, "");
+	return !status;
+}
+
 bool lab_fail_at(GError **error, const char *path, unsigned int line,
 		 const char *format, ...)
 {

@@ -24,6 +24,9 @@ bool lab_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Sets @error to a mistake in the command line, and returns false. */
 bool lab_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Has chaselab exit with @status, in silence. Returns whether that is 0. */
+bool lab_exit(GError **error, int status);
+
 /* Sets @error to "PATH:LINE: " and the message, and returns false. */
 bool lab_fail_at(GError **error, const char *path, unsigned int line,
 		 const char *format, ...) G_GNUC_PRINTF(4, 5);

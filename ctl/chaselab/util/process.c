@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -192,6 +193,18 @@ char *process_run(const char *const *argv,
 	lab_fail(error, "%s %s:\n%s", argv[0],
 		 ended ? "failed" : "took too long", g_strchomp(output->str));
 	return NULL;
+}
+
+bool process_socket(int *ours, int *theirs, GError **error)
+{
+	int pair[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+		return lab_fail(error, "cannot make a socket: %s",
+				g_strerror(errno));
+	*ours = pair[0];
+	*theirs = pair[1];
+	return true;
 }
 
 void close_and_clear(int *fd)

@@ -74,6 +74,9 @@ char *process_run(const char *const *argv,
 		  const struct process_options *options, unsigned int timeout_s,
 		  GError **error);
 
+/* A connected pair of sockets, for us and for a child. */
+bool process_socket(int *ours, int *theirs, GError **error);
+
 /* Closes *@fd unless it is -1, and makes it -1. */
 void close_and_clear(int *fd);
 

@@ -2,15 +2,17 @@
 #include <elf.h>
 #include <stdlib.h>
 
+#include "host/params.h"
+#include "host/ple.h"
+#include "host/traits.h"
+#include "machine/qemu.h"
 #include "machine/relay.h"
 #include "machine/share.h"
-#include "nested/nested.h"
+#include "site/nested_host.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/loop.h"
 #include "util/paths.h"
-
-#define INSIDE_VARIABLE "KCHASE_NESTED"
 
 #define ROOT	    "/nested/root"
 #define MODULE_ROOT "/run/chaselab-modules"
@@ -39,6 +41,7 @@ static const char setup_script[] =
 	"for dir in proc sys dev; do mount -o rbind /$dir $dir; done\n"
 	"mkdir -p run/chaselab\n"
 	"mount -t tmpfs journal run/chaselab\n"
+	"cp " HOST_TRAITS_FILE " run/chaselab\n"
 	"while [ $# -gt 0 ]; do\n"
 	"	mkdir -p \".$2\"\n"
 	"	mount -t virtiofs \"$1\" \".$2\"\n"
@@ -50,11 +53,6 @@ static const char setup_script[] =
 	"cp -r /lib/drivers $modules/kernel || true\n"
 	"PATH=" SYSTEM_PATH " /bin/chroot . /usr/bin/env depmod -b " MODULE_ROOT
 	"\n";
-
-bool nested_inside(void)
-{
-	return g_getenv(INSIDE_VARIABLE);
-}
 
 bool nested_check(GError **error)
 {
@@ -69,25 +67,48 @@ bool nested_check(GError **error)
 	return true;
 }
 
-bool nested_prepare_guests(const char *name, GError **error)
+bool nested_check_knob(const struct host_setting *setting, GError **error)
 {
-	g_autoptr(kernel_t) kernel = kernel_find(name, error);
-	g_autoptr(GBytes) module = kernel ? kbuild_kchase(kernel, error) : NULL;
+	struct param param;
 
-	return module;
+	if (param_resolve(setting, &param) && ple_module_of(param.name))
+		return lab_fail(
+			error,
+			"the nested host has no pause-loop exiting, as QEMU emulates none; use bare metal");
+	if (!strcmp(setting->name, "swap") && setting->value[0] == '/')
+		return lab_fail(error,
+				"the nested host has no disks; use zram:SIZE");
+	return true;
+}
+
+/*
+ * Whenever any emulated CPU loads x87 state, as at a switch of tasks, QEMU's
+ * cpu_clear_ignne() rewrites CPU 0's flags without a lock. Those flags also say
+ * whether nested paging is on. If CPU 0 enters or leaves a guest just then, the
+ * guest triple-faults, or the host panics with "corrupted stack end". A single
+ * CPU has no other to race with.
+ */
+unsigned int nested_spare_cpus(unsigned int cpus)
+{
+	return cpus > 1 && cpus < MACHINE_MAX_VCPUS;
 }
 
 static struct initramfs *build_image(const struct kernel *kernel,
-				     GError **error)
+				     unsigned int spare_cpus, GError **error)
 {
 	static const char *const needed[] = { "virtiofs", "overlay",
 					      "kvm_amd" };
 	/* zram, and its compressors up to Linux 6.11; only swap needs them. */
 	static const char *const wanted[] = { "lzo_rle", "lzo", "lz4", "zram" };
 	g_autoptr(initramfs_t) image = initramfs_new_guest(kernel, true, error);
+	g_autoptr(json_object) traits = host_traits_save(&(struct host_traits){
+		.nested = true, .spare_cpus = spare_cpus });
+	const char *text = json_pretty(traits);
 	size_t i;
 
-	if (!image || !initramfs_add_program(image, "setpriv", error))
+	if (!image || !initramfs_add_program(image, "setpriv", error) ||
+	    !initramfs_add_data(image, HOST_TRAITS_FILE, text, strlen(text),
+				0644, error))
 		return NULL;
 	for (i = 0; i < G_N_ELEMENTS(needed); i++)
 		if (!initramfs_add_driver(image, kernel, needed[i], error))
@@ -99,16 +120,16 @@ static struct initramfs *build_image(const struct kernel *kernel,
 
 /* Adds the shares to @machine, and their tags and folders to @setup. */
 static bool add_shares(const struct nested_config *config,
-		       struct vm_config *machine, GPtrArray *setup,
+		       struct machine_config *machine, GPtrArray *setup,
 		       GError **error)
 {
 	static const char *const tags[NESTED_MAX_WRITABLE] = { "first",
 							       "second" };
-	struct vm_share *share = machine->shares;
+	struct machine_share *share = machine->shares;
 	char real[PATH_MAX];
 	size_t i;
 
-	*share++ = (struct vm_share){
+	*share++ = (struct machine_share){
 		.dir = "/", .tag = "root", .cache = "always", .read_only = true
 	};
 	for (i = 0; i < NESTED_MAX_WRITABLE; i++) {
@@ -120,36 +141,40 @@ static bool add_shares(const struct nested_config *config,
 		if (!realpath(dir, real))
 			return lab_fail(error, "cannot share %s: %s", dir,
 					g_strerror(errno));
-		*share++ = (struct vm_share){ .dir = dir, .tag = tags[i] };
+		*share++ = (struct machine_share){ .dir = dir, .tag = tags[i] };
 		argv_extend(setup, ARGV(tags[i], real));
 	}
-	*share = (struct vm_share){};
+	*share = (struct machine_share){};
 	return true;
 }
 
-static struct vm *boot(const struct nested_config *config,
-		       const struct kernel *kernel, u64 deadline_ns,
-		       GError **error)
+static struct machine *boot(const struct nested_config *config,
+			    const struct kernel *kernel, u64 deadline_ns,
+			    GError **error)
 {
-	g_autoptr(initramfs_t) image = build_image(kernel, error);
-	struct vm_config machine = config->machine;
+	g_autoptr(initramfs_t) image =
+		build_image(kernel, config->spare_cpus, error);
+	struct machine_config machine = config->machine;
 	g_autoptr(GPtrArray) setup = argv_new();
-	g_autoptr(vm_t) vm = NULL;
+	g_autoptr(machine_t) host = NULL;
 
 	argv_extend(setup, ARGV("sh", "-c", setup_script, "sh"));
 	if (!image || !add_shares(config, &machine, setup, error))
 		return NULL;
+	machine.kind = &qemu_machine;
+	machine.vcpus += config->spare_cpus;
 	machine.kernel = kernel;
 	machine.image = image;
 	machine.kvm = false;
 	machine.kvm_host = true;
-	vm = vm_boot(&machine, deadline_ns, error);
-	if (!vm)
+	host = machine_boot(&machine, deadline_ns, error);
+	if (!host)
 		return NULL;
-	deadline_ns = MIN(deadline_ns, loop_after(SECONDS(VM_BOOT_TIMEOUT_S)));
-	if (vm_run(vm, STRV(setup), -1, deadline_ns, error))
-		return g_steal_pointer(&vm);
-	vm_explain(vm, error);
+	deadline_ns =
+		MIN(deadline_ns, loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S)));
+	if (machine_run(host, STRV(setup), -1, deadline_ns, error))
+		return g_steal_pointer(&host);
+	machine_explain(host, error);
 	return NULL;
 }
 
@@ -166,29 +191,29 @@ static struct kernel *find_host_kernel(const char *name, GError **error)
 	return NULL;
 }
 
-bool nested_prepare_host(const char *name, GError **error)
+struct kernel *nested_find_kernel(const char *name, GError **error)
 {
 	g_autoptr(kernel_t) kernel = find_host_kernel(name, error);
-	g_autoptr(initramfs_t) image = kernel ? build_image(kernel, error) :
+	g_autoptr(initramfs_t) image = kernel ? build_image(kernel, 0, error) :
 						NULL;
 
-	return image;
+	return image ? g_steal_pointer(&kernel) : NULL;
 }
 
-struct vm *nested_boot(const struct nested_config *config, u64 deadline_ns,
-		       GError **error)
+struct machine *nested_boot(const struct nested_config *config, u64 deadline_ns,
+			    GError **error)
 {
 	g_autoptr(kernel_t) kernel = NULL;
-	struct vm *vm;
+	struct machine *host;
 
 	if (nested_check(error))
 		kernel = find_host_kernel(config->kernel, error);
 	if (!kernel)
 		return NULL;
-	vm = boot(config, kernel, deadline_ns, error);
-	if (!vm && !loop_signal())
+	host = boot(config, kernel, deadline_ns, error);
+	if (!host && !loop_signal())
 		g_prefix_error(error, "the nested host: ");
-	return vm;
+	return host;
 }
 
 /* Inside, another kernel is the running one, and must not become the default. */
@@ -218,8 +243,9 @@ static void add_environment(GPtrArray *argv)
 		 path ? ":" : "");
 	argv_add(argv, "KCHASE_CACHE=%s", cache);
 	add_default_kernel(argv);
+	/* KCHASE_NESTED is for scripts, which can ask where they are. */
 	argv_extend(argv,
-		    ARGV(INSIDE_VARIABLE "=1", "KCHASE_ACCEL=kvm",
+		    ARGV("KCHASE_NESTED=1", "KCHASE_ACCEL=kvm",
 			 "MODPROBE_OPTIONS=-C /dev/null -d " MODULE_ROOT));
 }
 
@@ -241,20 +267,23 @@ int nested_exec(const struct nested_config *config, const char *const *argv,
 		u64 timeout_ns, GError **error)
 {
 	g_autoptr(GPtrArray) command = NULL;
-	g_autoptr(vm_t) vm = NULL;
+	g_autoptr(machine_t) host = NULL;
+	g_autoptr(kernel_t) kernel = kernel_find(NULL, error);
+	/* Inside there is no network, and a build would take many minutes. */
+	g_autoptr(GBytes) module = kernel ? kbuild_kchase(kernel, error) : NULL;
 	u64 deadline_ns;
 	int status;
 
-	if (!nested_prepare_guests(NULL, error))
+	if (!module)
 		return -1;
 	deadline_ns = loop_after(timeout_ns);
-	vm = nested_boot(config, deadline_ns, error);
-	if (!vm)
+	host = nested_boot(config, deadline_ns, error);
+	if (!host)
 		return -1;
 	command = nested_command(argv);
-	status = relay_run(vm, STRV(command), deadline_ns, error);
-	vm_shut_down(vm);
+	status = relay_run(host, STRV(command), deadline_ns, error);
+	machine_shut_down(host);
 	if (status < 0)
-		vm_explain(vm, error);
+		machine_explain(host, error);
 	return status;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "nested/nested.h"
-#include "nested/top_proxy.h"
 #include "observe/live.h"
+#include "site/nested_host.h"
+#include "site/top_proxy.h"
 #include "util/loop.h"
 #include "util/paths.h"
 #include "util/process.h"
@@ -26,7 +26,8 @@ static void start_top(struct top_proxy *proxy)
 				     .data = proxy,
 				     .keep_stdin = true };
 	pass_on(&proxy->task, LIVE_NESTED "\n", strlen(LIVE_NESTED "\n"));
-	proxy->busy = vm_exec(proxy->vm, &proxy->task, STRV(argv), NULL);
+	proxy->busy =
+		machine_exec(proxy->machine, &proxy->task, STRV(argv), NULL);
 }
 
 static gboolean tend(void *data)
@@ -42,29 +43,17 @@ static gboolean tend(void *data)
 			start_top(proxy);
 	} else if (proxy->viewer < 0 && task->wants_input) {
 		/* The viewer has left: press perf's key for that. */
-		link_input(&proxy->vm->link, task, "q", 1);
-		vm_flush(proxy->vm);
+		machine_input(proxy->machine, task, "q", 1);
 	}
 	return G_SOURCE_CONTINUE;
 }
 
-void top_proxy_open(struct top_proxy *proxy)
-{
-	*proxy = (struct top_proxy){ .listener = live_listen(), .viewer = -1 };
-}
-
-void top_proxy_attach(struct top_proxy *proxy, struct vm *vm)
+void top_proxy_attach(struct top_proxy *proxy, struct machine *machine)
 {
 	loop_remove(&proxy->timer);
 	close_and_clear(&proxy->viewer);
 	proxy->busy = false;
-	proxy->vm = vm;
-	if (vm && proxy->listener >= 0)
+	proxy->machine = machine;
+	if (machine && proxy->listener >= 0)
 		proxy->timer = g_timeout_add(TEND_MS, tend, proxy);
-}
-
-void top_proxy_close(struct top_proxy *proxy)
-{
-	top_proxy_attach(proxy, NULL);
-	close_and_clear(&proxy->listener);
 }

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The settings that change the host. Each kind is a row, in a file of its own. */
+#ifndef HOST_KNOBS_H
+#define HOST_KNOBS_H
+
+#include "experiment/settings.h"
+#include "host/journal.h"
+
+/**
+ * struct knob_use - one setting, on its way through a row
+ * @name: as in the experiment file
+ * @value: likewise
+ * @settings: all of its case and arm
+ * @journal: gets each change before it is made; set from apply() on
+ * @warnings: for warning_add(); set from apply() on
+ * @target: apply() may leave a new string here for read_back()
+ */
+struct knob_use {
+	const char *name;
+	const char *value;
+	const struct settings *settings;
+	struct journal *journal;
+	json_object *warnings;
+	char *target;
+};
+
+/**
+ * struct knob - a kind of host setting
+ * @names: a regular expression for the settings that it takes
+ * @check: whether it could take effect here; changes nothing
+ * @apply: makes the change
+ * @read_back: once all are applied, fails unless the kernel has the value
+ * @undo: for the kinds of change that @apply records
+ * @describe: adds the host's present state to a flat object of strings
+ * @explain: a new string for plan, if "set NAME to VALUE" will not do
+ */
+struct knob {
+	const char *names;
+	bool (*check)(const struct knob_use *use, GError **error);
+	bool (*apply)(struct knob_use *use, GError **error);
+	bool (*read_back)(const struct knob_use *use, GError **error);
+	const struct undo *undo;
+	void (*describe)(json_object *state);
+	char *(*explain)(const struct knob_use *use);
+};
+
+extern const struct knob thp_knob, lru_gen_knob, swap_knob, parameter_knob;
+
+/* Whether this host could take @name = @value beside the other @settings. */
+bool knob_check(const char *name, const char *value,
+		const struct settings *settings, GError **error);
+
+/* Fails if some other host could never take @setting. */
+typedef bool knob_filter(const struct host_setting *setting, GError **error);
+
+/* Adds to @problems what keeps this host, or that @other, from @settings. */
+void knobs_check(const struct settings *settings, knob_filter *other,
+		 GPtrArray *problems);
+
+/* Applies them all, and then reads them all back. Check them first. */
+bool knobs_apply(const struct settings *settings, struct journal *journal,
+		 json_object *warnings, GError **error);
+
+/* Adds a line to @changes for each. */
+void knobs_explain(const struct settings *settings, GPtrArray *changes);
+
+void knobs_describe(json_object *state);
+
+bool knobs_undo(const struct change *change, GError **error);
+
+#endif /* HOST_KNOBS_H */

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a kind of machine provides. Only this folder includes it. */
+#ifndef MACHINE_PROVIDER_H
+#define MACHINE_PROVIDER_H
+
+#include "machine/machine.h"
+
+/**
+ * struct machine_kind - a provider; what it cannot do is NULL
+ * @name: for messages
+ * @key: of its command line in a guest's record
+ * @boot_timeout_s: for each try
+ * @check: fails if it is not installed
+ * @command: its command line, as a vector from argv_new()
+ * @start: sets the machine's @fds and @pid; @log_fd takes what it prints
+ * @fault: why a machine that is still there will never go on, or NULL
+ * @place: as machine_place(); with it, machines have a machine_process()
+ */
+struct machine_kind {
+	const char *name;
+	const char *key;
+	unsigned int boot_timeout_s;
+	bool (*check)(const struct arch *arch, GError **error);
+	GPtrArray *(*command)(const struct machine_config *config);
+	bool (*start)(struct machine *machine,
+		      const struct machine_config *config, int log_fd,
+		      GError **error);
+	const char *(*fault)(const struct machine *machine);
+	bool (*place)(struct machine *machine, const cpu_set_t *cpus,
+		      GError **error);
+};
+
+enum machine_stream {
+	MACHINE_PORT,
+	MACHINE_CONSOLE,
+	MACHINE_LOG,
+	MACHINE_STREAMS
+};
+
+struct machine {
+	const struct machine_kind *kind;
+	GPtrArray *argv;
+	GPid pid; /* 0 once it has ended */
+	int wait_status; /* or PROCESS_STUCK */
+	struct machine_process process;
+	GPid helpers[MACHINE_MAX_SHARES]; /* processes that end with it */
+	int control_fd; /* the provider's own, or -1 */
+
+	struct link link; /* call machine_flush() after adding to it */
+	struct console console;
+	GString *log;
+	int fds[MACHINE_STREAMS]; /* our ends, or -1 */
+	guint watches[MACHINE_STREAMS];
+	guint writer; /* waits for room in the port */
+};
+
+void machine_flush(struct machine *machine);
+
+#endif /* MACHINE_PROVIDER_H */

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What keeps an experiment from running, found before the first boot. plan, run
+ * and doctor share one table of checks. None changes or downloads anything.
+ */
+#ifndef RUNNER_PREFLIGHT_H
+#define RUNNER_PREFLIGHT_H
+
+#include "site/site.h"
+
+/**
+ * struct preflight - the checks of one experiment
+ * @experiment: it
+ * @site: where it is to run
+ * @options: how
+ * @problems: from argv_new(); gets a sentence for each, with the remedy
+ * @settings: the cell in hand; this and the rest are the preflight's own
+ * @host: its host
+ * @guests: their number, or 0 if that is a problem
+ * @image: what they boot from, in the second stage
+ * @kvm: the guests of the last cell in that stage are not emulated
+ * @chosen: there has been such a cell
+ */
+struct preflight {
+	const struct experiment *experiment;
+	const struct site *site;
+	const struct repeat_options *options;
+	GPtrArray *problems;
+
+	const struct settings *settings;
+	struct site_host host;
+	unsigned int guests;
+	const struct guest_image *image;
+	bool kvm;
+	bool chosen;
+};
+
+/* The first stage: all that needs no kernel. */
+void preflight_cell(struct preflight *pre, const struct settings *settings);
+
+/* The second. For a plan, @image has only its kernel. */
+bool preflight_image(struct preflight *pre, const struct settings *settings,
+		     const struct guest_image *image, GError **error);
+
+/* A new sentence if the fleet may not fit in memory and swap, or NULL. */
+char *preflight_memory_warning(const struct site *site,
+			       const struct settings *settings);
+
+enum check_flags {
+	CHECK_ESSENTIAL = 1, /* without it no guest boots at all */
+	CHECK_LOCAL = 2, /* only where the site is this host */
+	CHECK_REMOTE = 4, /* only where it is not */
+	CHECK_IMAGE = 8, /* in the second stage */
+};
+
+/**
+ * struct check - something that a host may lack; functions give the remedy
+ * @name: a word for doctor, or NULL if it is only about experiments
+ * @offers: what it is good for
+ * @probe: fails if this machine lacks it
+ * @cell: fails if the cell in hand cannot run for want of it; may be NULL
+ * @flags: of enum check_flags
+ */
+struct check {
+	const char *name;
+	const char *offers;
+	bool (*probe)(GError **error);
+	bool (*cell)(const struct preflight *pre, GError **error);
+	unsigned int flags;
+};
+
+/* Those with a name come first. */
+extern const struct check preflight_checks[];
+
+#endif /* RUNNER_PREFLIGHT_H */

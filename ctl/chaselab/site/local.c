@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* This host as a site. The far side of every other site ends up here too. */
+#include <sys/resource.h>
+
+#include "host/cpus.h"
+#include "host/traits.h"
+#include "observe/profiler.h"
+#include "site/site.h"
+
+struct local {
+	struct site site;
+	struct host *host;
+	struct observer *observer;
+	struct fleet fleet;
+};
+
+static struct site_host describe(const struct site *site G_GNUC_UNUSED,
+				 const struct settings *settings G_GNUC_UNUSED)
+{
+	cpu_set_t cpus;
+
+	cpus_available(&cpus);
+	return (struct site_host){ .cpus = CPU_COUNT(&cpus) };
+}
+
+static bool open_site(struct site *site, const struct repeat_options *options,
+		      GError **error)
+{
+	struct local *self = (struct local *)site;
+	struct rlimit files = {};
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+	if (host_recover_first(error))
+		self->observer = profiler_new(options->profile, error);
+	return self->observer;
+}
+
+static bool rehearse(struct site *site, const struct settings *settings,
+		     GError **error)
+{
+	g_autoptr(json_object) warnings = json_object_new_array();
+
+	return host_apply(((struct local *)site)->host, settings, warnings,
+			  error);
+}
+
+static bool run(struct site *site, const struct repeat_order *order,
+		GError **error)
+{
+	struct local *self = (struct local *)site;
+
+	return repeat_run(order, self->host, self->observer, &self->fleet,
+			  error);
+}
+
+static bool close_site(struct site *site, GError **error)
+{
+	struct local *self = (struct local *)site;
+	/* With nowhere to put an error, host_free() tells of it. */
+	bool restored = !error || host_restore(self->host, error);
+
+	host_free(self->host);
+	profiler_free(self->observer);
+	g_free(self);
+	return restored;
+}
+
+struct site *site_local(void)
+{
+	struct local *self = g_new0(struct local, 1);
+
+	self->site = (struct site){
+		.name = "this host",
+		.local = true,
+		.nested = host_traits()->nested,
+		.phase = &self->fleet.phase,
+		.describe = describe,
+		.open = open_site,
+		.rehearse = rehearse,
+		.run = run,
+		.close = close_site,
+	};
+	self->host = host_new();
+	return &self->site;
+}

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Nested hosts as a site. One is booted afresh whenever the next repeat asks for
+ * another, and after it has crashed, which fails the repeat in hand.
+ */
+#include <unistd.h>
+
+#include "fleet/work.h"
+#include "lib/progress.h"
+#include "observe/live.h"
+#include "site/nested_host.h"
+#include "site/site.h"
+#include "site/top_proxy.h"
+#include "util/argv.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/loop.h"
+#include "util/paths.h"
+#include "util/process.h"
+
+#define CONSOLE_FILE "nested.console"
+
+/* The host answers a ping slowly when its guests have all its CPUs. */
+#define MIN_PATIENCE_S 60
+
+/* For all of a repeat but its boots and its work: knobs, set-up and reports. */
+#define SPARE_S	     3600
+#define SPARE_GRACES 10
+
+/* A QEMU's own memory, and its share of page tables and of the initramfs. */
+#define GUEST_OVERHEAD_BYTES (96ULL << 20)
+
+/**
+ * struct nested - the site
+ * @site: first, so that its functions can find the rest
+ * @experiment: what it serves
+ * @kernels: those of the hosts, as they were at the start
+ * @console_path: where the hosts' consoles go; NULL before the first boot
+ * @machine: the host, or NULL
+ * @booted: what it was booted as
+ * @proxy: for chaselab top
+ * @task: the chaselab inside
+ * @phase: for the progress bar
+ */
+struct nested {
+	struct site site;
+	const struct experiment *experiment;
+	GPtrArray *kernels;
+	char *console_path;
+	struct machine *machine;
+	struct nested_config booted;
+	struct top_proxy proxy;
+	struct task task;
+	const char *phase;
+};
+
+/*
+ * Unless nested_memory says, it is what the largest cell needs, so that the arms
+ * differ in nothing but what the file says. zram needs no more: what it holds
+ * has left a guest's memory.
+ */
+static u64 memory_bytes(const struct nested *self,
+			const struct settings *settings)
+{
+	u64 most = 0;
+	unsigned int i;
+
+	if (settings->nested_memory_bytes)
+		return settings->nested_memory_bytes;
+	for (i = 0; i < self->experiment->cell_count; i++) {
+		const struct settings *cell =
+			&self->experiment->cells[i].settings;
+		u64 guests = settings_guests(cell, cell->nested_cpus, NULL);
+
+		if (!cell->nested_memory_bytes)
+			most = MAX(most, guests * (cell->memory_bytes +
+						   GUEST_OVERHEAD_BYTES));
+	}
+	return NESTED_BASE_BYTES + most;
+}
+
+static struct site_host describe(const struct site *site,
+				 const struct settings *settings)
+{
+	return (struct site_host){
+		.cpus = settings->nested_cpus,
+		.memory_bytes =
+			memory_bytes((const struct nested *)site, settings),
+		.boot_ns = SECONDS(10),
+		.check_installed = nested_check,
+		.check_knob = nested_check_knob,
+	};
+}
+
+static bool open_site(struct site *site,
+		      const struct repeat_options *options G_GNUC_UNUSED,
+		      GError **error G_GNUC_UNUSED)
+{
+	((struct nested *)site)->proxy.listener = live_listen();
+	return true;
+}
+
+static bool rehearse(struct site *site, const struct settings *settings,
+		     GError **error)
+{
+	struct kernel *kernel =
+		nested_find_kernel(settings->host_kernel, error);
+
+	if (kernel)
+		g_ptr_array_add(((struct nested *)site)->kernels, kernel);
+	return kernel;
+}
+
+static void drop_host(struct nested *self)
+{
+	const char *trouble =
+		self->machine ? machine_console(self->machine)->trouble : NULL;
+
+	top_proxy_attach(&self->proxy, NULL);
+	if (trouble)
+		note("the nested host's kernel reported: %s (see %s)", trouble,
+		     self->console_path);
+	g_clear_pointer(&self->machine, machine_free);
+}
+
+static bool same_host(const struct nested_config *a,
+		      const struct nested_config *b)
+{
+	return !g_strcmp0(a->kernel, b->kernel) &&
+	       a->machine.vcpus == b->machine.vcpus &&
+	       a->machine.memory_bytes == b->machine.memory_bytes &&
+	       !g_strcmp0(a->writable[1], b->writable[1]);
+}
+
+static bool have_host(struct nested *self, const struct repeat_order *order,
+		      GError **error)
+{
+	const struct settings *settings = &order->trial->cell->settings;
+	const char *dir = order->options->dir;
+	struct nested_config wanted = {
+		.kernel = settings->host_kernel,
+		.machine = { .vcpus = settings->nested_cpus,
+			     .memory_bytes = memory_bytes(self, settings) },
+		.spare_cpus = nested_spare_cpus(settings->nested_cpus),
+		.writable = { dir, settings->share },
+	};
+
+	if (self->machine && same_host(&self->booted, &wanted))
+		return true;
+	if (!self->console_path) {
+		note("running in an emulated KVM host: the mechanisms are real, and the timings are not the hardware's");
+		self->console_path = g_build_filename(dir, CONSOLE_FILE, NULL);
+	}
+	drop_host(self);
+	self->phase = "booting the nested host";
+	wanted.machine.console_path = self->console_path;
+	self->booted = wanted;
+	self->machine = nested_boot(&wanted, U64_MAX, error);
+	top_proxy_attach(&self->proxy, self->machine);
+	return self->machine;
+}
+
+/* Each repeat has a new chaselab inside, which takes a kernel as it is. */
+static bool check_kernels(const struct nested *self,
+			  const struct repeat_order *order, GError **error)
+{
+	unsigned int i;
+
+	for (i = 0; i < self->kernels->len; i++)
+		if (!kernel_check_unchanged(self->kernels->pdata[i], error))
+			return false;
+	return kernel_check_unchanged(order->image->kernel, error);
+}
+
+static GPtrArray *trial_command(const struct nested *self,
+				const struct repeat_order *order)
+{
+	g_autoptr(GPtrArray) argv = argv_new();
+
+	if (self->booted.spare_cpus) {
+		argv_extend(argv, ARGV("taskset", "-c"));
+		argv_add(argv, "1-%u", self->booted.machine.vcpus);
+	}
+	g_ptr_array_add(argv, paths_self());
+	far_side_arguments(order, argv);
+	return nested_command(STRV(argv));
+}
+
+static void pass_on(struct task *task G_GNUC_UNUSED, const char *data,
+		    size_t size)
+{
+	progress_clear();
+	file_write(STDERR_FILENO, data, size);
+}
+
+static u64 repeat_limit_ns(const struct settings *settings, u64 grace_ns)
+{
+	u64 guests = settings_guests(settings, settings->nested_cpus, NULL);
+
+	return SECONDS(guests * MACHINE_BOOT_TRIES * MACHINE_BOOT_TIMEOUT_S +
+		       SPARE_S) +
+	       settings->warmup_ns + COMMAND_DURATIONS * settings->duration_ns +
+	       SPARE_GRACES * grace_ns;
+}
+
+/*
+ * The chaselab inside keeps the close deadlines, unless its host stops
+ * answering or leaves it stuck in the kernel.
+ */
+static bool await_task(struct nested *self, const struct settings *settings,
+		       u64 grace_ns, GError **error)
+{
+	u64 end_ns = loop_after(repeat_limit_ns(settings, grace_ns));
+	u64 patience_ns = MAX(grace_ns, SECONDS(MIN_PATIENCE_S));
+	u64 deadline_ns = loop_after(patience_ns);
+	struct machine *machine = self->machine;
+
+	while (!self->task.done) {
+		if (loop_interrupted(error) || machine_failed(machine, error))
+			return false;
+		if (loop_now_ns() > end_ns)
+			return lab_fail(error, "the repeat never ended");
+		if (loop_step(deadline_ns))
+			continue;
+		if (!machine_answered(machine, NULL))
+			return lab_fail(error, "it stopped answering");
+		machine_ping(machine);
+		deadline_ns = loop_after(patience_ns);
+	}
+	return true;
+}
+
+/* A host kernel under test may crash. That is a result, and the run goes on. */
+static bool save_crash(struct nested *self, const struct repeat_order *order,
+		       const GError *cause, GError **error)
+{
+	const struct settings *settings = &order->trial->cell->settings;
+	g_autofree char *failure = g_strdup_printf(
+		"the nested host failed: %s (see " CONSOLE_FILE ")",
+		cause->message);
+	const struct repeat_outcome outcome = {
+		.failure = failure,
+		.guests =
+			settings_guests(settings, settings->nested_cpus, NULL),
+		.nested = true,
+	};
+	struct repeat_writer *writer;
+	bool saved;
+
+	drop_host(self);
+	if (repeat_is_saved(order->options->dir, order->trial))
+		return true;
+	writer = repeat_writer_open(order->options->dir, order->trial, error);
+	saved = writer && repeat_writer_finish(writer, &outcome, error);
+	repeat_writer_free(writer);
+	return saved;
+}
+
+static bool run(struct site *site, const struct repeat_order *order,
+		GError **error)
+{
+	struct nested *self = (struct nested *)site;
+	g_autoptr(GPtrArray) argv = NULL;
+	g_autoptr(GError) cause = NULL;
+
+	if (!have_host(self, order, error) ||
+	    !check_kernels(self, order, error))
+		return false;
+	argv = trial_command(self, order);
+	self->phase = "in the nested host";
+	self->task =
+		(struct task){ .on_stdout = pass_on, .on_stderr = pass_on };
+	if (!machine_exec(self->machine, &self->task, STRV(argv), &cause) ||
+	    !await_task(self, &order->trial->cell->settings,
+			order->options->grace_ns, &cause))
+		return !loop_interrupted(error) &&
+		       save_crash(self, order, cause, error);
+	return !self->task.status ||
+	       lab_fail(error, "the run failed in the nested host (status %d)",
+			self->task.status);
+}
+
+static bool close_site(struct site *site, GError **error G_GNUC_UNUSED)
+{
+	struct nested *self = (struct nested *)site;
+
+	drop_host(self);
+	close_and_clear(&self->proxy.listener);
+	g_ptr_array_unref(self->kernels);
+	g_free(self->console_path);
+	g_free(self);
+	return true;
+}
+
+struct site *site_nested(const struct experiment *experiment)
+{
+	struct nested *self = g_new0(struct nested, 1);
+
+	self->site = (struct site){
+		.name = "a nested host",
+		.nested = true,
+		.phase = &self->phase,
+		.describe = describe,
+		.open = open_site,
+		.rehearse = rehearse,
+		.run = run,
+		.close = close_site,
+	};
+	self->experiment = experiment;
+	self->kernels =
+		g_ptr_array_new_with_free_func((GDestroyNotify)kernel_free);
+	self->proxy = TOP_PROXY_INIT;
+	return &self->site;
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Where one repeat runs. */
+#ifndef SITE_SITE_H
+#define SITE_SITE_H
+
+#include "fleet/repeat.h"
+#include "host/knobs.h"
+
+/**
+ * struct site_host - the host that a site has for a case and arm
+ * @cpus: how many it has for guests
+ * @memory_bytes: what it takes of this machine's memory; 0 if it is this one
+ * @boot_ns: what each guest adds to a repeat there, roughly
+ * @check_installed: fails if this machine cannot make it; NULL if local
+ * @check_knob: fails if it could never take a setting; NULL if local
+ */
+struct site_host {
+	unsigned int cpus;
+	u64 memory_bytes;
+	u64 boot_ns;
+	bool (*check_installed)(GError **error);
+	knob_filter *check_knob;
+};
+
+/**
+ * struct site - a place; its functions come in the order of their calls
+ * @name: for messages
+ * @local: it is this host, so its state can be looked at beforehand
+ * @nested: its repeats count as nested
+ * @phase: points to what is going on, for the progress bar
+ * @describe: changes, fetches and boots nothing
+ * @open: before the host is judged; plan does not call it
+ * @rehearse: fails now if @settings would fail there, hours into the run
+ * @run: as repeat_run()
+ * @close: leaves this host as it was found, and frees the site
+ */
+struct site {
+	const char *name;
+	bool local;
+	bool nested;
+	const char *const *phase;
+	struct site_host (*describe)(const struct site *self,
+				     const struct settings *settings);
+	bool (*open)(struct site *self, const struct repeat_options *options,
+		     GError **error);
+	bool (*rehearse)(struct site *self, const struct settings *settings,
+			 GError **error);
+	bool (*run)(struct site *self, const struct repeat_order *order,
+		    GError **error);
+	bool (*close)(struct site *self, GError **error);
+};
+
+struct site *site_local(void);
+
+/* Emulated hosts, booted as the repeats of @experiment need them. */
+struct site *site_nested(const struct experiment *experiment);
+
+/* Adds to @argv the arguments that have another chaselab run @order. */
+void far_side_arguments(const struct repeat_order *order, GPtrArray *argv);
+
+/* There: runs the repeat that @text, the last of those arguments, describes. */
+bool far_side_run(const char *text, GError **error);
+
+#endif /* SITE_SITE_H */
