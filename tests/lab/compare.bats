@@ -204,6 +204,49 @@ assert_metric() {
 	[[ ${lines[0]} == *,emulated,nested,profiled && ${lines[1]} == *,false,true,false ]]
 }
 
+@test "compare: instruction-counted repeats are told in every form, and never tested" {
+	make_results r a=1000 b=2000 c=1001 --mark nested --mark instruction_clock
+	for form in "" --markdown --json --csv; do
+		compare $form r
+		assert_contains "$stderr" "time is counted in instructions, and is not the hardware's"
+		assert_lacks "$output" "not significant"
+	done
+	[[ ${lines[0]} == *,profiled,instruction_clock && ${lines[1]} == *,100,,,,,,false,false,true,false,true ]]
+	compare --json r
+	assert_metric ops_per_s '.mean == 16000 and .stddev == 160 and .improvement_pct == 100'
+	assert_json "$output" 'all(.rows[]; [.p, .ci95_pct, .significant] == [null, null, null]) and
+		all(.rows[], .summaries[]; .instruction_clock) and
+		.warning_details[0].code == "instruction_clock"'
+	compare r
+	assert_contains "$output" "instruction-counted]"
+	assert_contains "$output" "? untested: time is counted in instructions"
+	grep -Eq '^default +8000 +80 +3 +16000 +160 +3 +\+100.0+% \?$' <<<"$output"
+
+	run -0 "$CHASELAB" report r -o r.html
+	grep -q '<h1>.*instruction-counted' r.html
+	# Each mean's line ends where it starts.
+	grep 'class="mean"' r.html >means
+	run -1 grep -Ev 'class="mean" d="M([0-9.]+) [0-9]+H\1M' means
+}
+
+@test "compare: one instruction-counted side is enough to leave a difference untested" {
+	make_results real x=1000
+	make_results counted x=2000 --mark instruction_clock
+	for order in "real counted" "counted real"; do
+		# shellcheck disable=SC2086
+		compare --json $order
+		assert_metric ops_per_s '.p == null and .ci95_pct == null and .instruction_clock'
+		assert_contains "$stderr" "mixes instruction-counted repeats (3) with others (3)"
+	done
+}
+
+@test "compare: a single instruction-counted repeat gets no empty columns" {
+	make_results r 4k=1000 2m=100 --repeats 1 --mark instruction_clock
+	compare r
+	grep -Eq '^case +4k +n +2m +n +%improve$' <<<"$output"
+	grep -Eq '^default +7920 +1 +792 +1 +-90% \?$' <<<"$output"
+}
+
 @test "compare: profiles stand side by side, by the largest change" {
 	make_results r native=1000 pv=2000 --mark profiled
 	compare r
@@ -368,6 +411,20 @@ steady 6.0% 6.0%" ]]
 	jq '.cells[0].settings.host_kernel = "6.12"' new >r/results.json
 	compare --json r
 	assert_json "$output" '.warnings == ["host.cpu_model differs: made up in a, other in b"]'
+}
+
+@test "compare: a setting explains the host's facts of its name, and the vendor all" {
+	make_results r a=1 b=1 --repeats 1
+	record=r/repeats/case0-arm1-0/repeat.json
+	jq '.host.cpu_model = "other" | .host.settings += {knob: 1, knob_max: 2, knobs: 3}' $record >new
+	mv new $record
+	jq '.cells[1].settings.knob = "1"' r/results.json >new
+	cp new r/results.json
+	compare --json r
+	assert_json "$output" '[.warnings[] | split(" ")[0]] == ["host.cpu_model", "host.settings.knobs"]'
+	jq '.cells[1].settings.nested_vendor = "intel"' new >r/results.json
+	compare --json r
+	assert_json "$output" '.warnings == []'
 }
 
 @test "compare: a newer format is refused by name" {

@@ -34,7 +34,10 @@ static void check_hosts(struct dataset *dataset, GTree *facts)
 	}
 }
 
-/* Patterns: the settings that can change a fact of the host, and the fact. */
+/*
+ * Patterns: the settings that can change a fact of the host, and the fact. A
+ * setting needs no row for the facts that are named after it.
+ */
 static const struct effect {
 	const char *setting;
 	const char *fact;
@@ -45,15 +48,13 @@ static const struct effect {
 	{ "setting.host_kernel", "host.numa_nodes" },
 	{ "setting.host_kernel", "host.smt" },
 	{ "setting.host_kernel", "host.settings.*" },
+	{ "setting.nested_vendor", "host.*" },
 	{ "setting.nested_cpus", "host.cpus" },
 	{ "setting.nested_cpus", "host.kernel_cmdline" },
 	{ "setting.nested_cpus", "host.clocksource" },
 	{ "setting.nested_memory", "host.memory_bytes" },
 	{ "setting.nested_memory", "host.settings.thp" },
-	{ "setting.thp", "host.settings.thp*" },
 	{ "setting.share", "host.settings.thp_shmem" },
-	{ "setting.lru_gen", "host.settings.lru_gen" },
-	{ "setting.swap", "host.settings.swap" },
 	{ "setting.module.zswap.*", "host.settings.zswap" },
 	/* One parameter of KVM can switch others off. */
 	{ "setting.module.kvm*", "host.settings.module.*" },
@@ -62,31 +63,37 @@ static const struct effect {
 	{ "setting.halt_poll_ns", "host.settings.module.kvm.halt_poll_ns" },
 };
 
-static bool differ_in(GTree *facts, GTree *other, const char *pattern)
+/* thp explains host.settings.thp_shmem; swap does not explain swappiness. */
+static bool is_named_after(const char *fact, const char *setting)
 {
-	GTreeNode *node;
+	g_autofree char *stem =
+		g_strconcat("host.settings", strchr(setting, '.'), NULL);
 
-	for (node = g_tree_node_first(facts); node;
-	     node = g_tree_node_next(node))
-		if (g_pattern_match_simple(pattern, facts_name(node)) &&
-		    !facts_agree(facts, other, facts_name(node)))
-			return true;
-	return false;
+	return g_str_has_prefix(setting, "setting.") &&
+	       g_str_has_prefix(fact, stem) &&
+	       !g_ascii_isalnum(fact[strlen(stem)]);
 }
 
-/* Whether two arms of one experiment are meant to differ in the fact @name. */
-static bool is_intended(GTree *base, GTree *arm, const char *name)
+static bool explains(const char *setting, const char *fact)
 {
 	const struct effect *effect;
 
-	if (!g_str_has_prefix(name, "host."))
-		return true;
 	for (effect = effects; effect < effects + ARRAY_SIZE(effects); effect++)
-		if (g_pattern_match_simple(effect->fact, name) &&
-		    (differ_in(base, arm, effect->setting) ||
-		     differ_in(arm, base, effect->setting)))
+		if (g_pattern_match_simple(effect->setting, setting) &&
+		    g_pattern_match_simple(effect->fact, fact))
 			return true;
-	return false;
+	return is_named_after(fact, setting);
+}
+
+/* Whether two arms of one experiment are meant to differ in @fact. */
+static bool is_intended(const GPtrArray *differences, const char *fact)
+{
+	unsigned int i;
+
+	for (i = 0; i < differences->len; i++)
+		if (explains(differences->pdata[i], fact))
+			return true;
+	return !g_str_has_prefix(fact, "host.");
 }
 
 /*
@@ -98,24 +105,27 @@ static void check_arms(struct dataset *dataset, const struct row *row,
 {
 	const struct group *base = row->groups->pdata[0];
 	const struct group *group = row->groups->pdata[arm];
+	g_autoptr(GPtrArray) differences = g_ptr_array_new();
 	g_autoptr(GTree) both = facts_new();
 	GTreeNode *node;
+	unsigned int i;
 
 	if (!base->good || !group->good)
 		return;
 	facts_merge(both, base->facts);
 	facts_merge(both, group->facts);
 	for (node = g_tree_node_first(both); node;
-	     node = g_tree_node_next(node)) {
-		const char *name = facts_name(node);
+	     node = g_tree_node_next(node))
+		if (!is_harmless(facts_name(node)) &&
+		    !facts_agree(base->facts, group->facts, facts_name(node)))
+			g_ptr_array_add(differences, (char *)facts_name(node));
+	for (i = 0; i < differences->len; i++) {
+		const char *name = differences->pdata[i];
 		g_autofree char *before = facts_text(base->facts, name);
 		g_autofree char *after = facts_text(group->facts, name);
 
-		if (is_harmless(name) ||
-		    facts_agree(base->facts, group->facts, name))
-			continue;
 		if (dataset->folders->len > 1 ||
-		    !is_intended(base->facts, group->facts, name))
+		    !is_intended(differences, name))
 			dataset_warn(dataset, "arms_differ",
 				     "%s differs: %s in %s, %s in %s", name,
 				     before,
@@ -142,7 +152,7 @@ static void check_conditions(struct dataset *dataset, const struct row *row)
 			dataset_warn(
 				dataset, "mixed_conditions",
 				"case '%s' mixes %s repeats (%u) with others (%u), which by itself changes the result",
-				row->name, condition_names[i], under,
+				row->name, condition_names[i].label, under,
 				good - under);
 	}
 }
@@ -204,6 +214,10 @@ void dataset_check(struct dataset *dataset)
 	unsigned int i, arm;
 
 	dataset->warnings = json_object_new_array();
+	if (dataset->under[CONDITION_INSTRUCTION_CLOCK])
+		dataset_warn(
+			dataset, "instruction_clock",
+			"time is counted in instructions, and is not the hardware's");
 	for (i = 0; i < dataset->folders->len; i++) {
 		const struct results *results = dataset->folders->pdata[i];
 		struct shard shard = results_index_shard(results->index);

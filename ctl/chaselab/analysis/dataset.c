@@ -9,8 +9,12 @@
 #define MAX_WARNING_CHARS 1000
 #define MAX_GROUPS	  16384
 
-const char *const condition_names[CONDITIONS] = { "emulated", "nested",
-						  "profiled" };
+const struct condition_name condition_names[CONDITIONS] = {
+	{ "emulated", "emulated" },
+	{ "nested", "nested" },
+	{ "profiled", "profiled" },
+	{ "instruction_clock", "instruction-counted" },
+};
 
 static struct group *group_new(void)
 {
@@ -266,10 +270,12 @@ const GArray *group_rounds(const struct group *group, const char *metric)
 struct summary group_summary(const struct group *group, const char *metric)
 {
 	const GArray *values = group_values(group, metric);
+	struct summary summary =
+		values ? stats_summarize((double *)values->data, values->len) :
+			 stats_summarize(NULL, 0);
 
-	if (!values)
-		return stats_summarize(NULL, 0);
-	return stats_summarize(&g_array_index(values, double, 0), values->len);
+	summary.untestable = group->under[CONDITION_INSTRUCTION_CLOCK];
+	return summary;
 }
 
 bool group_is_incomplete(const struct group *group, const char *metric)

@@ -23,10 +23,15 @@ enum condition {
 	CONDITION_EMULATED,
 	CONDITION_NESTED,
 	CONDITION_PROFILED,
+	CONDITION_INSTRUCTION_CLOCK,
 	CONDITIONS,
 };
 
-extern const char *const condition_names[CONDITIONS];
+/* @key is a condition's name in JSON, and @label in a title or a sentence. */
+extern const struct condition_name {
+	const char *key;
+	const char *label;
+} condition_names[CONDITIONS];
 
 /* @headline marks what was measured, as against what explains it. */
 struct metric {
@@ -82,6 +87,7 @@ struct dataset {
 	GPtrArray *folders;
 	json_object *warnings;
 	unsigned int good;
+	unsigned int most_good; /* in any one group */
 	unsigned int under[CONDITIONS];
 };
 
@@ -129,6 +135,7 @@ const GArray *group_values(const struct group *group, const char *metric);
 /* The round of each of those values. */
 const GArray *group_rounds(const struct group *group, const char *metric);
 
+/* Untestable if any repeat counted its time in instructions. */
 struct summary group_summary(const struct group *group, const char *metric);
 
 /*

@@ -90,7 +90,8 @@ static void note_repeat(const struct place *place, const struct repeat *repeat)
 	unsigned int i;
 
 	for (i = 0; i < CONDITIONS; i++)
-		under[i] = json_get_bool(repeat->record, condition_names[i]);
+		under[i] =
+			json_get_bool(repeat->record, condition_names[i].key);
 	note_host(group, json_get(repeat->record, "host"));
 	facts_add(group->facts, "fleet.guests",
 		  json_get(repeat->record, "guests"));
@@ -108,6 +109,7 @@ static void note_repeat(const struct place *place, const struct repeat *repeat)
 
 	group->good++;
 	place->dataset->good++;
+	place->dataset->most_good = MAX(place->dataset->most_good, group->good);
 	for (i = 0; i < CONDITIONS; i++) {
 		group->under[i] += under[i];
 		place->dataset->under[i] += under[i];

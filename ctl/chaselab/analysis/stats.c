@@ -15,7 +15,7 @@ static double finite_or_nan(double value)
 
 struct summary stats_summarize(const double *values, size_t n)
 {
-	struct summary summary = { n, NAN, NAN };
+	struct summary summary = { n, NAN, NAN, false };
 
 	if (n >= 1)
 		summary.mean = finite_or_nan(gsl_stats_mean(values, 1, n));
@@ -32,7 +32,7 @@ static double standard_error(const struct summary *summary)
 
 double stats_margin(const struct summary *summary)
 {
-	if (!(summary->stddev > 0))
+	if (!(summary->stddev > 0) || summary->untestable)
 		return NAN;
 	return gsl_cdf_tdist_Qinv(STATS_ALPHA / 2, (double)summary->n - 1) *
 	       standard_error(summary);
@@ -49,7 +49,8 @@ static double p_of_ratio(const struct summary *base, const struct summary *arm,
 	double freedom = 1 / (pow(share, 2) / ((double)arm->n - 1) +
 			      pow(1 - share, 2) / ((double)base->n - 1));
 
-	if (!isfinite(t) || !isfinite(freedom))
+	if (!isfinite(t) || !isfinite(freedom) || base->untestable ||
+	    arm->untestable)
 		return NAN;
 	return 2 * gsl_cdf_tdist_Q(t, freedom);
 }

@@ -11,6 +11,7 @@ struct summary {
 	size_t n;
 	double mean;
 	double stddev; /* of the sample, so with n - 1 */
+	bool untestable; /* the spread is no sample of any noise */
 };
 
 /* An arm against the baseline. A positive percentage is always better. */
@@ -23,13 +24,14 @@ struct contrast {
 
 struct summary stats_summarize(const double *values, size_t n);
 
-/* Half the width of the 95% interval of the mean. */
+/* Half the width of the 95% interval of the mean; none if it is untestable. */
 double stats_margin(const struct summary *summary);
 
 /*
  * Welch's p, and Fieller's 95% interval for the ratio of the means. The
  * interval holds the ratios that Welch's test would not reject, so it leaves
- * out 0% exactly when p is below STATS_ALPHA.
+ * out 0% exactly when p is below STATS_ALPHA. There is neither if a side is
+ * untestable.
  */
 struct contrast stats_contrast(const struct summary *base,
 			       const struct summary *arm, enum better better);

@@ -43,17 +43,35 @@ void table_improvement(struct block *table, const struct summary *base,
 		table_note(table, "~ not significant (Welch's p >= 0.05)");
 	} else if (isnan(contrast.p) && !isnan(pct)) {
 		mark = " ?";
-		table_note(table, "? untested: one repeat, or no variance");
+		table_note(
+			table,
+			base->untestable || arm->untestable ?
+				"? untested: time is counted in instructions, so repeats that agree say nothing about hardware" :
+				"? untested: one repeat, or no variance");
 	}
 	cell = g_strconcat(figure_change(pct, rough ? 0 : 2).text,
 			   isnan(pct) ? "" : "%", mark, NULL);
 	table_cell(table, cell);
 }
 
-static void add_summary(struct block *table, const struct summary *summary)
+/* A run on an instruction clock leaves out columns that could only say n/a. */
+static bool has_intervals(const struct dataset *dataset)
+{
+	return !dataset->good ||
+	       dataset->under[CONDITION_INSTRUCTION_CLOCK] < dataset->good;
+}
+
+static bool has_spread(const struct dataset *dataset)
+{
+	return has_intervals(dataset) || dataset->most_good > 1;
+}
+
+static void add_summary(struct block *table, const struct dataset *dataset,
+			const struct summary *summary)
 {
 	table_cell(table, figure(summary->mean, MEAN_DIGITS).text);
-	table_cell(table, figure(summary->stddev, STDDEV_DIGITS).text);
+	if (has_spread(dataset))
+		table_cell(table, figure(summary->stddev, STDDEV_DIGITS).text);
 	table_cell(table, figure((double)summary->n, 1).text);
 }
 
@@ -74,8 +92,9 @@ static void add_interval(struct block *table, const struct contrast *contrast)
 	table_cell(table, cell);
 }
 
-static void add_row(struct block *table, const struct row *row,
-		    const struct metric *metric, unsigned int arm)
+static void add_row(struct block *table, const struct dataset *dataset,
+		    const struct row *row, const struct metric *metric,
+		    unsigned int arm)
 {
 	struct summary base =
 		group_summary(row->groups->pdata[0], metric->name);
@@ -84,19 +103,22 @@ static void add_row(struct block *table, const struct row *row,
 	struct contrast contrast;
 
 	table_row(table, row->name);
-	add_summary(table, &base);
+	add_summary(table, dataset, &base);
 	if (!arm)
 		return;
 	contrast = stats_contrast(&base, &other, metric->better);
-	add_summary(table, &other);
+	add_summary(table, dataset, &other);
 	table_improvement(table, &base, &other, metric->better);
-	add_interval(table, &contrast);
+	if (has_intervals(dataset))
+		add_interval(table, &contrast);
 }
 
-static void add_headings(struct block *table, const char *mean)
+static void add_headings(struct block *table, const struct dataset *dataset,
+			 const char *mean)
 {
 	table_cell(table, mean);
-	table_cell(table, "stddev");
+	if (has_spread(dataset))
+		table_cell(table, "stddev");
 	table_cell(table, "n");
 }
 
@@ -131,16 +153,17 @@ static struct block *start_table(GPtrArray *document,
 		table = document_add(document, BLOCK_TABLE, "%s%s", title,
 				     label);
 		table_row(table, "case");
-		add_headings(table, "mean");
+		add_headings(table, dataset, "mean");
 		return table;
 	}
 	table = document_add(document, BLOCK_TABLE, "%s against %s: %s%s",
 			     other, base, title, label);
 	table_row(table, "case");
-	add_headings(table, named ? base : "baseline");
-	add_headings(table, named ? other : "arm");
+	add_headings(table, dataset, named ? base : "baseline");
+	add_headings(table, dataset, named ? other : "arm");
 	table_cell(table, "%improve");
-	table_cell(table, "95% CI");
+	if (has_intervals(dataset))
+		table_cell(table, "95% CI");
 	return table;
 }
 
@@ -168,7 +191,7 @@ static void add_tables(GPtrArray *document, const struct dataset *dataset,
 				table = start_table(document, dataset, title,
 						    arm);
 			g_hash_table_insert(tables, title, table);
-			add_row(table, row, metric, arm);
+			add_row(table, dataset, row, metric, arm);
 		}
 	}
 }

@@ -29,7 +29,7 @@ static void set_conditions(json_object *entry, const struct group *group,
 	unsigned int i;
 
 	for (i = 0; i < CONDITIONS; i++)
-		json_set_bool(entry, condition_names[i],
+		json_set_bool(entry, condition_names[i].key,
 			      group->under[i] || base->under[i]);
 }
 
@@ -292,10 +292,16 @@ static void append_csv_field(GString *out, json_object *entry, const char *name)
 
 void export_csv(const struct dataset *dataset, GString *out)
 {
-	static const char header[] =
+	static const char columns[] =
 		"case,metric,arm,unit,better,n,failed,mean,stddev,base,base_n,base_failed,base_mean,base_stddev,improvement_pct,ci95_low_pct,ci95_high_pct,p,significant,nothing_stalled,incomplete,emulated,nested,profiled";
 	const char *list = dataset->arms->len > 1 ? "rows" : "summaries";
 	g_autoptr(json_object) root = export_json(dataset);
+	g_autofree char *header =
+		g_strconcat(columns,
+			    dataset->under[CONDITION_INSTRUCTION_CLOCK] ?
+				    ",instruction_clock" :
+				    "",
+			    NULL);
 	g_auto(GStrv) names = g_strsplit(header, ",", -1);
 	size_t i, column;
 

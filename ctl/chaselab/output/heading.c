@@ -17,7 +17,7 @@ static char *label_of(const unsigned int under[CONDITIONS],
 			g_string_append_printf(
 				label, "%s%s%s", label->len ? ", " : " [",
 				under[i] < repeats ? "partly " : "",
-				condition_names[i]);
+				condition_names[i].label);
 	if (label->len)
 		g_string_append_c(label, ']');
 	return g_string_free(label, FALSE);
@@ -35,8 +35,9 @@ char *conditions_of_repeat(const struct group *group,
 
 	/* An emulated host of the user's own shows only in the guests' files. */
 	for (i = 0; i < CONDITIONS; i++)
-		under[i] = json_get_bool(repeat->record, condition_names[i]) ||
-			   (!repeat->failure && group->under[i] == group->good);
+		under[i] =
+			json_get_bool(repeat->record, condition_names[i].key) ||
+			(!repeat->failure && group->under[i] == group->good);
 	return label_of(under, 1);
 }
 

@@ -157,9 +157,13 @@ void part_metrics(GString *out, const struct dataset *dataset)
 
 	if (!dataset->good)
 		return;
-	g_string_append(
+	html_element(
 		out,
-		"<h2>Metrics by arm</h2>\n<p class=\"note\">A dot is a repeat. The cross under the dots is their mean, and its 95% interval.</p>\n");
+		"<h2>Metrics by arm</h2>\n<p class=\"note\">A dot is a repeat. ",
+		dataset->under[CONDITION_INSTRUCTION_CLOCK] ?
+			"The mark under the dots is their mean. Where time is counted in instructions, it has no 95% interval." :
+			"The cross under the dots is their mean, and its 95% interval.",
+		"</p>\n");
 	draw_key(out, dataset->arms);
 	left_out = draw_metrics(out, dataset, true, limit);
 	if (dataset->folders->len) {
