@@ -2,27 +2,32 @@
 # The tests and benchmarks. Included by the top Makefile.
 
 ASAN := $(BUILD)/asan
+# One build serves the tests and the fuzzers, and libFuzzer needs clang.
+CLANG ?= clang
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
+# The stack's depth varies with its address, and would make fuzzing unrepeatable.
+COVERAGE := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth
 TEST_CFLAGS = $(CTL_CFLAGS) $(LAB_CFLAGS) -Ictl/chasectl -Itests
 TEST_LIBS = $(shell $(PKG_CONFIG) --libs $(CTL_PKGS)) $(LAB_LIBS)
 sanitized = $(patsubst %.c,$(ASAN)/obj/%.o,$(1))
 
-$(ASAN)/obj/%.o: %.c
+$(ASAN)/obj/%.o: %.c tests/tests.mk
 	@mkdir -p $(@D)
 	@echo "  CC ASAN $<"
-	@$(CC) $(TOOL_FLAGS) $(TEST_CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+	@$(CLANG) $(TOOL_FLAGS) $(TEST_CFLAGS) $(SANITIZE) $(COVERAGE) \
+		-MMD -MP -c -o $@ $<
 
 # ASan cannot link statically, so guests get the ordinary chasectl and agent,
 # which chaselab looks for beside itself.
 $(ASAN)/chaselab: $(call sanitized,$(LAB_SRCS) $(LIB_SRCS)) | chasectl chaselab
 	@echo "  LD      $@"
-	@$(CC) $(SANITIZE) -o $@ $^ $(LAB_LIBS)
+	@$(CLANG) $(SANITIZE) -o $@ $^ $(LAB_LIBS)
 	@ln -sf ../chasectl ../chaselab-agent $(@D)
 
 $(ASAN)/host-chasectl: $(call sanitized,$(CTL_SRCS) $(LIB_SRCS))
 	@echo "  LD      $@"
-	@$(CC) $(SANITIZE) -o $@ $^ $(TEST_LIBS)
+	@$(CLANG) $(SANITIZE) -o $@ $^ $(TEST_LIBS)
 
 # A test program takes what it needs from here. Helpers that several tests
 # share are in tests/unit/support/.
@@ -34,7 +39,7 @@ $(ASAN)/libtools.a: $(call sanitized,$(filter-out %/main.c,$(LIB_SRCS) \
 $(ASAN)/tests/%: $(ASAN)/obj/tests/%.o $(ASAN)/libtools.a
 	@mkdir -p $(@D)
 	@echo "  LD      $@"
-	@$(CC) $(SANITIZE) -o $@ $^ $(TEST_LIBS) -lcmocka
+	@$(CLANG) $(SANITIZE) -o $@ $^ $(TEST_LIBS) -lcmocka
 
 .PRECIOUS: $(ASAN)/obj/%.o
 -include $(shell find $(ASAN)/obj -name '*.d' 2>/dev/null)
@@ -55,7 +60,7 @@ PLAIN_TOOLS = $(call use_tools,$(BUILD)/chaselab,$(BUILD)/chasectl)
 
 .PHONY: check check-nested check-experiments bench
 check:
-	@$(NEED) build guest test
+	@$(NEED) build guest test sanitize
 	@$(MAKE) -s $(PARALLEL) $(SANITIZED_TOOLS) $(CHECK)
 	@$(call use_tools,$(ASAN)/chaselab,$(ASAN)/host-chasectl) \
 		tests/run -j 2 $(CHECK)

@@ -5,18 +5,20 @@ FUZZ_TARGETS := $(wildcard tests/fuzz/*.c)
 FUZZ_SECONDS ?= 60
 CHECK_SUITES += $(FUZZ_TARGETS)
 
-$(ASAN)/tests/fuzz/%: $(ASAN)/obj/tests/fuzz/%.o \
-		$(call sanitized,$(wildcard tests/fuzz/driver/*.c)) \
+FUZZ_DRIVER := $(call sanitized,tests/fuzz/driver/libfuzzer.c)
+$(FUZZ_DRIVER): COVERAGE :=
+
+$(ASAN)/tests/fuzz/%: $(ASAN)/obj/tests/fuzz/%.o $(FUZZ_DRIVER) \
 		$(ASAN)/libtools.a
 	@mkdir -p $(@D)
 	@echo "  LD      $@"
-	@$(CC) $(SANITIZE) -o $@ $^ $(TEST_LIBS) -lcmocka
+	@$(CLANG) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(TEST_LIBS) -lcmocka
 
 # `make check` gives each target a fixed number of inputs from seed 1. This
 # gives each FUZZ_SECONDS, from FUZZ_SEED or else from a new seed.
 .PHONY: fuzz
 fuzz:
-	@$(NEED) build test
+	@$(NEED) build test sanitize
 	@$(MAKE) -s $(PARALLEL) $(call suites,$(FUZZ_TARGETS))
 	@FUZZ_SECONDS=$(FUZZ_SECONDS) FUZZ_SEED=$${FUZZ_SEED:-$$(date +%s)} \
 		TEST_DEADLINE=$$(($(FUZZ_SECONDS) + 600)) \

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A seeded fuzzer. A target defines fuzz_target, and the driver feeds it
- * mutations of its seeds, and of earlier inputs that it accepted. A crash, a
- * sanitizer's report, a failed fuzz_assert() or a hang saves the input beside
- * the program, as NAME.crash; "NAME FILE" runs that input alone.
+ * A target defines fuzz_target, and libFuzzer feeds it mutations of its seeds.
+ * A crash, a sanitizer's report, a failed fuzz_assert() or a hang saves the
+ * input beside the program, as NAME.crash; "NAME FILE" runs that input alone.
  */
 #ifndef FUZZ_DRIVER_FUZZ_H
 #define FUZZ_DRIVER_FUZZ_H
@@ -36,8 +35,5 @@ void fuzz_seed(const char *data, size_t size);
 void fuzz_seed_files(const char *pattern);
 
 #define fuzz_assert(condition) g_assert(condition)
-
-/* For the driver: changes @input, perhaps with a part of @other. */
-void fuzz_mutate(GRand *random, GString *input, const GString *other);
 
 #endif /* FUZZ_DRIVER_FUZZ_H */
