@@ -5,7 +5,7 @@
 LINT := $(BUILD)/lint
 LINT_KERNELS := 6.1 6.12
 
-.PHONY: lint lint-files
+.PHONY: lint lint-files lint-layers
 lint:
 	@$(NEED) build guest lint
 	@linux=$$(. tests/lib/cache.bash && kernel_source) && \
@@ -32,7 +32,11 @@ USER_SOURCES := $(filter %.c,$(filter-out $(KERNEL_CODE),$(C_FILES)) \
 lint-files: $(C_FILES:%=$(LINT)/%.style) $(USER_SOURCES:%=$(LINT)/%.tidy) \
 	$(patsubst %,$(LINT)/%checkpatch,$(sort $(dir $(C_FILES)))) \
 	$(SHELL_FILES:%=$(LINT)/%.shell) $(PYTHON_FILES:%=$(LINT)/%.python) \
+	$(if $(filter ctl/%,$(C_FILES)),lint-layers) \
 	$(if $(filter kmod/% include/%,$(FILES)),$(LINT_KERNELS:%=lint-module-%))
+
+lint-layers:
+	@tests/lib/check-layers
 
 # clang-format has the last word on layout, and these three disagree with it.
 CHECKPATCH_IGNORE := LEADING_SPACE,CODE_INDENT,SUSPECT_CODE_INDENT
