@@ -19,11 +19,9 @@ static bool is_harmless(const char *name)
 /* Shards, or a run that was resumed after a reboot. */
 static void check_hosts(struct dataset *dataset, GTree *facts)
 {
-	GTreeNode *node;
+	const char *name;
 
-	for (node = g_tree_node_first(facts); node;
-	     node = g_tree_node_next(node)) {
-		const char *name = facts_name(node);
+	for_each_fact(name, facts) {
 		g_autofree char *values = facts_text(facts, name);
 
 		if (facts_count(facts, name) > 1 && !is_harmless(name))
@@ -107,20 +105,17 @@ static void check_arms(struct dataset *dataset, const struct row *row,
 	const struct group *group = row->groups->pdata[arm];
 	g_autoptr(GPtrArray) differences = g_ptr_array_new();
 	g_autoptr(GTree) both = facts_new();
-	GTreeNode *node;
-	unsigned int i;
+	const char *name;
 
 	if (!base->good || !group->good)
 		return;
 	facts_merge(both, base->facts);
 	facts_merge(both, group->facts);
-	for (node = g_tree_node_first(both); node;
-	     node = g_tree_node_next(node))
-		if (!is_harmless(facts_name(node)) &&
-		    !facts_agree(base->facts, group->facts, facts_name(node)))
-			g_ptr_array_add(differences, (char *)facts_name(node));
-	for (i = 0; i < differences->len; i++) {
-		const char *name = differences->pdata[i];
+	for_each_fact(name, both)
+		if (!is_harmless(name) &&
+		    !facts_agree(base->facts, group->facts, name))
+			g_ptr_array_add(differences, (char *)name);
+	for_each_item(name, differences) {
 		g_autofree char *before = facts_text(base->facts, name);
 		g_autofree char *after = facts_text(group->facts, name);
 
@@ -137,14 +132,13 @@ static void check_arms(struct dataset *dataset, const struct row *row,
 
 static void check_conditions(struct dataset *dataset, const struct row *row)
 {
-	unsigned int i, arm;
+	const struct group *group;
+	unsigned int i;
 
 	for (i = 0; i < CONDITIONS; i++) {
 		unsigned int good = 0, under = 0;
 
-		for (arm = 0; arm < row->groups->len; arm++) {
-			const struct group *group = row->groups->pdata[arm];
-
+		for_each_item(group, row->groups) {
 			good += group->good;
 			under += group->under[i];
 		}
@@ -193,24 +187,23 @@ static void check_metrics(struct dataset *dataset, const struct row *row,
 {
 	const struct group *group = row->groups->pdata[arm];
 	g_autofree char *name = dataset_group_name(dataset, row, arm);
-	unsigned int i;
+	const struct metric *metric;
 
-	for (i = 0; i < row->metrics->len; i++) {
-		const struct metric *metric = row->metrics->pdata[i];
-
+	for_each_item(metric, row->metrics)
 		if (group_is_incomplete(group, metric->name))
 			dataset_warn(dataset, "incomplete",
 				     "%s: %s is from %u of %u repeats", name,
 				     metric->name,
 				     group_values(group, metric->name)->len,
 				     group->good);
-	}
 }
 
 void dataset_check(struct dataset *dataset)
 {
 	/* These go first, so that no number of others can crowd them out. */
 	g_autoptr(json_object) recorded = dataset->warnings;
+	const struct results *results;
+	const struct row *row;
 	unsigned int i, arm;
 
 	dataset->warnings = json_object_new_array();
@@ -218,8 +211,7 @@ void dataset_check(struct dataset *dataset)
 		dataset_warn(
 			dataset, "instruction_clock",
 			"time is counted in instructions, and is not the hardware's");
-	for (i = 0; i < dataset->folders->len; i++) {
-		const struct results *results = dataset->folders->pdata[i];
+	for_each_item(results, dataset->folders) {
 		struct shard shard = results_index_shard(results->index);
 
 		if (shard.count > 1)
@@ -228,9 +220,7 @@ void dataset_check(struct dataset *dataset)
 				"%s is shard %u of %u; 'chaselab merge' joins them",
 				results->dir, shard.index, shard.count);
 	}
-	for (i = 0; i < dataset->rows->len; i++) {
-		const struct row *row = dataset->rows->pdata[i];
-
+	for_each_item(row, dataset->rows) {
 		check_conditions(dataset, row);
 		for (arm = 0; arm < row->groups->len; arm++)
 			check_group(dataset, row, arm);

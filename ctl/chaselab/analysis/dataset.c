@@ -95,7 +95,7 @@ static gboolean row_is_named(const void *row, const void *name)
 /* Gives every case a group for every arm, within the limits. */
 static bool fill_groups(struct dataset *dataset, GError **error)
 {
-	unsigned int i;
+	struct row *row;
 
 	if (dataset->arms->len > DATASET_MAX_ARMS ||
 	    dataset->rows->len > DATASET_MAX_CASES ||
@@ -104,12 +104,9 @@ static bool fill_groups(struct dataset *dataset, GError **error)
 				"the limits are %d arms, %d cases and %d pairs",
 				DATASET_MAX_ARMS, DATASET_MAX_CASES,
 				MAX_GROUPS);
-	for (i = 0; i < dataset->rows->len; i++) {
-		struct row *row = dataset->rows->pdata[i];
-
+	for_each_item(row, dataset->rows)
 		while (row->groups->len < dataset->arms->len)
 			g_ptr_array_add(row->groups, group_new());
-	}
 	return true;
 }
 
@@ -195,14 +192,11 @@ char *dataset_group_name(const struct dataset *dataset, const struct row *row,
 
 static struct metric *find_metric(const struct row *row, const char *name)
 {
-	unsigned int i;
+	struct metric *metric;
 
-	for (i = 0; i < row->metrics->len; i++) {
-		struct metric *metric = row->metrics->pdata[i];
-
+	for_each_item(metric, row->metrics)
 		if (!strcmp(metric->name, name))
 			return metric;
-	}
 	return NULL;
 }
 

@@ -9,6 +9,7 @@
 #include "analysis/stats.h"
 #include "results/reader.h"
 #include "results/warning.h"
+#include "util/array.h"
 
 #define DATASET_MAX_CASES    4096
 #define DATASET_MAX_ARMS     64

@@ -88,38 +88,30 @@ void facts_add(GTree *facts, const char *prefix, json_object *value)
 		add_tree(facts, prefix, value, 0);
 }
 
-static gboolean merge_fact(void *name, void *data, void *facts)
-{
-	const GPtrArray *values = data;
-	unsigned int i;
-
-	for (i = 0; i < values->len; i++)
-		add_value(facts, name, values->pdata[i]);
-	return FALSE;
-}
-
 void facts_copy(GTree *facts, GTree *other, const char *name)
 {
-	GPtrArray *values = g_tree_lookup(other, name);
+	const GPtrArray *values = g_tree_lookup(other, name);
+	unsigned int i;
 
-	if (values)
-		merge_fact((char *)name, values, facts);
+	for (i = 0; values && i < values->len; i++)
+		add_value(facts, name, values->pdata[i]);
 }
 
 void facts_merge(GTree *facts, GTree *other)
 {
-	g_tree_foreach(other, merge_fact, facts);
+	const char *name;
+
+	for_each_fact(name, other)
+		facts_copy(facts, other, name);
 }
 
 void facts_pad(GTree *facts, GTree *other, const char *prefix)
 {
-	GTreeNode *node;
+	const char *name;
 
-	for (node = g_tree_node_first(other); node;
-	     node = g_tree_node_next(node))
-		if (g_str_has_prefix(facts_name(node), prefix) &&
-		    !facts_count(facts, facts_name(node)))
-			add_value(facts, facts_name(node), NULL);
+	for_each_fact(name, other)
+		if (g_str_has_prefix(name, prefix) && !facts_count(facts, name))
+			add_value(facts, name, NULL);
 }
 
 bool facts_agree(GTree *facts, GTree *other, const char *name)

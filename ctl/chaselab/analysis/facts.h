@@ -35,10 +35,10 @@ unsigned int facts_count(GTree *facts, const char *name);
 /* Its values as a new string, "a | b"; "n/a" if it had none. */
 char *facts_text(GTree *facts, const char *name);
 
-/* The name of the fact at @node. */
-static inline const char *facts_name(GTreeNode *node)
-{
-	return g_tree_node_key(node);
-}
+/* Sets @name to each name in @facts, in order. */
+#define for_each_fact(name, facts)                                  \
+	for (GTreeNode *name##_at = g_tree_node_first(facts);       \
+	     name##_at && ((name) = g_tree_node_key(name##_at), 1); \
+	     name##_at = g_tree_node_next(name##_at))
 
 #endif /* ANALYSIS_FACTS_H */

@@ -122,7 +122,7 @@ static bool add_repeat(const struct place *place, struct repeat *repeat,
 	struct profile_context context;
 	g_autoptr(GArray) figures =
 		figures_measure(repeat, place->group->settings, &context);
-	unsigned int i;
+	const struct figure_value *figure;
 
 	g_ptr_array_add(place->group->repeats, repeat);
 	if (!figures)
@@ -130,14 +130,10 @@ static bool add_repeat(const struct place *place, struct repeat *repeat,
 	note_repeat(place, repeat);
 	if (json_get_bool(repeat->record, "profiled"))
 		add_profile(place, repeat, &context);
-	for (i = 0; i < figures->len; i++) {
-		const struct figure_value *figure =
-			&g_array_index(figures, struct figure_value, i);
-
+	for_each_element(figure, figures)
 		if (!row_add_value(place->row, place->group, &figure->metric,
 				   figure->value, repeat->index, error))
 			return false;
-	}
 	return true;
 }
 

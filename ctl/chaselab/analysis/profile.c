@@ -171,10 +171,9 @@ static struct ranked weigh(const struct row *row, enum tally tally,
 {
 	struct ranked ranked = { name, 0, 0 };
 	double base = NAN;
-	unsigned int arm;
+	const struct group *group;
 
-	for (arm = 0; arm < row->groups->len; arm++) {
-		const struct group *group = row->groups->pdata[arm];
+	for_each_item(group, row->groups) {
 		double weight = profile_sum_weight(group->profile, tally, name);
 
 		if (isnan(base))
@@ -203,12 +202,11 @@ GPtrArray *profile_rank(const struct row *row, enum tally tally)
 		g_array_new(FALSE, FALSE, sizeof(struct ranked));
 	GPtrArray *names = g_ptr_array_new();
 	GHashTableIter iter;
+	const struct group *group;
 	unsigned int i;
 	void *name;
 
-	for (i = 0; i < row->groups->len; i++) {
-		const struct group *group = row->groups->pdata[i];
-
+	for_each_item(group, row->groups) {
 		if (!group->profile)
 			continue;
 		g_hash_table_iter_init(&iter, group->profile->tallies[tally]);

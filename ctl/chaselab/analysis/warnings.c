@@ -44,13 +44,10 @@ static struct remark *find_or_add(GPtrArray *remarks, json_object *warning)
 	g_autofree char *text =
 		text_excerpt(json_get_text(warning, "text", ""), MAX_CHARS);
 	struct remark *remark;
-	unsigned int i;
 
-	for (i = 0; i < remarks->len; i++) {
-		remark = remarks->pdata[i];
+	for_each_item(remark, remarks)
 		if (!strcmp(json_get_text(remark->warning, "text", ""), text))
 			return remark;
-	}
 	if (remarks->len == MAX_REMARKS)
 		return NULL;
 	remark = g_new0(struct remark, 1);
@@ -84,11 +81,10 @@ static char *name_groups(const struct remark *remark,
 			 const struct dataset *dataset)
 {
 	GString *names = g_string_new(NULL);
-	unsigned int i, arm, count = 0;
+	const struct row *row;
+	unsigned int arm, count = 0;
 
-	for (i = 0; i < dataset->rows->len; i++) {
-		const struct row *row = dataset->rows->pdata[i];
-
+	for_each_item(row, dataset->rows) {
 		for (arm = 0; arm < row->groups->len; arm++) {
 			g_autofree char *name = NULL;
 
@@ -109,10 +105,9 @@ static char *name_groups(const struct remark *remark,
 
 void saved_warnings_tell(const GPtrArray *remarks, struct dataset *dataset)
 {
-	unsigned int i;
+	const struct remark *remark;
 
-	for (i = 0; i < remarks->len; i++) {
-		const struct remark *remark = remarks->pdata[i];
+	for_each_item(remark, remarks) {
 		g_autofree char *names = name_groups(remark, dataset);
 		g_autofree char *where =
 			g_strdup_printf(" (%u of %u repeats, in %s)",

@@ -3,6 +3,7 @@
 #include "commands/command.h"
 #include "observe/live.h"
 #include "observe/viewer.h"
+#include "util/array.h"
 #include "util/loop.h"
 
 #define LOOK_AGAIN_NS (200 * NSEC_PER_MSEC)
@@ -10,11 +11,10 @@
 static bool refuse_several(const GArray *runs, GError **error)
 {
 	g_autoptr(GString) list = g_string_new(NULL);
-	unsigned int i;
+	const pid_t *run;
 
-	for (i = 0; i < runs->len; i++)
-		g_string_append_printf(list, " %d",
-				       g_array_index(runs, pid_t, i));
+	for_each_element(run, runs)
+		g_string_append_printf(list, " %d", *run);
 	return lab_fail(error,
 			"several experiments are running; give --pid one of%s",
 			list->str);
@@ -25,13 +25,13 @@ static bool find_run(pid_t *pid, bool wait, GError **error)
 {
 	while (!loop_interrupted(error)) {
 		g_autoptr(GArray) runs = live_list();
-		unsigned int i;
+		const pid_t *run;
 
 		if (!*pid && runs->len > 1)
 			return refuse_several(runs, error);
-		for (i = 0; i < runs->len; i++) {
-			if (!*pid || *pid == g_array_index(runs, pid_t, i)) {
-				*pid = g_array_index(runs, pid_t, i);
+		for_each_element(run, runs) {
+			if (!*pid || *pid == *run) {
+				*pid = *run;
 				return true;
 			}
 		}

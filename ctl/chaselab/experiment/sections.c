@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "experiment/experiment.h"
 #include "experiment/sections.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -114,7 +115,7 @@ static bool check_name(struct parser *parser, enum section_kind kind,
 	const GPtrArray *list = parser->sections->of[kind];
 	g_autofree char *printable = text_one_line(name);
 	const char *word = kinds[kind].word;
-	unsigned int i;
+	const struct section *other;
 
 	if (kind == SECTION_EXPERIMENT && *name)
 		return refuse(parser, "[experiment] takes no name");
@@ -125,14 +126,11 @@ static bool check_name(struct parser *parser, enum section_kind kind,
 	    strcmp(name, printable) != 0)
 		return refuse(parser, "a name is up to %d printable characters",
 			      EXPERIMENT_MAX_NAME);
-	for (i = 0; i < list->len; i++) {
-		const struct section *other = list->pdata[i];
-
+	for_each_item(other, list)
 		if (!g_ascii_strcasecmp(other->name, name))
 			return refuse(parser, "[%s%s%s] is already on line %u",
 				      word, *name ? " " : "", name,
 				      other->line);
-	}
 	if (list->len >= kinds[kind].limit)
 		return refuse(parser, "the limit is %u %ss", kinds[kind].limit,
 			      word);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "experiment/sections.h"
+#include "util/array.h"
 #include "util/error.h"
 
 struct resolver {
@@ -48,10 +49,9 @@ static bool check_overlap(const struct resolver *resolver)
 {
 	const struct section *row = resolver->layers[SECTION_CASE];
 	const struct section *arm = resolver->layers[SECTION_ARM];
-	unsigned int i;
+	const struct entry *entry;
 
-	for (i = 0; i < arm->entries->len; i++) {
-		const struct entry *entry = arm->entries->pdata[i];
+	for_each_item(entry, arm->entries) {
 		const struct entry *other = section_find(row, entry->key);
 
 		if (!other)
@@ -68,16 +68,14 @@ static bool check_overlap(const struct resolver *resolver)
 
 static void apply_layer(struct settings *settings, const struct section *layer)
 {
-	unsigned int i;
+	const struct entry *entry;
 
 	/* A job takes the place of a command, and of how that was measured. */
 	if (section_find(layer, "job") && settings_value(settings, "command")) {
 		g_tree_remove(settings->values, "metric");
 		g_tree_remove(settings->values, "better");
 	}
-	for (i = 0; i < layer->entries->len; i++) {
-		const struct entry *entry = layer->entries->pdata[i];
-
+	for_each_item(entry, layer->entries) {
 		if (entry->setting->rival)
 			g_tree_remove(settings->values, entry->setting->rival);
 		if (*entry->value)

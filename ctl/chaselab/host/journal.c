@@ -5,6 +5,7 @@
 
 #include "host/journal.h"
 #include "host/sysfs.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/json.h"
 #include "util/loop.h"
@@ -239,7 +240,7 @@ bool journal_recover(journal_undo_fn *undo, GPtrArray *undone, GError **error)
 {
 	g_autoptr(GPtrArray) dirs = list_runs();
 	bool ok = true;
-	unsigned int i;
+	const char *dir;
 	int all;
 
 	if (!dirs->len)
@@ -247,8 +248,8 @@ bool journal_recover(journal_undo_fn *undo, GPtrArray *undone, GError **error)
 	all = lock_all(error);
 	if (all < 0)
 		return false;
-	for (i = 0; i < dirs->len; i++) {
-		struct journal *journal = claim(dirs->pdata[i], undo);
+	for_each_item(dir, dirs) {
+		struct journal *journal = claim(dir, undo);
 		GError **first = ok ? error : NULL;
 
 		if (!journal)
@@ -265,17 +266,18 @@ bool journal_recover(journal_undo_fn *undo, GPtrArray *undone, GError **error)
 unsigned int journal_count_dead(void)
 {
 	g_autoptr(GPtrArray) dirs = list_runs();
-	unsigned int i, dead = 0;
+	unsigned int dead = 0;
+	const char *dir;
 
-	for (i = 0; i < dirs->len; i++) {
+	for_each_item(dir, dirs) {
 		g_autofree char *file =
-			g_build_filename(dirs->pdata[i], JOURNAL_FILE, NULL);
+			g_build_filename(dir, JOURNAL_FILE, NULL);
 		int fd;
 
 		/* A folder with no journal yet may be about to be claimed. */
 		if (access(file, F_OK))
 			continue;
-		fd = lock_dir(dirs->pdata[i], LOCK_SH | LOCK_NB);
+		fd = lock_dir(dir, LOCK_SH | LOCK_NB);
 		if (fd < 0)
 			continue;
 		dead++;

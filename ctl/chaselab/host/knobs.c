@@ -2,6 +2,7 @@
 #include "host/cgroups.h"
 #include "host/knobs.h"
 #include "util/argv.h"
+#include "util/array.h"
 #include "util/error.h"
 
 static const struct knob *const knobs[] = {
@@ -47,11 +48,9 @@ bool knob_check(const char *name, const char *value,
 void knobs_check(const struct settings *settings, knob_filter *other,
 		 GPtrArray *problems)
 {
-	unsigned int i;
+	const struct host_setting *setting;
 
-	for (i = 0; i < settings->host->len; i++) {
-		const struct host_setting *setting =
-			&g_array_index(settings->host, struct host_setting, i);
+	for_each_element(setting, settings->host) {
 		g_autoptr(GError) error = NULL;
 
 		if (other ? !other(setting, &error) :

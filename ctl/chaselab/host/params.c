@@ -6,6 +6,7 @@
 #include "host/params.h"
 #include "host/ple.h"
 #include "host/sysfs.h"
+#include "util/array.h"
 #include "util/error.h"
 
 #define MODULE_PREFIX "module."
@@ -69,16 +70,12 @@ static GArray *resolve_all(const struct settings *settings)
 static char **load_time_changes(const GArray *params, const char *module)
 {
 	char **changes = g_new0(char *, 1);
-	unsigned int i;
+	const struct param *param;
 
-	for (i = 0; i < params->len; i++) {
-		const struct param *param =
-			&g_array_index(params, struct param, i);
-
+	for_each_element(param, params)
 		if (!strcmp(param->module, module) && param_needs_reload(param))
 			changes = g_environ_setenv(changes, param->name,
 						   param->value, true);
-	}
 	return changes;
 }
 
@@ -86,12 +83,9 @@ static char **load_time_changes(const GArray *params, const char *module)
 static bool check_single(const struct param *param, const GArray *params,
 			 GError **error)
 {
-	unsigned int i;
+	const struct param *other;
 
-	for (i = 0; i < params->len; i++) {
-		const struct param *other =
-			&g_array_index(params, struct param, i);
-
+	for_each_element(other, params)
 		if (!strcmp(other->module, param->module) &&
 		    !strcmp(other->name, param->name) &&
 		    !attribute_equal(other->value, param->value))
@@ -99,7 +93,6 @@ static bool check_single(const struct param *param, const GArray *params,
 				error,
 				"it is also set to %s, under its other name",
 				other->value);
-	}
 	return true;
 }
 

@@ -14,6 +14,7 @@
 #include "host/module.h"
 #include "host/sysfs.h"
 #include "util/argv.h"
+#include "util/array.h"
 #include "util/error.h"
 
 #define ZRAM_PREFIX  "zram:"
@@ -84,21 +85,17 @@ static bool check_goes_first(const char *path, GError **error)
 {
 	g_autoptr(GArray) areas = list_areas();
 	const struct area *ours = find_area(areas, path);
-	unsigned int i;
+	const struct area *other;
 
 	if (!ours)
 		return lab_fail(error, "%s is not in /proc/swaps after swapon",
 				path);
-	for (i = 0; i < areas->len; i++) {
-		const struct area *other =
-			&g_array_index(areas, struct area, i);
-
+	for_each_element(other, areas)
 		if (other != ours && other->priority >= ours->priority)
 			return lab_fail(
 				error,
 				"pages would go to %s, whose priority is no lower than that of %s; run swapoff on either",
 				other->path, path);
-	}
 	return true;
 }
 

@@ -2,6 +2,7 @@
 #include "host/counters.h"
 #include "observe/kvmstat.h"
 #include "observe/monitor.h"
+#include "util/array.h"
 #include "util/json.h"
 
 /* A file takes some 15 us to read cold, so this keeps sampling near 0.3%. */
@@ -146,26 +147,21 @@ static gboolean on_timer(void *data)
 static unsigned int period_ms(const struct monitor *monitor)
 {
 	u64 files = 0, period = monitor->interval_ns / NSEC_PER_MSEC;
-	unsigned int i;
+	const struct watched *guest;
 
-	for (i = 0; i < monitor->guests->len; i++) {
-		const struct watched *guest = monitor->guests->pdata[i];
-
+	for_each_item(guest, monitor->guests)
 		files += guest->vcpus + 1;
-	}
 	period = MAX(period, files * PERIOD_PER_FILE_MS);
 	return CLAMP(period, MIN_PERIOD_MS, G_MAXINT);
 }
 
 void monitor_start(struct monitor *monitor)
 {
-	unsigned int i;
+	struct watched *guest;
 
 	take_sample(monitor);
 	monitor->first = monitor->last;
-	for (i = 0; i < monitor->guests->len; i++) {
-		struct watched *guest = monitor->guests->pdata[i];
-
+	for_each_item(guest, monitor->guests) {
 		read_guest_cgroup(guest);
 		guest->first = guest->last;
 		guest->kvm_first = kvmstat_read(guest->kvm_dir);
@@ -175,14 +171,13 @@ void monitor_start(struct monitor *monitor)
 
 void monitor_stop(struct monitor *monitor)
 {
-	unsigned int i;
+	struct watched *guest;
 
 	if (!monitor->timer)
 		return;
 	g_clear_handle_id(&monitor->timer, g_source_remove);
 	take_sample(monitor);
-	for (i = 0; i < monitor->guests->len; i++) {
-		struct watched *guest = monitor->guests->pdata[i];
+	for_each_item(guest, monitor->guests) {
 		g_autoptr(json_object) last = kvmstat_read(guest->kvm_dir);
 
 		read_guest_cgroup(guest);
@@ -212,11 +207,9 @@ static json_object *between(const struct host_sample *first,
 static json_object *fleet_kvm(const struct monitor *monitor)
 {
 	g_autoptr(json_object) sum = json_object_new_object();
-	unsigned int i;
+	const struct watched *guest;
 
-	for (i = 0; i < monitor->guests->len; i++) {
-		const struct watched *guest = monitor->guests->pdata[i];
-
+	for_each_item(guest, monitor->guests) {
 		if (!guest->kvm)
 			return NULL;
 		kvmstat_add(sum, guest->kvm);

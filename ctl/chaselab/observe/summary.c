@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "observe/summary.h"
 #include "results/warning.h"
+#include "util/array.h"
 
 #define MAX_SYMBOLS 500
 
@@ -23,11 +24,9 @@ struct weights {
 static void weigh_guest(struct weights *weights, const GArray *hits)
 {
 	const struct hit *hottest = NULL;
-	unsigned int i;
+	const struct hit *hit;
 
-	for (i = 0; i < hits->len; i++) {
-		const struct hit *hit = &g_array_index(hits, struct hit, i);
-
+	for_each_element(hit, hits) {
 		if (!hit->symbol)
 			continue;
 		tally_count(weights->symbols, hit->symbol, hit->samples);
@@ -246,13 +245,10 @@ json_object *summary_new(const struct tally *tally,
 	json_object *profile = json_object_new_object();
 	struct weights weights = { .symbols = symbols };
 	g_autoptr(json_object) warnings = json_object_new_array();
-	unsigned int i;
+	const struct tally_guest *guest;
 
-	for (i = 0; i < tally->guests->len; i++) {
-		const struct tally_guest *guest = tally->guests->pdata[i];
-
+	for_each_item(guest, tally->guests)
 		weigh_guest(&weights, guest->hits);
-	}
 	json_set_text(profile, "event", facts->plan.event);
 	json_set_u64(profile, "frequency_hz", facts->plan.frequency_hz);
 	json_set_u64(profile, "elapsed_ns", facts->elapsed_ns);

@@ -219,11 +219,10 @@ static void add_table(GPtrArray *document, const struct dataset *dataset,
 		      const struct cause_table *kind, unsigned int job)
 {
 	struct block *table = NULL;
-	unsigned int i, arm;
+	const struct row *row;
+	unsigned int arm;
 
-	for (i = 0; i < dataset->rows->len; i++) {
-		const struct row *row = dataset->rows->pdata[i];
-
+	for_each_item(row, dataset->rows) {
 		for (arm = 0; arm < row->groups->len; arm++)
 			if (kind->applies(dataset, row->groups->pdata[arm],
 					  job))

@@ -43,14 +43,11 @@ void compare_render(const struct dataset *dataset, enum compare_form form,
 void compare_warn(const struct dataset *dataset)
 {
 	g_autoptr(GPtrArray) document = document_new();
-	unsigned int i;
+	const struct block *block;
 
 	section_problems(document, dataset);
-	for (i = 0; i < document->len; i++) {
-		const struct block *block = document->pdata[i];
-
+	for_each_item(block, document)
 		fprintf(stderr, "chaselab: %s\n", block->text);
-	}
 }
 
 static bool outputs_are_one(void)

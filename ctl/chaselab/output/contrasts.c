@@ -173,13 +173,11 @@ static void add_tables(GPtrArray *document, const struct dataset *dataset,
 {
 	g_autoptr(GHashTable) tables =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	unsigned int i, j;
+	const struct row *row;
+	const struct metric *metric;
 
-	for (i = 0; i < dataset->rows->len; i++) {
-		const struct row *row = dataset->rows->pdata[i];
-
-		for (j = 0; j < row->metrics->len; j++) {
-			const struct metric *metric = row->metrics->pdata[j];
+	for_each_item(row, dataset->rows) {
+		for_each_item(metric, row->metrics) {
 			struct block *table;
 			char *title;
 

@@ -9,6 +9,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "util/array.h"
+
 #define MAIL_COLUMNS 72
 
 enum block_kind {

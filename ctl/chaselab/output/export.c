@@ -140,10 +140,9 @@ static void add_row(json_object *list, const struct subject *of)
 static void add_failures(json_object *list, const struct subject *of)
 {
 	const struct group *group = of->row->groups->pdata[of->arm];
-	unsigned int i;
+	const struct repeat *repeat;
 
-	for (i = 0; i < group->repeats->len; i++) {
-		const struct repeat *repeat = group->repeats->pdata[i];
+	for_each_item(repeat, group->repeats) {
 		json_object *entry;
 
 		if (!repeat->failure)
@@ -165,10 +164,9 @@ static void add_tally(json_object *list, const struct row *row,
 		      const struct profile_sum *sum, enum tally tally)
 {
 	g_autoptr(GPtrArray) names = profile_rank(row, tally);
-	unsigned int i;
+	const char *name;
 
-	for (i = 0; i < names->len; i++) {
-		const char *name = names->pdata[i];
+	for_each_item(name, names) {
 		const struct counted *counted =
 			g_hash_table_lookup(sum->tallies[tally], name);
 		json_object *entry;

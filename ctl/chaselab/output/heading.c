@@ -133,10 +133,9 @@ static void list_failures(GPtrArray *document, const struct dataset *dataset,
 {
 	const struct group *group = row->groups->pdata[arm];
 	g_autofree char *name = dataset_group_name(dataset, row, arm);
-	unsigned int i;
+	const struct repeat *repeat;
 
-	for (i = 0; i < group->repeats->len; i++) {
-		const struct repeat *repeat = group->repeats->pdata[i];
+	for_each_item(repeat, group->repeats) {
 		g_autofree char *cause = NULL, *folder = NULL;
 
 		if (!repeat->failure)

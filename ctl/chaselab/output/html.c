@@ -56,11 +56,9 @@ static void write_table(GString *out, const struct block *table)
 
 void document_to_html(const GPtrArray *document, GString *out)
 {
-	unsigned int i;
+	const struct block *block;
 
-	for (i = 0; i < document->len; i++) {
-		const struct block *block = document->pdata[i];
-
+	for_each_item(block, document) {
 		if (block->kind == BLOCK_TABLE)
 			write_table(out, block);
 		else

@@ -6,10 +6,9 @@
 static GTree *arm_facts(const struct dataset *dataset, unsigned int arm)
 {
 	GTree *facts = facts_new();
-	unsigned int i;
+	const struct row *row;
 
-	for (i = 0; i < dataset->rows->len; i++) {
-		const struct row *row = dataset->rows->pdata[i];
+	for_each_item(row, dataset->rows) {
 		const struct group *group = row->groups->pdata[arm];
 
 		facts_merge(facts, group->facts);
@@ -52,7 +51,7 @@ void part_environment(GString *out, const struct dataset *dataset)
 		start_table(document, "Different between the arms");
 	struct block *shared = start_table(document, "The same in all arms");
 	g_autoptr(GTree) all = facts_new();
-	GTreeNode *node;
+	const char *name;
 	unsigned int arm;
 
 	table_cell(shared, "value");
@@ -64,10 +63,7 @@ void part_environment(GString *out, const struct dataset *dataset)
 		facts_merge(all, arms->pdata[arm]);
 		table_cell(differing, dataset->arms->pdata[arm]);
 	}
-	for (node = g_tree_node_first(all); node;
-	     node = g_tree_node_next(node)) {
-		const char *name = facts_name(node);
-
+	for_each_fact(name, all) {
 		if (is_shared(arms, name)) {
 			table_row(shared, name);
 			add_fact(shared, all, name);

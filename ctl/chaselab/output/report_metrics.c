@@ -17,12 +17,12 @@
 static void fit_axis(struct axis *axis, const struct row *row,
 		     const struct metric *metric)
 {
-	unsigned int arm, i;
+	const struct group *group;
+	unsigned int i;
 
 	/* From zero, so that the picture shows the size of a change. */
 	axis_include(axis, 0);
-	for (arm = 0; arm < row->groups->len; arm++) {
-		const struct group *group = row->groups->pdata[arm];
+	for_each_item(group, row->groups) {
 		const GArray *values = group_values(group, metric->name);
 		struct summary summary = group_summary(group, metric->name);
 
@@ -117,15 +117,13 @@ static void draw_metric(GString *out, const struct dataset *dataset,
 static unsigned int draw_metrics(GString *out, const struct dataset *dataset,
 				 bool headline, size_t limit)
 {
-	unsigned int i, j, left_out = 0;
+	const struct row *row;
+	const struct metric *metric;
+	unsigned int left_out = 0;
 
 	g_string_append(out, "<div class=\"plots\">\n");
-	for (i = 0; i < dataset->rows->len; i++) {
-		const struct row *row = dataset->rows->pdata[i];
-
-		for (j = 0; j < row->metrics->len; j++) {
-			const struct metric *metric = row->metrics->pdata[j];
-
+	for_each_item(row, dataset->rows) {
+		for_each_item(metric, row->metrics) {
 			if (metric->headline != headline)
 				continue;
 			if (out->len < limit)

@@ -6,6 +6,7 @@
 
 #include "results/folder.h"
 #include "results/merge.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/paths.h"
 
@@ -20,10 +21,10 @@ static bool check_shards(const GPtrArray *shards, GError **error)
 	g_autoptr(GHashTable) owners =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	const struct results *first = shards->pdata[0];
-	unsigned int i, j;
+	const struct results *shard;
+	const struct repeat *repeat;
 
-	for (i = 0; i < shards->len; i++) {
-		const struct results *shard = shards->pdata[i];
+	for_each_item(shard, shards) {
 		g_autofree char *difference =
 			results_index_difference(first->index, shard->index);
 
@@ -32,8 +33,7 @@ static bool check_shards(const GPtrArray *shards, GError **error)
 				error,
 				"%s and %s are not of one experiment: %s",
 				first->dir, shard->dir, difference);
-		for (j = 0; j < shard->repeats->len; j++) {
-			const struct repeat *repeat = shard->repeats->pdata[j];
+		for_each_item(repeat, shard->repeats) {
 			g_autofree char *name =
 				g_path_get_basename(repeat->folder);
 			const char *owner = g_hash_table_lookup(owners, name);
@@ -104,18 +104,16 @@ static bool copy_shards(const GPtrArray *shards, const char *dir,
 {
 	g_autofree char *repeats = g_build_filename(dir, RESULTS_REPEATS, NULL);
 	const struct results *first = shards->pdata[0];
-	unsigned int i, j;
+	const struct results *shard;
+	unsigned int j;
 
 	if (!folder_begin(repeats, error) ||
 	    !copy_file(first->dir, dir, RESULTS_EXPERIMENT, error))
 		return false;
-	for (i = 0; i < shards->len; i++) {
-		const struct results *shard = shards->pdata[i];
-
+	for_each_item(shard, shards)
 		for (j = 0; j < shard->repeats->len; j++)
 			if (!copy_repeat(shard->repeats->pdata[j], dir, error))
 				return false;
-	}
 	return write_index(first, dir, error);
 }
 
