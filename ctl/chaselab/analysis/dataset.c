@@ -167,13 +167,10 @@ void dataset_warn(struct dataset *dataset, const char *code, const char *format,
 {
 	g_autoptr(json_object) warning = NULL;
 	g_autofree char *text = NULL;
-	va_list args;
 
 	if (json_count(dataset->warnings, "") > DATASET_MAX_WARNINGS)
 		return;
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
+	text = TEXT_OF_ARGS(format);
 	warning = json_object_new_object();
 	json_set_text(warning, "code", code);
 	json_set_text(warning, "text", text);

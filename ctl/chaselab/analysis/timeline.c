@@ -325,10 +325,8 @@ struct timeline *timeline_read(const struct repeat *repeat,
 	intervals = ceil(align_tracks(&reader, (double)duration_ns) /
 			 timeline->interval_ns);
 	if (!repeat->guests || isnan(reader.origin_ns) ||
-	    !(intervals >= 1 && intervals <= U32_MAX)) {
-		lab_fail(error, "no window was recorded");
-		return NULL;
-	}
+	    !(intervals >= 1 && intervals <= U32_MAX))
+		return lab_null(error, "no window was recorded");
 	timeline->column_ns =
 		ceil(intervals / max_columns) * timeline->interval_ns;
 	timeline->columns =

@@ -52,7 +52,7 @@ static bool save(const char *path, const GString *page, GError **error)
 	ok = file && fputs(page->str, file) != EOF;
 	if (file && fclose(file))
 		ok = false;
-	return ok || lab_fail(error, "%s: %s", path, g_strerror(errno));
+	return ok || lab_fail_errno(error, path);
 }
 
 static bool run(const struct command *self, int argc, char **argv,

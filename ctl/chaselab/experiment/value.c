@@ -87,17 +87,15 @@ static char *normalize_number(const struct setting *setting, const char *text,
 	u64 number = 0;
 	int err = parse_number(setting->type, tidy, &number);
 
-	if (err == -EINVAL) {
-		lab_fail(error, "wants %s", describe_number(setting->type));
-		return NULL;
-	}
+	if (err == -EINVAL)
+		return lab_null(error, "wants %s",
+				describe_number(setting->type));
 	if (!err && number >= setting->min && number <= setting->max)
 		return format_number(setting->type, number);
 
 	min = format_number(setting->type, setting->min);
 	max = format_number(setting->type, setting->max);
-	lab_fail(error, "must be from %s to %s", min, max);
-	return NULL;
+	return lab_null(error, "must be from %s to %s", min, max);
 }
 
 static char *normalize_ratio(const struct setting *setting, const char *text,
@@ -136,8 +134,7 @@ static char *normalize_choice(const struct setting *setting, const char *text,
 
 	if (choice >= 0)
 		return g_strdup(setting->choices[choice]);
-	lab_fail(error, "wants one of %s", choices);
-	return NULL;
+	return lab_null(error, "wants one of %s", choices);
 }
 
 static bool parse_cpus(const char *text, cpu_set_t *cpus)
@@ -166,11 +163,10 @@ static char *normalize_cpus(const char *text, GError **error)
 	unsigned int cpu;
 	cpu_set_t cpus;
 
-	if (!parse_cpus(text, &cpus)) {
-		lab_fail(error, "wants CPUs below %d, such as 0-15 or 0,2,4",
-			 CPU_SETSIZE);
-		return NULL;
-	}
+	if (!parse_cpus(text, &cpus))
+		return lab_null(error,
+				"wants CPUs below %d, such as 0-15 or 0,2,4",
+				CPU_SETSIZE);
 	for (cpu = 0; cpu < MIN(CPU_SETSIZE, KCHASE_MAX_THREADS); cpu++)
 		if (CPU_ISSET(cpu, &cpus))
 			list.cpu[list.count++] = cpu;
@@ -185,10 +181,9 @@ static char *normalize_swap(const struct setting *setting, const char *text,
 
 	if (g_path_is_absolute(text))
 		return g_strdup(text);
-	if (g_ascii_strncasecmp(text, ZRAM_PREFIX, prefix)) {
-		lab_fail(error, "wants %s", describe_number(SETTING_SWAP));
-		return NULL;
-	}
+	if (g_ascii_strncasecmp(text, ZRAM_PREFIX, prefix))
+		return lab_null(error, "wants %s",
+				describe_number(SETTING_SWAP));
 	return normalize_number(
 		setting, text + prefix + strspn(text + prefix, " "), error);
 }
@@ -255,8 +250,7 @@ char *setting_normalize(const struct setting *setting, const char *text,
 	if (!*text) {
 		if (setting->type >= SETTING_TEXT)
 			return g_strdup("");
-		lab_fail(error, "has no value");
-		return NULL;
+		return lab_null(error, "has no value");
 	}
 	switch (setting->type) {
 	case SETTING_COUNT:

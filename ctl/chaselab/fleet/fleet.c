@@ -62,16 +62,11 @@ void fleet_clear(struct fleet *fleet)
 
 bool fleet_fail(struct member *member, const char *format, ...)
 {
-	g_autofree char *text = NULL;
-	g_autofree char *safe = NULL;
-	va_list args;
+	g_autofree char *text = TEXT_OF_ARGS(format);
+	g_autofree char *safe = text_printable(text, strlen(text));
 
 	if (member->fleet->failure)
 		return false;
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	safe = text_printable(text, strlen(text));
 	member->fleet->failure = g_strdup_printf(
 		"guest %u %s", member->index, g_strdelimit(safe, "\n\t", ' '));
 	return false;

@@ -67,11 +67,10 @@ json_object *parse_stats(const char *text, size_t size, GError **error)
 {
 	g_autoptr(json_object) stats = NULL;
 
-	if (!is_modest(text, size)) {
-		lab_fail(error, "they hold more than %d values or %d objects",
-			 STATS_MAX_VALUES, STATS_MAX_CONTAINERS);
-		return NULL;
-	}
+	if (!is_modest(text, size))
+		return lab_null(error,
+				"they hold more than %d values or %d objects",
+				STATS_MAX_VALUES, STATS_MAX_CONTAINERS);
 	stats = json_parse(text, size, error);
 	if (!stats || !check_stats(stats, error))
 		return NULL;

@@ -45,13 +45,11 @@ static char *find_file(const char *module, GError **error)
 					     NULL);
 	const char *path = plan ? g_strrstr(plan, INSMOD) : NULL;
 
-	if (!path) {
-		lab_fail(
+	if (!path)
+		return lab_null(
 			error,
 			"%s has to be reloaded, and modprobe finds no file for it: install the running kernel's modules",
 			module);
-		return NULL;
-	}
 	path += strlen(INSMOD);
 	return g_strndup(path, strcspn(path, "\n "));
 }

@@ -93,9 +93,8 @@ static char *make_group(const char *group, GError **error)
 
 	if (!mkdir(dir, 0755))
 		return g_steal_pointer(&dir);
-	lab_fail(error, "cannot make the cgroup %s: %s", group,
-		 g_strerror(errno));
-	return NULL;
+	return lab_null(error, "cannot make the cgroup %s: %s", group,
+			g_strerror(errno));
 }
 
 static bool write_in(const char *group, const char *file, const char *value,

@@ -19,8 +19,7 @@ static const struct knob *find(const char *name, GError **error)
 	for (i = 0; i < ARRAY_SIZE(knobs); i++)
 		if (g_regex_match_simple(knobs[i]->names, name, 0, 0))
 			return knobs[i];
-	lab_fail(error, "this version has no way to set it");
-	return NULL;
+	return lab_null(error, "this version has no way to set it");
 }
 
 static struct knob_use use_at(const struct settings *settings,

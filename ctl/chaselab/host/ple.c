@@ -78,21 +78,16 @@ static const struct vendor *capable_vendor(GError **error)
 	const struct vendor *vendor = host_vendor();
 	const char *const *flag;
 
-	if (!vendor) {
-		lab_fail(
+	if (!vendor)
+		return lab_null(
 			error,
 			"this host has no pause-loop exiting: neither kvm_intel nor kvm_amd is loaded");
-		return NULL;
-	}
-	for (flag = vendor->cpu_flags; *flag; flag++) {
-		if (cpu_has(*flag))
-			continue;
-		lab_fail(
-			error,
-			"this host has no pause-loop exiting: its CPU lacks %s (the flag '%s'), as virtual CPUs do; use bare metal",
-			vendor->feature, *flag);
-		return NULL;
-	}
+	for (flag = vendor->cpu_flags; *flag; flag++)
+		if (!cpu_has(*flag))
+			return lab_null(
+				error,
+				"this host has no pause-loop exiting: its CPU lacks %s (the flag '%s'), as virtual CPUs do; use bare metal",
+				vendor->feature, *flag);
 	return vendor;
 }
 

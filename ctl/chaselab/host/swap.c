@@ -199,10 +199,9 @@ static char *add_zram(struct journal *journal, GError **error)
 		return g_steal_pointer(&id);
 	if (!journal_retract(journal, error))
 		return NULL;
-	if (!id) {
-		lab_fail(error, "the kernel would not add a zram device");
-		return NULL;
-	}
+	if (!id)
+		return lab_null(error,
+				"the kernel would not add a zram device");
 	return journal_add(journal, "zram", id, "", error) ?
 		       g_steal_pointer(&id) :
 		       NULL;

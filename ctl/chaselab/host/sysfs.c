@@ -118,10 +118,8 @@ char *sysfs_output(const char *const *argv, GError **error)
 	g_autoptr(GError) cause = NULL;
 	char *program = find_program(argv[0]), *output;
 
-	if (!program) {
-		lab_fail(error, "%s is not installed", argv[0]);
-		return NULL;
-	}
+	if (!program)
+		return lab_null(error, "%s is not installed", argv[0]);
 	g_free(words[0]);
 	words[0] = program;
 	output = process_run((const char *const *)words, &options,

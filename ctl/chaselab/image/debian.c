@@ -204,13 +204,11 @@ static char *download_packages(const struct download *download,
 	g_autoptr(GPtrArray) argv = argv_new();
 	g_autofree char *output = NULL;
 
-	if (!packages) {
-		lab_fail(
+	if (!packages)
+		return lab_null(
 			error,
 			"the kernel %s is not installed with its headers, and apt does not offer it; name another release, or a build tree",
 			name);
-		return NULL;
-	}
 	note("downloading Debian's kernel %s into the cache", release);
 	argv_extend(argv, ARGV("apt-get", "download"));
 	argv_extend(argv, STRV(packages));
@@ -290,10 +288,9 @@ static char *fetch_into(const char *dir, const char *name, GError **error)
 		return NULL;
 	/* A release is in the cache wholly, or not at all. */
 	root = debian_root(release);
-	if (g_rename(unpacked, root) && errno != ENOTEMPTY && errno != EEXIST) {
-		lab_fail(error, "cannot make %s: %s", root, g_strerror(errno));
-		return NULL;
-	}
+	if (g_rename(unpacked, root) && errno != ENOTEMPTY && errno != EEXIST)
+		return lab_null(error, "cannot make %s: %s", root,
+				g_strerror(errno));
 	if (!strcmp(name, DEBIAN_ANY) &&
 	    !g_file_set_contents(note, release, -1, error))
 		return NULL;
@@ -310,13 +307,11 @@ char *debian_fetch(const char *name, GError **error)
 
 	if (release)
 		return release;
-	if (!apt_get) {
-		lab_fail(
+	if (!apt_get)
+		return lab_null(
 			error,
 			"there is no apt to fetch the kernel %s with; install a kernel with its headers, or name a build tree",
 			name);
-		return NULL;
-	}
 	lock = paths_lock(kernels, error);
 	if (lock < 0)
 		return NULL;

@@ -30,9 +30,8 @@ static char *read_tree_file(const char *tree, const char *name, GError **error)
 
 	if (g_file_get_contents(path, &text, NULL, NULL))
 		return text;
-	lab_fail(error, "%s is not a built kernel tree: it has no %s", tree,
-		 name);
-	return NULL;
+	return lab_null(error, "%s is not a built kernel tree: it has no %s",
+			tree, name);
 }
 
 static bool is_release(const char *text)
@@ -79,11 +78,9 @@ static struct kernel *describe_tree(const char *tree, GError **error)
 		return NULL;
 	parts = g_strsplit(header, "\"", 3);
 	kernel->arch = arch_from_config(config);
-	if (g_strv_length(parts) < 3 || !is_release(parts[1]) ||
-	    !kernel->arch) {
-		lab_fail(error, "%s is no x86-64 or arm64 kernel tree", tree);
-		return NULL;
-	}
+	if (g_strv_length(parts) < 3 || !is_release(parts[1]) || !kernel->arch)
+		return lab_null(error, "%s is no x86-64 or arm64 kernel tree",
+				tree);
 	hz = strstr(config, HZ_OPTION);
 	kernel->hz = hz ? strtoul(hz + strlen(HZ_OPTION), NULL, 10) : 0;
 	kernel->release = g_strdup(parts[1]);
@@ -136,8 +133,8 @@ char *kernel_digest(const struct kernel *kernel, GError **error)
 	}
 	if (whole)
 		return g_strdup(g_checksum_get_string(sum));
-	lab_fail(error, "cannot read the kernel image %s", kernel->image);
-	return NULL;
+	return lab_null(error, "cannot read the kernel image %s",
+			kernel->image);
 }
 
 static struct kernel *from_tree(const char *tree, GError **error)
@@ -227,13 +224,11 @@ static struct kernel *find(const char *name, bool fetch, GError **error)
 		name = g_getenv("KCHASE_KERNEL");
 	if (name && (strchr(name, '/') || paths_has(name, ".config")))
 		return from_tree(name, error);
-	if (name && !is_release(name)) {
-		lab_fail(
+	if (name && !is_release(name))
+		return lab_null(
 			error,
 			"the kernel '%s' is neither a build tree nor a release, such as 6.12",
 			name);
-		return NULL;
-	}
 	kernel = name ? from_root("", name, &unfit) : find_installed();
 	if (kernel)
 		return kernel;

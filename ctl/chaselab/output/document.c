@@ -25,12 +25,7 @@ struct block *document_add(GPtrArray *document, enum block_kind kind,
 			   const char *format, ...)
 {
 	struct block *block = g_new0(struct block, 1);
-	g_autofree char *text = NULL;
-	va_list args;
-
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
+	g_autofree char *text = TEXT_OF_ARGS(format);
 
 	block->kind = kind;
 	block->text = text_one_line(text);

@@ -8,11 +8,6 @@
 #include "results/folder.h"
 #include "util/error.h"
 
-static bool failed(const char *path, GError **error)
-{
-	return lab_fail(error, "%s: %s", path, g_strerror(errno));
-}
-
 bool folder_is_empty(const char *path)
 {
 	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
@@ -40,7 +35,7 @@ static bool each_file(const char *folder,
 
 static bool remove_file(const char *path, GError **error)
 {
-	return !remove(path) || failed(path, error);
+	return !remove(path) || lab_fail_errno(error, path);
 }
 
 bool folder_begin(const char *path, GError **error)
@@ -55,7 +50,7 @@ bool folder_begin(const char *path, GError **error)
 		if (!remove_file(path, error))
 			return false;
 	}
-	return !g_mkdir_with_parents(path, 0777) || failed(path, error);
+	return !g_mkdir_with_parents(path, 0777) || lab_fail_errno(error, path);
 }
 
 static bool sync_file(const char *path, GError **error)
@@ -63,7 +58,7 @@ static bool sync_file(const char *path, GError **error)
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	/* EINVAL: the file system has no way to sync this kind of file. */
 	bool ok = (fd >= 0 && (!fsync(fd) || errno == EINVAL)) ||
-		  failed(path, error);
+		  lab_fail_errno(error, path);
 
 	if (fd >= 0)
 		close(fd);
@@ -82,6 +77,6 @@ bool folder_commit(const char *partial, const char *final, GError **error)
 	if (!folder_sync(partial, error))
 		return false;
 	if (rename(partial, final))
-		return failed(final, error);
+		return lab_fail_errno(error, final);
 	return sync_file(parent, error);
 }

@@ -97,14 +97,12 @@ json_object *results_index_load(const char *dir, GError **error)
 	g_autoptr(json_object) index = NULL;
 	u64 format;
 
-	if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-		lab_fail(
+	if (!g_file_test(path, G_FILE_TEST_EXISTS))
+		return lab_null(
 			error, "%s: %s", dir,
 			g_file_test(dir, G_FILE_TEST_EXISTS) ?
 				"not a results folder: it has no " RESULTS_INDEX :
 				g_strerror(ENOENT));
-		return NULL;
-	}
 	index = json_load(path, error);
 	if (!index)
 		return NULL;

@@ -123,8 +123,7 @@ static bool move_part(const char *from_dir, const char *to_dir,
 	g_autofree char *from = g_build_filename(from_dir, name, NULL);
 	g_autofree char *to = g_build_filename(to_dir, name, NULL);
 
-	return !rename(from, to) ||
-	       lab_fail(error, "%s: %s", to, g_strerror(errno));
+	return !rename(from, to) || lab_fail_errno(error, to);
 }
 
 static bool publish(const char *stage, const char *dir, GError **error)
@@ -193,7 +192,7 @@ bool results_merge(const GPtrArray *shards, const char *dir, GError **error)
 			"%s is not empty, and results are never overwritten",
 			dir);
 	if (!remove_stage(stage) || g_mkdir_with_parents(dir, 0777))
-		return lab_fail(error, "%s: %s", dir, g_strerror(errno));
+		return lab_fail_errno(error, dir);
 
 	ok = copy_shards(shards, stage, error) && publish(stage, dir, error);
 	withdraw(stage, dir);

@@ -50,11 +50,6 @@ struct series {
 	u64 line;
 };
 
-static bool io_failed(const struct series *series, GError **error)
-{
-	return lab_fail(error, "%s: %s", series->path, g_strerror(errno));
-}
-
 static struct series *series_new(const struct series_kind *kind,
 				 const char *folder, const char *mode,
 				 GError **error)
@@ -63,14 +58,12 @@ static struct series *series_new(const struct series_kind *kind,
 
 	series->kind = kind;
 	series->path = g_build_filename(folder, kind->file, NULL);
-	if (*mode == 'r' &&
-	    !g_file_test(series->path, G_FILE_TEST_IS_REGULAR)) {
-		lab_fail(error, "%s: no such regular file", series->path);
-		return NULL;
-	}
+	if (*mode == 'r' && !g_file_test(series->path, G_FILE_TEST_IS_REGULAR))
+		return lab_null(error, "%s: no such regular file",
+				series->path);
 	series->file = fopen(series->path, mode);
 	if (!series->file) {
-		io_failed(series, error);
+		lab_fail_errno(error, series->path);
 		return NULL;
 	}
 	return g_steal_pointer(&series);
@@ -128,7 +121,7 @@ bool series_write(struct series *series, const void *row, GError **error)
 		*--at = column == first ? '[' : ',';
 	}
 	if (fwrite_unlocked(at, end - at, 1, series->file) != 1)
-		return io_failed(series, error);
+		return lab_fail_errno(error, series->path);
 	if (now_us < series->next_flush_us)
 		return true;
 	series->next_flush_us = now_us + FLUSH_PERIOD_US;
@@ -138,7 +131,7 @@ bool series_write(struct series *series, const void *row, GError **error)
 bool series_flush(struct series *series, GError **error)
 {
 	if (fflush(series->file))
-		return io_failed(series, error);
+		return lab_fail_errno(error, series->path);
 	return !ferror(series->file) ||
 	       lab_fail(error, "%s: some rows were not written", series->path);
 }
@@ -216,7 +209,8 @@ bool series_read(struct series *series, void *row, GError **error)
 	size_t i;
 
 	if (!fgets_unlocked(line, sizeof(line), series->file))
-		return ferror(series->file) && io_failed(series, error);
+		return ferror(series->file) &&
+		       lab_fail_errno(error, series->path);
 	series->line++;
 	for (column = series->kind->columns; column->name; column++)
 		G_STRUCT_MEMBER(u64, row, column->offset) = SAMPLE_UNKNOWN;

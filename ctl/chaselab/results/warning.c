@@ -21,13 +21,9 @@ void warning_add(json_object *warnings, const char *code, const char *format,
 		 ...)
 {
 	g_autoptr(json_object) warning = json_object_new_object();
-	g_autofree char *text = NULL;
-	va_list args;
+	g_autofree char *text = TEXT_OF_ARGS(format);
 	size_t i;
 
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
 	json_set_text(warning, "code", code);
 	json_set_text(warning, "text", text);
 	for (i = 0; i < json_count(warnings, ""); i++)

@@ -26,7 +26,7 @@ static path_lock lock_folder(const char *dir, GError **error)
 			 open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0) {
-		lab_fail(error, "%s: %s", dir, g_strerror(errno));
+		lab_fail_errno(error, dir);
 	} else if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
 		/* Any other error is a file system that has no locks. */
 		lab_fail(error, "%s: another chaselab is writing there", dir);

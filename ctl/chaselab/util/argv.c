@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "util/argv.h"
+#include "util/text.h"
 
 GPtrArray *argv_new(void)
 {
@@ -10,21 +11,13 @@ GPtrArray *argv_new(void)
 
 void argv_add(GPtrArray *argv, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	g_ptr_array_add(argv, g_strdup_vprintf(format, args));
-	va_end(args);
+	g_ptr_array_add(argv, TEXT_OF_ARGS(format));
 }
 
 void argv_add_once(GPtrArray *argv, const char *format, ...)
 {
-	va_list args;
-	char *text;
+	char *text = TEXT_OF_ARGS(format);
 
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
 	if (g_ptr_array_find_with_equal_func(argv, text, g_str_equal, NULL))
 		g_free(text);
 	else

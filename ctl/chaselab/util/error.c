@@ -7,35 +7,24 @@
 
 static bool silent;
 
-GQuark lab_error_quark(void)
-{
-	return g_quark_from_static_string("chaselab-error");
-}
-
-static void G_GNUC_PRINTF(3, 0)
-	set_error(GError **error, int code, const char *format, va_list args)
-{
-	g_propagate_error(error,
-			  g_error_new_valist(LAB_ERROR, code, format, args));
-}
-
 bool lab_fail(GError **error, const char *format, ...)
 {
-	va_list args;
+	g_autofree char *text = TEXT_OF_ARGS(format);
 
-	va_start(args, format);
-	set_error(error, LAB_ERROR_FAILED, format, args);
-	va_end(args);
+	g_set_error_literal(error, LAB_ERROR, LAB_ERROR_FAILED, text);
 	return false;
+}
+
+bool lab_fail_errno(GError **error, const char *path)
+{
+	return lab_fail(error, "%s: %s", path, g_strerror(errno));
 }
 
 bool lab_usage(GError **error, const char *format, ...)
 {
-	va_list args;
+	g_autofree char *text = TEXT_OF_ARGS(format);
 
-	va_start(args, format);
-	set_error(error, LAB_ERROR_USAGE, format, args);
-	va_end(args);
+	g_set_error_literal(error, LAB_ERROR, LAB_ERROR_USAGE, text);
 	return false;
 }
 
@@ -49,26 +38,18 @@ bool lab_exit(GError **error, int status)
 bool lab_fail_at(GError **error, const char *path, unsigned int line,
 		 const char *format, ...)
 {
-	g_autofree char *message = NULL, *printable = NULL;
-	va_list args;
+	g_autofree char *message = TEXT_OF_ARGS(format);
+	g_autofree char *printable = text_one_line(message);
 
-	va_start(args, format);
-	message = g_strdup_vprintf(format, args);
-	va_end(args);
-	printable = text_one_line(message);
 	return lab_fail(error, "%s:%u: %s", path, line, printable);
 }
 
 void note(const char *format, ...)
 {
-	g_autofree char *text = NULL;
-	va_list args;
+	g_autofree char *text = TEXT_OF_ARGS(format);
 
 	if (silent)
 		return;
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
 	progress_clear();
 	fprintf(stderr, "chaselab: %s\n", text);
 }

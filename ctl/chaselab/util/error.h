@@ -8,7 +8,7 @@
 
 #include "lib/status.h"
 
-#define LAB_ERROR lab_error_quark()
+#define LAB_ERROR g_quark_from_static_string("chaselab-error")
 
 /* The codes of LAB_ERROR are the exit statuses that they lead to. */
 enum lab_error {
@@ -16,10 +16,14 @@ enum lab_error {
 	LAB_ERROR_USAGE = STATUS_USAGE,
 };
 
-GQuark lab_error_quark(void);
-
 /* Sets @error to a failure, and returns false. */
 bool lab_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same, for a function that returns a pointer. */
+#define lab_null(...) (lab_fail(__VA_ARGS__), NULL)
+
+/* The same as lab_fail(), with "PATH: " and what errno says. */
+bool lab_fail_errno(GError **error, const char *path);
 
 /* Sets @error to a mistake in the command line, and returns false. */
 bool lab_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -23,10 +23,8 @@ char *file_read(const char *path, size_t max_bytes, size_t *size,
 	size_t got;
 	int cause;
 
-	if (!file) {
-		lab_fail(error, "%s: %s", path, g_strerror(errno));
-		return NULL;
-	}
+	if (!file)
+		return lab_null(error, "%s: %s", path, g_strerror(errno));
 	do {
 		got = fread(block, 1, sizeof(block), file);
 		g_string_append_len(data, block, (gssize)got);
@@ -34,15 +32,11 @@ char *file_read(const char *path, size_t max_bytes, size_t *size,
 	cause = ferror(file) ? errno : 0;
 	fclose(file);
 
-	if (cause) {
-		lab_fail(error, "%s: %s", path, g_strerror(cause));
-		return NULL;
-	}
-	if (data->len > max_bytes) {
-		lab_fail(error, "%s: larger than the limit of %zu MiB", path,
-			 max_bytes >> 20);
-		return NULL;
-	}
+	if (cause)
+		return lab_null(error, "%s: %s", path, g_strerror(cause));
+	if (data->len > max_bytes)
+		return lab_null(error, "%s: larger than the limit of %zu MiB",
+				path, max_bytes >> 20);
 	*size = data->len;
 	return g_string_free(g_steal_pointer(&data), FALSE);
 }
@@ -68,10 +62,9 @@ char *file_decode(const char *path, const char *data, size_t size,
 	const char *at;
 	GString *text;
 
-	if (!utf8 || !g_utf8_validate_len(utf8, length, NULL)) {
-		lab_fail(error, "%s: not a text file; save it as UTF-8", path);
-		return NULL;
-	}
+	if (!utf8 || !g_utf8_validate_len(utf8, length, NULL))
+		return lab_null(error, "%s: not a text file; save it as UTF-8",
+				path);
 	text = g_string_sized_new(length);
 	for (at = utf8; *at; at = g_utf8_next_char(at)) {
 		gunichar c = g_utf8_get_char(at);

@@ -212,10 +212,8 @@ json_object *json_load(const char *path, GError **error)
 	size_t size = 0;
 
 	/* Opening a FIFO would wait for ever. */
-	if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
-		lab_fail(error, "%s: not a regular file", path);
-		return NULL;
-	}
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return lab_null(error, "%s: not a regular file", path);
 	text = file_read(path, JSON_MAX_BYTES, &size, error);
 	if (!text)
 		return NULL;

@@ -80,9 +80,8 @@ static char *find_part(const char *near, const char *name, GError **error)
 
 	if (dir)
 		return g_build_filename(dir, name, NULL);
-	lab_fail(error, "there is no %s beside %s: build or install it", name,
-		 near);
-	return NULL;
+	return lab_null(error, "there is no %s beside %s: build or install it",
+			name, near);
 }
 
 char *paths_chasectl(GError **error)

@@ -190,9 +190,9 @@ char *process_run(const char *const *argv,
 	if (output->len > OUTPUT_TAIL_BYTES)
 		g_string_erase(output, 0,
 			       (gssize)output->len - OUTPUT_TAIL_BYTES);
-	lab_fail(error, "%s %s:\n%s", argv[0],
-		 ended ? "failed" : "took too long", g_strchomp(output->str));
-	return NULL;
+	return lab_null(error, "%s %s:\n%s", argv[0],
+			ended ? "failed" : "took too long",
+			g_strchomp(output->str));
 }
 
 bool process_socket(int *ours, int *theirs, GError **error)

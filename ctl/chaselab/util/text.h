@@ -28,4 +28,16 @@ char *text_one_line(const char *text);
 /* The same, with "..." for whatever follows the first @max_chars. */
 char *text_excerpt(const char *text, size_t max_chars);
 
+/* In a function whose "..." follows @format: the text, as a new string. */
+#define TEXT_OF_ARGS(format)                             \
+	({                                               \
+		va_list args_;                           \
+		char *text_;                             \
+                                                         \
+		va_start(args_, format);                 \
+		text_ = g_strdup_vprintf(format, args_); \
+		va_end(args_);                           \
+		text_;                                   \
+	})
+
 #endif /* UTIL_TEXT_H */
