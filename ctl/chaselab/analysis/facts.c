@@ -8,14 +8,9 @@
 #define MAX_DEPTH  3
 #define MAX_CHARS  400
 
-static int compare_names(const void *a, const void *b, void *data G_GNUC_UNUSED)
-{
-	return strcmp(a, b);
-}
-
 GTree *facts_new(void)
 {
-	return g_tree_new_full(compare_names, NULL, g_free,
+	return g_tree_new_full(text_compare, NULL, g_free,
 			       (GDestroyNotify)g_ptr_array_unref);
 }
 

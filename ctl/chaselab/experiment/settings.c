@@ -4,6 +4,7 @@
 #include "experiment/sections.h"
 #include "util/array.h"
 #include "util/error.h"
+#include "util/text.h"
 
 struct resolver {
 	struct settings *settings;
@@ -146,29 +147,21 @@ static gboolean store_value(void *key, void *value, void *data)
 	return FALSE;
 }
 
-static int compare_names(const void *a, const void *b, void *data G_GNUC_UNUSED)
-{
-	return strcmp(a, b);
-}
-
 static void settings_init(struct settings *settings, const char *folder)
 {
-	settings->values = g_tree_new_full(compare_names, NULL, g_free, g_free);
+	settings->values = g_tree_new_full(text_compare, NULL, g_free, g_free);
 	settings->host = g_array_new(FALSE, FALSE, sizeof(struct host_setting));
 	settings->folder = g_strdup(folder);
-}
-
-static gboolean save_value(void *name, void *value, void *object)
-{
-	json_set_text(object, name, value);
-	return FALSE;
 }
 
 json_object *settings_save(const struct settings *settings)
 {
 	json_object *values = json_object_new_object();
+	GTreeNode *node = g_tree_node_first(settings->values);
 
-	g_tree_foreach(settings->values, save_value, values);
+	for (; node; node = g_tree_node_next(node))
+		json_set_text(values, g_tree_node_key(node),
+			      g_tree_node_value(node));
 	return values;
 }
 

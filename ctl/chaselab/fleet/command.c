@@ -14,6 +14,7 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/loop.h"
+#include "util/process.h"
 #include "util/text.h"
 
 /* The end of each stream that the metric is looked for in. */
@@ -175,8 +176,7 @@ static void release(struct member *member)
 {
 	struct transcript *transcript = member->work;
 
-	if (transcript->fd >= 0)
-		close(transcript->fd);
+	close_and_clear(&transcript->fd);
 	g_string_free(transcript->out, TRUE);
 	g_string_free(transcript->err, TRUE);
 	g_free(transcript);

@@ -7,6 +7,7 @@
 #include "host/cpus.h"
 #include "host/describe.h"
 #include "host/module.h"
+#include "util/file.h"
 #include "util/json.h"
 #include "util/text.h"
 
@@ -14,29 +15,20 @@
 #define CPU0	   "/sys/devices/system/cpu/cpu0"
 
 /* Hardware is read from the real host: reading it changes nothing. */
-static void add_match(json_object *host, const char *key, const char *path,
-		      const char *pattern)
-{
-	g_autofree char *text = NULL;
-	g_autofree char *value = NULL;
-
-	g_file_get_contents(path, &text, NULL, NULL);
-	value = text_first_match(text, pattern);
-	json_set_text(host, key, value);
-}
-
 static void add_line(json_object *host, const char *key, const char *path)
 {
-	add_match(host, key, path, "^(.+)$");
+	g_autofree char *text = file_text(path, NULL);
+	g_autofree char *value = text_first_match(text, "^(.+)$");
+
+	json_set_text(host, key, value);
 }
 
 static void add_cpu(json_object *host)
 {
-	g_autofree char *cpuinfo = NULL;
+	g_autofree char *cpuinfo = file_text("/proc/cpuinfo", NULL);
 	g_autofree char *model = NULL;
 	g_autofree char *hypervisor = NULL;
 
-	g_file_get_contents("/proc/cpuinfo", &cpuinfo, NULL, NULL);
 	model = text_first_match(cpuinfo, "^model name\\s*: (.+)$");
 	hypervisor = text_first_match(cpuinfo, "^flags\\s*:.* (hypervisor)\\b");
 	json_set_text(host, "cpu_model", model);
@@ -73,15 +65,14 @@ uint64_t describe_memory_bytes(void)
 static u64 installed_memory_bytes(void)
 {
 	g_autoptr(GDir) dir = g_dir_open(MEMORY_DIR, 0, NULL);
-	g_autofree char *size = NULL;
+	g_autofree char *size = file_text(MEMORY_DIR, "block_size_bytes");
 	const char *name;
 	u64 blocks = 0;
 
 	while (dir && (name = g_dir_read_name(dir)))
 		blocks += g_str_has_prefix(name, "memory") &&
 			  g_ascii_isdigit(name[strlen("memory")]);
-	if (!blocks || !g_file_get_contents(MEMORY_DIR "/block_size_bytes",
-					    &size, NULL, NULL))
+	if (!blocks || !size)
 		return describe_memory_bytes();
 	return blocks * g_ascii_strtoull(size, NULL, 16);
 }
@@ -91,10 +82,10 @@ static void add_cmdline(json_object *host)
 {
 	g_autoptr(GRegex) rate = g_regex_new(" (tsc_early_khz|lpj)=\\d+|\n",
 					     G_REGEX_RAW, 0, NULL);
-	g_autofree char *text = NULL;
+	g_autofree char *text = file_text("/proc/cmdline", NULL);
 	g_autofree char *line = NULL;
 
-	if (g_file_get_contents("/proc/cmdline", &text, NULL, NULL))
+	if (text)
 		line = g_regex_replace_literal(rate, text, -1, 0, "", 0, NULL);
 	json_set_text(host, "kernel_cmdline", line);
 }

@@ -8,6 +8,7 @@
 #include "host/sysfs.h"
 #include "util/argv.h"
 #include "util/error.h"
+#include "util/process.h"
 
 /*
  * A run that sets knobs holds this alone, and runs that set none share it:
@@ -107,7 +108,6 @@ void host_free(struct host *host)
 		g_printerr("chaselab: %s\n", error->message);
 	if (host->journal)
 		journal_close(host->journal);
-	if (host->lock_fd >= 0)
-		close(host->lock_fd);
+	close_and_clear(&host->lock_fd);
 	g_free(host);
 }

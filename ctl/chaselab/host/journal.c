@@ -7,6 +7,7 @@
 #include "host/sysfs.h"
 #include "util/array.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/json.h"
 #include "util/loop.h"
 
@@ -178,24 +179,11 @@ bool journal_rewind(struct journal *journal, unsigned int keep, GError **error)
 		failures->str);
 }
 
-/* A kill in the middle of a save leaves a temporary file beside the journal. */
-static void remove_dir(const char *path)
-{
-	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
-	const char *name;
-
-	while (dir && (name = g_dir_read_name(dir))) {
-		g_autofree char *file = g_build_filename(path, name, NULL);
-
-		unlink(file);
-	}
-	rmdir(path);
-}
-
 void journal_close(struct journal *journal)
 {
+	/* A kill in the middle of a save leaves a temporary file in there. */
 	if (journal->changes && !journal_length(journal))
-		remove_dir(journal->dir);
+		file_remove_tree(journal->dir);
 	close(journal->lock_fd);
 	json_object_put(journal->root);
 	g_free(journal->file);

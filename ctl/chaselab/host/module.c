@@ -6,6 +6,7 @@
 #include "host/module.h"
 #include "host/sysfs.h"
 #include "host/vms.h"
+#include "util/argv.h"
 #include "util/error.h"
 
 /* The kernel releases a VM a moment after its process has gone. */
@@ -135,25 +136,21 @@ bool module_check_reload(const char *module, GError **error)
 /* Not "modprobe -r", which would take kvm along, and lose its parameters. */
 static bool unload(const char *module, GError **error)
 {
-	const char *const argv[] = { "rmmod", module, NULL };
 	pid_t keeper = is_kvm(module) ? vms_keeper() : 0;
 
 	if (keeper)
 		kill(keeper, SIGKILL);
-	return !is_loaded(module) ||
-	       (wait_until_unused(module, error) && sysfs_run(argv, error));
+	return !is_loaded(module) || (wait_until_unused(module, error) &&
+				      sysfs_run(ARGV("rmmod", module), error));
 }
 
 static bool load_afresh(const char *module, char **params, GError **error)
 {
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) argv = NULL;
+	g_autoptr(GPtrArray) argv = argv_new();
 
-	g_strv_builder_add_many(builder, "modprobe", module, NULL);
-	g_strv_builder_addv(builder, (const char **)params);
-	argv = g_strv_builder_end(builder);
-	return unload(module, error) &&
-	       sysfs_run((const char *const *)argv, error);
+	argv_extend(argv, ARGV("modprobe", module));
+	argv_extend(argv, (const char *const *)params);
+	return unload(module, error) && sysfs_run(STRV(argv), error);
 }
 
 /* Those of @wanted that the module does not have now. */
@@ -274,11 +271,9 @@ bool module_undo_reload(const struct change *change, GError **error)
 bool module_load(struct journal *journal, const char *module, const char *param,
 		 GError **error)
 {
-	const char *const argv[] = { "modprobe", module, param, NULL };
-
 	return is_loaded(module) ||
 	       (journal_add(journal, "loaded", module, "", error) &&
-		sysfs_run(argv, error));
+		sysfs_run(ARGV("modprobe", module, param), error));
 }
 
 bool module_undo_load(const struct change *change, GError **error)

@@ -134,9 +134,8 @@ static bool check_formatted(const char *path, GError **error)
 
 static bool check_zram(GError **error)
 {
-	const char *const argv[] = { "modprobe", "--dry-run", "zram", NULL };
-
-	if (!sysfs_exists(ZRAM_CONTROL) && !sysfs_run(argv, NULL))
+	if (!sysfs_exists(ZRAM_CONTROL) &&
+	    !sysfs_run(ARGV("modprobe", "--dry-run", "zram"), NULL))
 		return lab_fail(error, "this kernel has no zram (CONFIG_ZRAM)");
 	return sysfs_check_writable("/sys/module", error);
 }
@@ -158,12 +157,10 @@ static bool check(const struct knob_use *use, GError **error)
 
 static bool turn_on(struct journal *journal, const char *path, GError **error)
 {
-	const char *const argv[] = { "swapon", "-p", G_STRINGIFY(TOP_PRIORITY),
-				     path, NULL };
-
 	return is_active(path) ||
 	       (journal_add(journal, "swap", path, "", error) &&
-		sysfs_run(argv, error));
+		sysfs_run(ARGV("swapon", "-p", G_STRINGIFY(TOP_PRIORITY), path),
+			  error));
 }
 
 static bool zram_exists(const char *id)
@@ -255,9 +252,8 @@ static bool read_back(const struct knob_use *use, GError **error)
 
 static bool undo_swap(const struct change *change, GError **error)
 {
-	const char *const argv[] = { "swapoff", change->name, NULL };
-
-	return !is_active(change->name) || sysfs_run(argv, error);
+	return !is_active(change->name) ||
+	       sysfs_run(ARGV("swapoff", change->name), error);
 }
 
 static bool undo_zram(const struct change *change, GError **error)

@@ -5,6 +5,7 @@
 
 #include "host/sysfs.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/process.h"
 
 /* swapoff has to read back all that is swapped out. */
@@ -40,10 +41,10 @@ bool sysfs_check_writable(const char *path, GError **error)
 char *sysfs_read(const char *path)
 {
 	g_autofree char *real = sysfs_path(path);
-	g_autofree char *text = NULL;
+	g_autofree char *text = file_text(real, NULL);
 	const char *first, *last;
 
-	if (!g_file_get_contents(real, &text, NULL, NULL))
+	if (!text)
 		return NULL;
 	g_strstrip(text);
 	first = strchr(text, '[');
@@ -74,23 +75,11 @@ bool sysfs_write(const char *path, const char *value, GError **error)
 	return false;
 }
 
-static int by_text(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char **sysfs_list(const char *path)
 {
 	g_autofree char *real = sysfs_path(path);
-	g_autoptr(GDir) dir = g_dir_open(real, 0, NULL);
-	GPtrArray *names = g_ptr_array_new();
-	const char *name;
 
-	while (dir && (name = g_dir_read_name(dir)))
-		g_ptr_array_add(names, g_strdup(name));
-	g_ptr_array_sort(names, by_text);
-	g_ptr_array_add(names, NULL);
-	return (char **)g_ptr_array_free(names, false);
+	return file_list(real);
 }
 
 /* PATH often lacks sbin under sudo and cron, and is not root's to trust. */

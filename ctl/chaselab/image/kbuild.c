@@ -9,6 +9,7 @@
 
 #include "image/kernel.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/paths.h"
 #include "util/process.h"
 
@@ -25,11 +26,6 @@ static void hash_file(GChecksum *sum, const char *dir, const char *name)
 		g_checksum_update(sum, (const guchar *)data, (gssize)size);
 }
 
-static int by_text(gconstpointer a, gconstpointer b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void hash_sources(GChecksum *sum, const char *source)
 {
 	g_autoptr(GPtrArray) names = argv_new();
@@ -37,17 +33,16 @@ static void hash_sources(GChecksum *sum, const char *source)
 
 	argv_extend(names, ARGV("kmod", "include"));
 	for (i = 0; i < names->len; i++) {
-		const char *name = names->pdata[i], *child;
+		const char *name = names->pdata[i];
 		g_autofree char *path = g_build_filename(source, name, NULL);
-		g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+		g_auto(GStrv) children = file_list(path);
+		char **child;
 
-		while (dir && (child = g_dir_read_name(dir)))
-			if (child[0] != '.')
-				argv_add(names, "%s/%s", name, child);
+		hash_file(sum, source, name);
+		for (child = children; *child; child++)
+			if (**child != '.')
+				argv_add(names, "%s/%s", name, *child);
 	}
-	g_ptr_array_sort(names, by_text);
-	for (i = 0; i < names->len; i++)
-		hash_file(sum, source, names->pdata[i]);
 }
 
 static char *describe_inputs(const struct kernel *kernel, const char *source)
@@ -73,12 +68,10 @@ static char *stamp(const char *inputs, const char *out)
 
 static void add_toolchain(GPtrArray *argv, const struct kernel *kernel)
 {
-	g_autofree char *path =
-		g_build_filename(kernel->build_dir, ".config", NULL);
-	g_autofree char *config = NULL;
+	g_autofree char *config = file_text(kernel->build_dir, ".config");
 
-	if (g_file_get_contents(path, &config, NULL, NULL) &&
-	    strstr(config, "\nCONFIG_CC_IS_CLANG=y") && !g_getenv("LLVM"))
+	if (config && strstr(config, "\nCONFIG_CC_IS_CLANG=y") &&
+	    !g_getenv("LLVM"))
 		argv_add(argv, "LLVM=1");
 	if (arch_is_native(kernel->arch))
 		return;
@@ -113,13 +106,11 @@ static bool build(const struct kernel *kernel, const char *source,
 static bool is_fresh(const struct kernel *kernel, const char *source,
 		     const char *out)
 {
-	g_autofree char *path = g_build_filename(out, "kchase.stamp", NULL);
 	g_autofree char *inputs = describe_inputs(kernel, source);
 	g_autofree char *wanted = stamp(inputs, out);
-	g_autofree char *saved = NULL;
+	g_autofree char *saved = file_text(out, "kchase.stamp");
 
-	return g_file_get_contents(path, &saved, NULL, NULL) &&
-	       !strcmp(saved, wanted);
+	return !g_strcmp0(saved, wanted);
 }
 
 /* Installed sources keep their package's dates, which would mislead make. */

@@ -8,6 +8,7 @@
 #include "image/debian.h"
 #include "image/kernel.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/paths.h"
 
 #define HZ_OPTION "\nCONFIG_HZ="
@@ -25,13 +26,10 @@ void kernel_free(struct kernel *kernel)
 
 static char *read_tree_file(const char *tree, const char *name, GError **error)
 {
-	g_autofree char *path = g_build_filename(tree, name, NULL);
-	char *text;
-
-	if (g_file_get_contents(path, &text, NULL, NULL))
-		return text;
-	return lab_null(error, "%s is not a built kernel tree: it has no %s",
-			tree, name);
+	return file_text(tree, name) ?:
+				       lab_null(error,
+						"%s is not a built kernel tree: it has no %s",
+						tree, name);
 }
 
 static bool is_release(const char *text)
@@ -118,23 +116,14 @@ bool kernel_check_unchanged(const struct kernel *kernel, GError **error)
 
 char *kernel_digest(const struct kernel *kernel, GError **error)
 {
-	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-	FILE *file = fopen(kernel->image, "re");
-	guchar block[BUFSIZ];
-	bool whole = false;
+	g_autofree char *image = NULL;
+	gsize size;
 
-	if (file) {
-		while (!feof(file) && !ferror(file))
-			g_checksum_update(sum, block,
-					  (gssize)fread(block, 1, sizeof(block),
-							file));
-		whole = !ferror(file);
-		fclose(file);
-	}
-	if (whole)
-		return g_strdup(g_checksum_get_string(sum));
-	return lab_null(error, "cannot read the kernel image %s",
-			kernel->image);
+	if (!g_file_get_contents(kernel->image, &image, &size, NULL))
+		return lab_null(error, "cannot read the kernel image %s",
+				kernel->image);
+	return g_compute_checksum_for_data(G_CHECKSUM_MD5, (guchar *)image,
+					   size);
 }
 
 static struct kernel *from_tree(const char *tree, GError **error)

@@ -117,12 +117,10 @@ static void add_ple_window(json_object *profile, const struct tally *tally,
 
 	json_set_u64(window, "changes", tally->ple_changes * period);
 	json_set_u64(window, "period", period);
-	json_object_object_add(window, "min",
-			       seen ? json_object_new_uint64(tally->ple_min) :
-				      NULL);
-	json_object_object_add(window, "max",
-			       seen ? json_object_new_uint64(tally->ple_max) :
-				      NULL);
+	json_set_new(window, "min",
+		     seen ? json_object_new_uint64(tally->ple_min) : NULL);
+	json_set_new(window, "max",
+		     seen ? json_object_new_uint64(tally->ple_max) : NULL);
 }
 
 static void add_traces(json_object *profile, const struct tally *tally,

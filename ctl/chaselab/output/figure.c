@@ -2,16 +2,15 @@
 #include <glib.h>
 #include <math.h>
 
+#include <kchase/base.h>
+
 #include "output/figure.h"
 
 #define MAX_DECIMALS 4
 /* What the arithmetic may leave of an exact 100%. */
 #define NOISE_PCT 1e-12
 
-static struct human print(double value, const char *format, ...)
-	G_GNUC_PRINTF(2, 3);
-
-static struct human print(double value, const char *format, ...)
+static __printf(2, 3) struct human print(double value, const char *format, ...)
 {
 	struct human out = { "n/a" };
 	va_list args;

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <ftw.h>
 #include <gio/gio.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include "results/merge.h"
 #include "util/array.h"
 #include "util/error.h"
+#include "util/file.h"
 #include "util/paths.h"
 
 /*
@@ -149,21 +149,6 @@ static void withdraw(const char *stage, const char *dir)
 		move_part(dir, stage, RESULTS_EXPERIMENT, NULL);
 }
 
-static int remove_entry(const char *path,
-			const struct stat *status G_GNUC_UNUSED,
-			int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-	return remove(path);
-}
-
-/* Follows no link. */
-static bool remove_stage(const char *stage)
-{
-	return !nftw(stage, remove_entry, 8,
-		     FTW_DEPTH | FTW_PHYS | FTW_MOUNT) ||
-	       errno == ENOENT;
-}
-
 /* Empty, but for what a merge that was killed has left. */
 static bool is_vacant(const char *dir)
 {
@@ -191,12 +176,12 @@ bool results_merge(const GPtrArray *shards, const char *dir, GError **error)
 			error,
 			"%s is not empty, and results are never overwritten",
 			dir);
-	if (!remove_stage(stage) || g_mkdir_with_parents(dir, 0777))
+	if (!file_remove_tree(stage) || g_mkdir_with_parents(dir, 0777))
 		return lab_fail_errno(error, dir);
 
 	ok = copy_shards(shards, stage, error) && publish(stage, dir, error);
 	withdraw(stage, dir);
-	remove_stage(stage);
+	file_remove_tree(stage);
 	if (!ok && !existed)
 		rmdir(dir);
 	return ok;

@@ -2,6 +2,7 @@
 #include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,6 +40,15 @@ char *file_read(const char *path, size_t max_bytes, size_t *size,
 				path, max_bytes >> 20);
 	*size = data->len;
 	return g_string_free(g_steal_pointer(&data), FALSE);
+}
+
+char *file_text(const char *path, const char *name)
+{
+	g_autofree char *whole = g_build_filename(path, name, NULL);
+	char *text = NULL;
+
+	g_file_get_contents(whole, &text, NULL, NULL);
+	return text;
 }
 
 static const char *guess_encoding(const char *data, size_t size)
@@ -138,4 +148,35 @@ int file_open_temporary(GError **error)
 	unlink(path);
 	fcntl(fd, F_SETFD, FD_CLOEXEC);
 	return fd;
+}
+
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **file_list(const char *path)
+{
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+	GPtrArray *names = g_ptr_array_new();
+	const char *name;
+
+	while (dir && (name = g_dir_read_name(dir)))
+		g_ptr_array_add(names, g_strdup(name));
+	g_ptr_array_sort(names, by_text);
+	g_ptr_array_add(names, NULL);
+	return (char **)g_ptr_array_free(names, false);
+}
+
+static int remove_entry(const char *path,
+			const struct stat *status G_GNUC_UNUSED,
+			int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+	return remove(path);
+}
+
+bool file_remove_tree(const char *path)
+{
+	return !nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) ||
+	       errno == ENOENT;
 }

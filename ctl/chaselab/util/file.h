@@ -13,6 +13,9 @@
 char *file_read(const char *path, size_t max_bytes, size_t *size,
 		GError **error);
 
+/* The text of @path, joined with @name unless that is NULL; NULL on failure. */
+char *file_text(const char *path, const char *name);
+
 /*
  * Turns UTF-8, UTF-16 or Windows-1252 into UTF-8 with no byte order mark,
  * with newlines for line ends and plain spaces for unbreakable ones. @path is
@@ -29,5 +32,11 @@ bool file_write(int fd, const char *data, size_t size);
 
 /* An empty file in $TMPDIR that vanishes however chaselab ends; or -1. */
 int file_open_temporary(GError **error);
+
+/* The names in a folder, sorted; empty if it cannot be read. */
+char **file_list(const char *path);
+
+/* Removes @path and all below it, following no link. False sets errno. */
+bool file_remove_tree(const char *path);
 
 #endif /* UTIL_FILE_H */

@@ -76,10 +76,3 @@ bool loop_step(u64 deadline_ns)
 	g_source_remove(timer);
 	return now_ns < deadline_ns;
 }
-
-void loop_remove(guint *id)
-{
-	if (*id)
-		g_source_remove(*id);
-	*id = 0;
-}

@@ -40,6 +40,6 @@ bool loop_interrupted(GError **error);
 bool loop_step(u64 deadline_ns);
 
 /* Removes the source *@id, if there is one, and clears it. */
-void loop_remove(guint *id);
+#define loop_remove(id) g_clear_handle_id(id, g_source_remove)
 
 #endif /* UTIL_LOOP_H */

@@ -50,9 +50,8 @@ static char *find_near(const char *file, const char *const *places,
 
 char *paths_self(void)
 {
-	char *path = g_file_read_link("/proc/self/exe", NULL);
-
-	return path ? path : g_strdup("/usr/bin/chaselab");
+	return g_file_read_link("/proc/self/exe", NULL) ?:
+		       g_strdup("/usr/bin/chaselab");
 }
 
 char *paths_source(bool *installed, GError **error)

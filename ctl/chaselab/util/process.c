@@ -12,6 +12,7 @@
 #include "util/error.h"
 #include "util/loop.h"
 #include "util/process.h"
+#include "util/text.h"
 
 #define OUTPUT_MAX_BYTES  (4U << 20)
 #define OUTPUT_TAIL_BYTES 3000
@@ -187,9 +188,7 @@ char *process_run(const char *const *argv,
 		return g_string_free(g_steal_pointer(&output), FALSE);
 	if (!piped.despite_signals && loop_interrupted(error))
 		return NULL;
-	if (output->len > OUTPUT_TAIL_BYTES)
-		g_string_erase(output, 0,
-			       (gssize)output->len - OUTPUT_TAIL_BYTES);
+	text_keep_tail(output, "", 0, OUTPUT_TAIL_BYTES);
 	return lab_null(error, "%s %s:\n%s", argv[0],
 			ended ? "failed" : "took too long",
 			g_strchomp(output->str));

@@ -62,3 +62,8 @@ char *text_excerpt(const char *text, size_t max_chars)
 	*g_utf8_offset_to_pointer(printable, (glong)max_chars) = '\0';
 	return g_strconcat(printable, "...", NULL);
 }
+
+int text_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+	return strcmp(a, b);
+}

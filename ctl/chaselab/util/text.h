@@ -28,6 +28,9 @@ char *text_one_line(const char *text);
 /* The same, with "..." for whatever follows the first @max_chars. */
 char *text_excerpt(const char *text, size_t max_chars);
 
+/* strcmp(), as a GCompareDataFunc. */
+int text_compare(const void *a, const void *b, void *data);
+
 /* In a function whose "..." follows @format: the text, as a new string. */
 #define TEXT_OF_ARGS(format)                             \
 	({                                               \
