@@ -10,7 +10,7 @@ enum command_flags {
 	TAKES_JSON = 1,
 	TAKES_CSV = 2,
 	TAKES_FOLLOW = 4,
-	/* It reads the other words of the line itself. */
+	/* It reads the other words, and opens the client if they are good. */
 	TAKES_OPERANDS = 8,
 	/* Its help lists the workloads and their knobs. */
 	TAKES_JOBS = 16,
@@ -23,7 +23,7 @@ enum command_flags {
  * @follow: see @json
  * @argc: the number of other words
  * @argv: those words; argv[-1] is the command's name
- * @client: for the command to open once its words are good, and for main() to close
+ * @client: open already, unless the command TAKES_OPERANDS; main() closes it
  */
 struct invocation {
 	bool json;

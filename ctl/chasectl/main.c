@@ -32,7 +32,7 @@ static bool asks_for_help(const char *word)
 static int invoke(const struct command *command, int argc, char **argv)
 {
 	struct invocation call = { .argv = argv };
-	int i, status;
+	int i, status = STATUS_FAILED;
 
 	for (i = 0; i < argc; i++) {
 		if (asks_for_help(argv[i])) {
@@ -56,7 +56,8 @@ static int invoke(const struct command *command, int argc, char **argv)
 	if (call.argc && !(command->flags & TAKES_OPERANDS))
 		return command_misused(&call, "%s does not take '%s'",
 				       command->name, argv[0]);
-	status = command->run(&call);
+	if ((command->flags & TAKES_OPERANDS) || client_open(&call.client))
+		status = command->run(&call);
 	client_close(&call.client);
 	return status;
 }

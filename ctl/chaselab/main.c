@@ -8,30 +8,29 @@
 
 #include "commands/command.h"
 
-/* The bounds of the table that COMMAND_REGISTER() fills. */
-extern const struct command *const commands[] __asm__("__start_lab_commands");
-extern const struct command *const
-	commands_end[] __asm__("__stop_lab_commands");
+/* The bounds of the table that COMMAND_ENTRY fills. */
+extern const struct command commands[] __asm__("__start_lab_commands");
+extern const struct command commands_end[] __asm__("__stop_lab_commands");
 
 static int by_name(const void *a, const void *b)
 {
-	const struct command *const *left = a, *const *right = b;
+	const struct command *left = a, *right = b;
 
-	return strcmp((*left)->name, (*right)->name);
+	return strcmp(left->name, right->name);
 }
 
 static void usage(FILE *out)
 {
 	size_t i, count = commands_end - commands;
-	g_autofree const struct command **sorted =
-		g_memdup2(commands, count * sizeof(void *));
+	g_autofree struct command *sorted =
+		g_memdup2(commands, count * sizeof(*sorted));
 
-	qsort(sorted, count, sizeof(void *), by_name);
+	qsort(sorted, count, sizeof(*sorted), by_name);
 	fputs("Usage: chaselab COMMAND [OPTION]...\n\n", out);
 	for (i = 0; i < count; i++)
-		if (sorted[i]->summary)
-			fprintf(out, "  %-8s  %s\n", sorted[i]->name,
-				sorted[i]->summary);
+		if (sorted[i].summary)
+			fprintf(out, "  %-8s  %s\n", sorted[i].name,
+				sorted[i].summary);
 	fputs("\n'chaselab COMMAND --help' has its options and an example.\n",
 	      out);
 }
@@ -53,7 +52,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 static int dispatch(int argc, char **argv)
 {
-	const struct command *const *entry;
+	const struct command *entry;
 
 	if (argc < 1) {
 		usage(stderr);
@@ -69,8 +68,8 @@ static int dispatch(int argc, char **argv)
 		return STATUS_OK;
 	}
 	for (entry = commands; entry < commands_end; entry++)
-		if (!strcmp(argv[0], (*entry)->name))
-			return run(*entry, argc, argv);
+		if (!strcmp(argv[0], entry->name))
+			return run(entry, argc, argv);
 
 	fprintf(stderr, "chaselab: unknown command '%s'\n", argv[0]);
 	usage(stderr);

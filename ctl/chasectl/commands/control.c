@@ -65,8 +65,7 @@ static int run_to_end(struct invocation *call)
 /* Sends @cmd to the latest run, and to no later one that takes its place. */
 static bool tell_latest(struct invocation *call, u8 cmd, struct run_status *run)
 {
-	return client_open(&call->client) &&
-	       remote_status(&call->client, KCHASE_NONE, run) &&
+	return remote_status(&call->client, KCHASE_NONE, run) &&
 	       remote_command(&call->client, cmd, run->run_id);
 }
 
@@ -95,9 +94,7 @@ static int wait_for_end(struct invocation *call)
 {
 	struct run_status run = { .run_id = KCHASE_NONE };
 
-	return client_open(&call->client) ?
-		       finish(call, GOAL_WINDOW_CLOSED, &run) :
-		       STATUS_FAILED;
+	return finish(call, GOAL_WINDOW_CLOSED, &run);
 }
 
 const struct command run_command = {

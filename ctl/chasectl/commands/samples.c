@@ -73,8 +73,7 @@ static int samples(struct invocation *call)
 	struct feed feed = { .on_sample = print_sample, .context = &printer };
 	struct run_status run;
 
-	if (!client_open(&call->client) ||
-	    !remote_status(&call->client, KCHASE_NONE, &run))
+	if (!remote_status(&call->client, KCHASE_NONE, &run))
 		return STATUS_FAILED;
 	print_header(call);
 	if (call->follow)
@@ -112,10 +111,8 @@ static int watch(struct invocation *call)
 		.every_run = true,
 	};
 
-	return client_open(&call->client) &&
-			       feed_follow(&call->client, &feed, KCHASE_NONE) ?
-		       STATUS_OK :
-		       STATUS_FAILED;
+	return feed_follow(&call->client, &feed, KCHASE_NONE) ? STATUS_OK :
+								STATUS_FAILED;
 }
 
 const struct command samples_command = {

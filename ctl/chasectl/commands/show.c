@@ -10,8 +10,7 @@ static int show_status(struct invocation *call)
 {
 	struct run_status run;
 
-	if (!client_open(&call->client) ||
-	    !remote_status(&call->client, KCHASE_NONE, &run))
+	if (!remote_status(&call->client, KCHASE_NONE, &run))
 		return STATUS_FAILED;
 	command_print_status(call, &run);
 	return STATUS_OK;
@@ -60,7 +59,7 @@ static int show_info(struct invocation *call)
 {
 	struct module_info info;
 
-	if (!client_open(&call->client) || !remote_info(&call->client, &info))
+	if (!remote_info(&call->client, &info))
 		return STATUS_FAILED;
 	if (call->json)
 		print_info_json(&info);
@@ -71,11 +70,9 @@ static int show_info(struct invocation *call)
 
 static int show_stats(struct invocation *call)
 {
-	struct kchase_result *result;
+	struct kchase_result *result =
+		remote_result(&call->client, KCHASE_NONE);
 
-	if (!client_open(&call->client))
-		return STATUS_FAILED;
-	result = remote_result(&call->client, KCHASE_NONE);
 	if (!result)
 		return STATUS_FAILED;
 	command_print_result(call, result);

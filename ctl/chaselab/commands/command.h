@@ -22,10 +22,12 @@ struct command {
 		    GError **error);
 };
 
-/* Adds a struct command to the linker's table, as the kernel does initcalls. */
-#define COMMAND_REGISTER(command)                          \
-	static const struct command *const command##_entry \
-		__attribute__((used, section("lab_commands"))) = &(command)
+/*
+ * Puts a struct command in the linker's table, as the kernel does a module's
+ * parameters. The alignment keeps the compiler from padding the entries.
+ */
+#define COMMAND_ENTRY \
+	__attribute__((used, section("lab_commands"), aligned(sizeof(void *))))
 
 /**
  * command_parse() - read a command's options

@@ -34,12 +34,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	return compare_paths((const char *const *)argv, argc, form, error);
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "compare",
 	.operands = "DIR... | FILE.csv",
 	.summary = "print each arm against the baseline, in a table for a mail",
 	.example = "chaselab compare results/before results/after",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

@@ -69,12 +69,10 @@ static bool run(const struct command *self, int argc, char **argv,
 		      examine(error);
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "doctor",
 	.operands = "",
 	.summary = "Show what this host can measure, and how to mend the rest",
 	.example = "chaselab doctor",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

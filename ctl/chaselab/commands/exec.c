@@ -159,12 +159,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	return status >= 0 && lab_exit(error, status);
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "exec",
 	.operands = "-- COMMAND [ARGUMENT]...",
 	.summary = "Run a command in one guest, with the module loaded",
 	.example = "chaselab exec --vcpus 4 -- chasectl run lock -t 4",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

@@ -31,12 +31,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	return true;
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "kernel",
 	.operands = "[KERNEL]",
 	.summary = "Fetch a guest kernel, build the module, print its tree",
 	.example = "chaselab kernel 6.12",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

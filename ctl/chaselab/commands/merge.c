@@ -39,12 +39,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	return merged != NULL;
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "merge",
 	.operands = "DIR... -o DIR",
 	.summary = "join the shards of one experiment",
 	.example = "chaselab merge shard1 shard2 -o results",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

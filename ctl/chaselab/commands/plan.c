@@ -180,12 +180,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	return site->close(site, error);
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "plan",
 	.operands = "FILE",
 	.summary = "Show an experiment's boots, host changes, time and memory",
 	.example = "chaselab plan ple.ini",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

@@ -19,9 +19,7 @@ static bool run(const struct command *self G_GNUC_UNUSED, int argc, char **argv,
 	return lab_fail(error, "cannot run %s: %s", argv[1], g_strerror(errno));
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "read-only",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

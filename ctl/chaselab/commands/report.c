@@ -82,12 +82,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	       save(output, page, error);
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "report",
 	.operands = "DIR... | FILE.csv | SWEEP.json... -o FILE.html",
 	.summary = "write results as one HTML page, with plots",
 	.example = "chaselab report results -o report.html",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

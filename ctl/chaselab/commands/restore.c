@@ -21,12 +21,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	return ok;
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "restore",
 	.operands = "",
 	.summary = "Undo the host changes that a killed run left",
 	.example = "sudo chaselab restore",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

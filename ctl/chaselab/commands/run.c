@@ -84,12 +84,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	       policy->conclude(policy, error);
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "run",
 	.operands = "FILE -o DIR",
 	.summary = "Run an experiment, save its results and print its table",
 	.example = "chaselab run overcommit.ini -o results --nested",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

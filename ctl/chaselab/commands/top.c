@@ -65,12 +65,10 @@ static bool run(const struct command *self, int argc, char **argv,
 	       viewer_follow(pid, (const char *const *)argv, error);
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "top",
 	.operands = "[-- PERF-TOP-OPTION...]",
 	.summary = "Open perf kvm top on the guests of a running experiment",
 	.example = "sudo chaselab top -- --sort symbol",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);

@@ -13,9 +13,7 @@ static bool run(const struct command *self G_GNUC_UNUSED, int argc, char **argv,
 	return far_side_run(argv[1], error);
 }
 
-static const struct command command = {
+static const struct command command COMMAND_ENTRY = {
 	.name = "trial",
 	.run = run,
 };
-
-COMMAND_REGISTER(command);
