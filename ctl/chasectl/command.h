@@ -84,7 +84,4 @@ void command_print_status(const struct invocation *call,
 void command_print_result(const struct invocation *call,
 			  const struct kchase_result *result);
 
-/* help.c */
-void help_print_command(const struct command *command);
-
 #endif /* CHASECTL_COMMAND_H */

@@ -4,6 +4,9 @@
 #include "chasectl/command.h"
 #include "lib/nearest.h"
 
+#define HELP_COLUMN 28
+#define WIDTH	    79
+
 static const struct command *const commands[] = {
 	&run_command,	     &start_command,  &go_command,    &stop_command,
 	&wait_command,	     &status_command, &info_command,  &stats_command,
@@ -24,6 +27,92 @@ static void usage(FILE *out)
 	      out);
 }
 
+/* Prints @text from @column on, folded at spaces. Returns the column reached. */
+static int print_folded(int column, const char *text)
+{
+	while (*text) {
+		int len = (int)strcspn(text, " ");
+
+		if (column + 1 + len > WIDTH)
+			column = printf("\n%*s", HELP_COLUMN - 1, "") - 1;
+		column += printf(" %.*s", len, text);
+		text += len + (text[len] == ' ');
+	}
+	return column;
+}
+
+static int print_option(const struct kchase_knob *knob)
+{
+	static const char *const operands[] = {
+		[KCHASE_KNOB_COUNT] = " N",
+		[KCHASE_KNOB_SIZE] = " SIZE",
+		[KCHASE_KNOB_TIME] = " TIME",
+		[KCHASE_KNOB_BOOL] = " [on|off]",
+		[KCHASE_KNOB_CHOICE] = " NAME",
+		[KCHASE_KNOB_CPUS] = " LIST",
+		[KCHASE_KNOB_NODES] = " LIST",
+	};
+	int column = knob->letter ? printf("  -%c, --", knob->letter) :
+				    printf("      --");
+	const char *c;
+
+	for (c = knob->name; *c; c++, column++)
+		putchar(*c == '_' ? '-' : *c);
+	column += printf("%s", operands[knob->type]);
+	if (column >= HELP_COLUMN - 1)
+		column = printf("\n") - 1;
+	return column + printf("%*s", HELP_COLUMN - 1 - column, "");
+}
+
+static void print_schema(const struct kchase_schema *schema)
+{
+	char buf[KCHASE_LIST_LEN], word[48];
+	const struct kchase_choice *choice;
+	struct kchase_settings defaults;
+	const struct kchase_knob *knob;
+
+	kchase_settings_init(&defaults, schema);
+	printf("\n%s: %s\n", schema->name, schema->help);
+	kchase_for_each_knob(knob, schema) {
+		int column = print_folded(print_option(knob), knob->help);
+
+		if (knob->initial != KCHASE_NONE) {
+			snprintf(word, sizeof(word), "(%.32s)%s",
+				 kchase_knob_text(buf, &defaults, knob),
+				 knob->choices ? ":" : "");
+			column = print_folded(column, word);
+		}
+		for (choice = knob->choices; choice && choice->name; choice++) {
+			snprintf(word, sizeof(word), "%s%s", choice->name,
+				 choice->arg_max ? ":N" : "");
+			if (!choice->refusal)
+				column = print_folded(column, word);
+		}
+		putchar('\n');
+	}
+}
+
+/* The knobs' lines come from their declarations. */
+static void print_help(const struct command *command)
+{
+	int i;
+
+	printf("Usage: chasectl %s%s%s\n\n%c%s.\n", command->name,
+	       *command->operands ? " " : "", command->operands,
+	       toupper((unsigned char)command->summary[0]),
+	       command->summary + 1);
+	if (command->details)
+		printf("\n%s", command->details);
+	if (command->flags & TAKES_JOBS) {
+		puts("\nA JOB is a workload and its knobs; defaults are in brackets. Sizes are binary\n"
+		     "(4g, 1.5GiB), and times take ns, us, ms, s, m or h.");
+		print_schema(&kchase_run_schema);
+		for (i = 0; i < KCHASE_NR_WORKLOADS; i++)
+			print_schema(&kchase_schemas[i]);
+	}
+	printf("\nExample:\n  chasectl %s\n", command->example);
+}
+
 static bool asks_for_help(const char *word)
 {
 	return !strcmp(word, "--help") || !strcmp(word, "-h");
@@ -36,7 +125,7 @@ static int invoke(const struct command *command, int argc, char **argv)
 
 	for (i = 0; i < argc; i++) {
 		if (asks_for_help(argv[i])) {
-			help_print_command(command);
+			print_help(command);
 			return STATUS_OK;
 		}
 		if ((command->flags & TAKES_JSON) && !strcmp(argv[i], "--json"))

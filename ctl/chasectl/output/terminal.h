@@ -16,11 +16,4 @@ void terminal_print_result(const struct kchase_result *result);
 /* Prints a bar that is @fraction of @width columns; never none for some. */
 void terminal_print_bar(double fraction, int width);
 
-/* charts.c: the job's histogram, a line for each power of two. */
-void terminal_print_histogram(const struct kchase_job_result *job,
-			      const char *title);
-
-/* charts.c: the latency between each two CPUs of a pingpong job. */
-void terminal_print_matrix(const struct kchase_job_result *job);
-
 #endif /* CHASECTL_OUTPUT_TERMINAL_H */

@@ -51,9 +51,6 @@ int sweep_parse(struct sweep *sweep, char *text, const struct kchase_spec *spec,
 int sweep_apply(const struct sweep *sweep, u32 point, struct kchase_spec *spec,
 		struct kchase_error *error);
 
-/* caches.c: reads the caches of @cpu from sysfs, as far as they are there. */
-void sweep_find_caches(struct sweep *sweep, u32 cpu);
-
 /* print.c: each needs at least one result. */
 void sweep_print_text(const struct sweep *sweep);
 void sweep_print_csv(const struct sweep *sweep);

@@ -5,7 +5,6 @@
 #include "analysis/profile.h"
 #include "analysis/sources.h"
 #include "analysis/tail.h"
-#include "analysis/warnings.h"
 #include "lib/jobargs.h"
 #include "util/error.h"
 #include "util/file.h"

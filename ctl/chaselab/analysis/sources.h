@@ -15,6 +15,16 @@ struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 struct dataset *dataset_from_csv(const char *path, const char *data,
 				 size_t size, GError **error);
 
+/* The warnings that were saved with the repeats: each once, and who had it. */
+GPtrArray *saved_warnings_new(void);
+
+/* Takes the "warnings" of @source, which is part of a good @repeat of @group. */
+void saved_warnings_add(GPtrArray *remarks, const struct group *group,
+			const struct repeat *repeat, json_object *source);
+
+/* Makes them warnings of the filled @dataset. */
+void saved_warnings_tell(const GPtrArray *remarks, struct dataset *dataset);
+
 /* Warns of whatever makes the groups of a filled dataset less comparable. */
 void dataset_check(struct dataset *dataset);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/warnings.h"
+#include "analysis/sources.h"
 #include "util/text.h"
 
 /* Guests supply some. One more than a dataset keeps, so that it says so. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Which build of a module is loaded. Its developers load their own by insmod. */
 #include <elf.h>
 
-#include "host/build_id.h"
+#include "host/module.h"
 #include "host/sysfs.h"
 #include "util/error.h"
 #include "util/file.h"

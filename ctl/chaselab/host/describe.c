@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "host/attribute.h"
-#include "host/build_id.h"
 #include "host/cpus.h"
 #include "host/describe.h"
 #include "host/module.h"

@@ -17,6 +17,12 @@ char **module_params(const char *module);
 /* kvm_intel or kvm_amd, whichever is loaded, or NULL. */
 const char *module_kvm_vendor(void);
 
+/* The loaded module's build id in hex, as a new string; NULL if it has none. */
+char *build_id_of(const char *module);
+
+/* Fails unless modprobe would load again the very build that is loaded now. */
+bool build_id_check(const char *module, GError **error);
+
 /* Whether a reload is possible now; if not, @error names who is in the way. */
 bool module_check_reload(const char *module, GError **error);
 

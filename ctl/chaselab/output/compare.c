@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "output/compare.h"
-#include "output/export.h"
 #include "output/sections.h"
 #include "util/error.h"
 

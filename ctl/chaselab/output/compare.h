@@ -12,6 +12,12 @@ enum compare_form {
 	COMPARE_CSV,
 };
 
+/* For programs; Documentation/compare.md lists the fields. */
+json_object *export_json(const struct dataset *dataset);
+
+/* The JSON's rows, or with one arm its summaries, for a spreadsheet. */
+void export_csv(const struct dataset *dataset, GString *out);
+
 void compare_render(const struct dataset *dataset, enum compare_form form,
 		    GString *out);
 

@@ -6,7 +6,7 @@
 
 #include "analysis/figures.h"
 #include "analysis/profile.h"
-#include "output/export.h"
+#include "output/compare.h"
 
 #define SCHEMA 1
 

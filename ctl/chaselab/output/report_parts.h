@@ -14,10 +14,6 @@
 #define REPORT_TIMELINE_BYTES (3000 * 1024)
 #define REPORT_TAIL_BYTES     (400 * 1024)
 
-/* Everything up to the title, and everything after the content. */
-void page_open(GString *out, const char *title);
-void page_close(GString *out);
-
 /* Each metric by arm, with its interval and the single repeats. */
 void part_metrics(GString *out, const struct dataset *dataset);
 
