@@ -35,11 +35,46 @@ static void usage(FILE *out)
 	      out);
 }
 
+/* Leaves only the operands. With --help it prints, and exits. */
+static bool parse(const struct command *self, int *argc, char ***argv,
+		  GError **error)
+{
+	g_autofree char *name = g_strconcat("chaselab ", self->name, NULL);
+	g_autofree char *example = NULL;
+	g_autoptr(GOptionContext) context = NULL;
+	g_autoptr(GError) cause = NULL;
+	int i;
+
+	example = g_strconcat("Example:\n  ", self->example, NULL);
+	context = g_option_context_new(self->operands);
+	g_set_prgname(name);
+	g_option_context_set_summary(context, self->summary);
+	g_option_context_set_description(context, example);
+	if (self->options)
+		g_option_context_add_main_entries(context, self->options, NULL);
+	if (!g_option_context_parse(context, argc, argv, &cause))
+		return lab_usage(error, "%s", cause->message);
+
+	(*argc)--;
+	(*argv)++;
+	/* GLib leaves the "--" in place when an operand looks like an option. */
+	for (i = 0; i < *argc; i++) {
+		if (strcmp((*argv)[i], "--") != 0)
+			continue;
+		memmove(*argv + i, *argv + i + 1, (*argc - i) * sizeof(char *));
+		(*argc)--;
+		break;
+	}
+	(*argv)[*argc] = NULL;
+	return true;
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
 
-	if (command->run(command, argc, argv, &error))
+	if ((!command->summary || parse(command, &argc, &argv, &error)) &&
+	    command->run(argc, argv, &error))
 		return STATUS_OK;
 	if (*error->message)
 		g_printerr("chaselab: %s\n", error->message);

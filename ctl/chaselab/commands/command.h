@@ -11,15 +11,16 @@
  * @operands: what follows the options in the usage line
  * @summary: one line for the list of commands; NULL hides an internal one
  * @example: a whole command line, for --help
- * @run: gets the command's name as argv[0]
+ * @options: or NULL
+ * @run: gets the operands; an internal one gets every word, its name first
  */
 struct command {
 	const char *name;
 	const char *operands;
 	const char *summary;
 	const char *example;
-	bool (*run)(const struct command *self, int argc, char **argv,
-		    GError **error);
+	const GOptionEntry *options;
+	bool (*run)(int argc, char **argv, GError **error);
 };
 
 /*
@@ -28,18 +29,5 @@ struct command {
  */
 #define COMMAND_ENTRY \
 	__attribute__((used, section("lab_commands"), aligned(sizeof(void *))))
-
-/**
- * command_parse() - read a command's options
- * @self: the command, for --help, which prints and exits
- * @options: its options, or NULL
- * @argc: in: the number of arguments; out: the number of operands
- * @argv: in: the arguments; out: the operands, without the command's name
- * @error: set on wrong usage
- *
- * Return: true on success.
- */
-bool command_parse(const struct command *self, const GOptionEntry *options,
-		   int *argc, char ***argv, GError **error);
 
 #endif /* COMMANDS_COMMAND_H */

@@ -2,23 +2,21 @@
 #include "commands/command.h"
 #include "output/compare.h"
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static gboolean json, csv, markdown;
+static const GOptionEntry options[] = {
+	{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print every metric as JSON",
+	  NULL },
+	{ "csv", 0, 0, G_OPTION_ARG_NONE, &csv, "Print every metric as CSV",
+	  NULL },
+	{ "markdown", 0, 0, G_OPTION_ARG_NONE, &markdown,
+	  "Print the tables as Markdown", NULL },
+	{}
+};
+
+static bool run(int argc, char **argv, GError **error)
 {
-	gboolean json = FALSE, csv = FALSE, markdown = FALSE;
-	const GOptionEntry options[] = {
-		{ "json", 0, 0, G_OPTION_ARG_NONE, &json,
-		  "Print every metric as JSON", NULL },
-		{ "csv", 0, 0, G_OPTION_ARG_NONE, &csv,
-		  "Print every metric as CSV", NULL },
-		{ "markdown", 0, 0, G_OPTION_ARG_NONE, &markdown,
-		  "Print the tables as Markdown", NULL },
-		{}
-	};
 	enum compare_form form = COMPARE_TEXT;
 
-	if (!command_parse(self, options, &argc, &argv, error))
-		return false;
 	if (json + csv + markdown > 1)
 		return lab_usage(error,
 				 "choose one of --json, --csv and --markdown");
@@ -39,5 +37,6 @@ static const struct command command COMMAND_ENTRY = {
 	.operands = "DIR... | FILE.csv",
 	.summary = "print each arm against the baseline, in a table for a mail",
 	.example = "chaselab compare results/before results/after",
+	.options = options,
 	.run = run,
 };

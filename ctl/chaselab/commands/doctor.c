@@ -60,11 +60,8 @@ static bool examine(GError **error)
 	return usable || lab_fail(error, "this host cannot boot a guest yet");
 }
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static bool run(int argc, char **argv, GError **error)
 {
-	if (!command_parse(self, NULL, &argc, &argv, error))
-		return false;
 	return argc ? lab_usage(error, "unexpected argument '%s'", argv[0]) :
 		      examine(error);
 }

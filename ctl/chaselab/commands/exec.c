@@ -145,16 +145,12 @@ static int execute(const char *const *words, GError **error)
 	return single_run(&single, words, error);
 }
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static bool run(int argc, char **argv, GError **error)
 {
 	int status;
 
-	if (!command_parse(self, options, &argc, &argv, error))
-		return false;
 	if (!argc)
 		return lab_usage(error, "there is no command to run");
-	argv[argc] = NULL;
 	status = execute((const char *const *)argv, error);
 	return status >= 0 && lab_exit(error, status);
 }
@@ -164,5 +160,6 @@ static const struct command command COMMAND_ENTRY = {
 	.operands = "-- COMMAND [ARGUMENT]...",
 	.summary = "Run a command in one guest, with the module loaded",
 	.example = "chaselab exec --vcpus 4 -- chasectl run lock -t 4",
+	.options = options,
 	.run = run,
 };

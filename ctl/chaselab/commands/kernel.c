@@ -6,19 +6,17 @@
 #include "image/kernel.h"
 #include "util/loop.h"
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static gboolean no_module;
+static const GOptionEntry options[] = { { "no-module", 0, 0, G_OPTION_ARG_NONE,
+					  &no_module, "Do not build kchase.ko",
+					  NULL },
+					{} };
+
+static bool run(int argc, char **argv, GError **error)
 {
-	gboolean no_module = FALSE;
-	const GOptionEntry options[] = { { "no-module", 0, 0, G_OPTION_ARG_NONE,
-					   &no_module, "Do not build kchase.ko",
-					   NULL },
-					 {} };
 	g_autoptr(kernel_t) kernel = NULL;
 	g_autoptr(GBytes) module = NULL;
 
-	if (!command_parse(self, options, &argc, &argv, error))
-		return false;
 	if (argc > 1)
 		return lab_usage(error, "name one kernel, or none");
 	loop_catch_signals();
@@ -36,5 +34,6 @@ static const struct command command COMMAND_ENTRY = {
 	.operands = "[KERNEL]",
 	.summary = "Fetch a guest kernel, build the module, print its tree",
 	.example = "chaselab kernel 6.12",
+	.options = options,
 	.run = run,
 };

@@ -3,21 +3,19 @@
 #include "output/compare.h"
 #include "results/merge.h"
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static char *output;
+static const GOptionEntry options[] = { { "output", 'o', 0,
+					  G_OPTION_ARG_FILENAME, &output,
+					  "The new results folder", "DIR" },
+					{} };
+
+static bool run(int argc, char **argv, GError **error)
 {
 	g_autoptr(GPtrArray) shards =
 		g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
 	g_autoptr(dataset_t) merged = NULL;
-	g_autofree char *output = NULL;
-	const GOptionEntry options[] = { { "output", 'o', 0,
-					   G_OPTION_ARG_FILENAME, &output,
-					   "The new results folder", "DIR" },
-					 {} };
 	int i;
 
-	if (!command_parse(self, options, &argc, &argv, error))
-		return false;
 	if (argc < 1 || !output || !*output)
 		return lab_usage(
 			error,
@@ -44,5 +42,6 @@ static const struct command command COMMAND_ENTRY = {
 	.operands = "DIR... -o DIR",
 	.summary = "join the shards of one experiment",
 	.example = "chaselab merge shard1 shard2 -o results",
+	.options = options,
 	.run = run,
 };

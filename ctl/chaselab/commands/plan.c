@@ -148,28 +148,26 @@ static void print_plan(const struct experiment *experiment,
 	print_summary(&plan, policy->expected->len);
 }
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static char *shard_text;
+static gboolean nested;
+static const GOptionEntry options[] = {
+	{ "nested", 0, 0, G_OPTION_ARG_NONE, &nested,
+	  "Plan for the nested host", NULL },
+	{ "shard", 0, 0, G_OPTION_ARG_STRING, &shard_text,
+	  "Plan only this share of the repeats", "I/N" },
+	{}
+};
+
+static bool run(int argc, char **argv, GError **error)
 {
-	g_autofree char *shard = NULL;
-	gboolean nested = FALSE;
-	const GOptionEntry options[] = {
-		{ "nested", 0, 0, G_OPTION_ARG_NONE, &nested,
-		  "Plan for the nested host", NULL },
-		{ "shard", 0, 0, G_OPTION_ARG_STRING, &shard,
-		  "Plan only this share of the repeats", "I/N" },
-		{}
-	};
 	g_autoptr(experiment_t) experiment = NULL;
 	g_autoptr(policy_t) policy = NULL;
 	struct shard share = SHARD_WHOLE;
 	struct site *site;
 
-	if (!command_parse(self, options, &argc, &argv, error))
-		return false;
 	if (argc != 1)
 		return lab_usage(error, "name one experiment file");
-	if (!shard || shard_parse(shard, &share, error))
+	if (!shard_text || shard_parse(shard_text, &share, error))
 		experiment = experiment_load(argv[0], error);
 	if (experiment)
 		policy = policy_fixed(experiment, share, error);
@@ -185,5 +183,6 @@ static const struct command command COMMAND_ENTRY = {
 	.operands = "FILE",
 	.summary = "Show an experiment's boots, host changes, time and memory",
 	.example = "chaselab plan ple.ini",
+	.options = options,
 	.run = run,
 };

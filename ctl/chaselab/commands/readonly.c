@@ -66,8 +66,7 @@ static void readonly_enter(void)
 		sizeof(opened));
 }
 
-static bool run(const struct command *self G_GNUC_UNUSED, int argc, char **argv,
-		GError **error)
+static bool run(int argc, char **argv, GError **error)
 {
 	if (argc < 2)
 		return lab_usage(error, "there is no program to run");

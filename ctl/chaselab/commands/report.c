@@ -55,19 +55,17 @@ static bool save(const char *path, const GString *page, GError **error)
 	return ok || lab_fail_errno(error, path);
 }
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static char *output;
+static const GOptionEntry options[] = { { "output", 'o', 0,
+					  G_OPTION_ARG_FILENAME, &output,
+					  "The page to write", "FILE.html" },
+					{} };
+
+static bool run(int argc, char **argv, GError **error)
 {
 	g_autoptr(GString) page = g_string_new(NULL);
-	g_autofree char *output = NULL;
-	const GOptionEntry options[] = { { "output", 'o', 0,
-					   G_OPTION_ARG_FILENAME, &output,
-					   "The page to write", "FILE.html" },
-					 {} };
 	int first;
 
-	if (!command_parse(self, options, &argc, &argv, error))
-		return false;
 	if (argc < 1 || !output || !*output)
 		return lab_usage(error,
 				 "name the results, and the page with -o");
@@ -87,5 +85,6 @@ static const struct command command COMMAND_ENTRY = {
 	.operands = "DIR... | FILE.csv | SWEEP.json... -o FILE.html",
 	.summary = "write results as one HTML page, with plots",
 	.example = "chaselab report results -o report.html",
+	.options = options,
 	.run = run,
 };

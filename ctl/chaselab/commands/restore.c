@@ -2,15 +2,12 @@
 #include "commands/command.h"
 #include "host/host.h"
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static bool run(int argc, char **argv, GError **error)
 {
 	g_autoptr(GPtrArray) undone = g_ptr_array_new_with_free_func(g_free);
 	unsigned int i;
 	bool ok;
 
-	if (!command_parse(self, NULL, &argc, &argv, error))
-		return false;
 	if (argc)
 		return lab_usage(error, "unexpected argument '%s'", argv[0]);
 	ok = host_recover(undone, error);

@@ -56,16 +56,13 @@ static bool parse_request(struct run_request *request, GError **error)
 	return !given.shard || shard_parse(given.shard, &request->shard, error);
 }
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
+static bool run(int argc, char **argv, GError **error)
 {
 	g_autoptr(experiment_t) experiment = NULL;
 	g_autoptr(policy_t) policy = NULL;
 	struct run_request request;
 	bool ok;
 
-	if (!command_parse(self, options, &argc, &argv, error))
-		return false;
 	if (argc != 1)
 		return lab_usage(error, "name one experiment file");
 	if (parse_request(&request, error))
@@ -89,5 +86,6 @@ static const struct command command COMMAND_ENTRY = {
 	.operands = "FILE -o DIR",
 	.summary = "Run an experiment, save its results and print its table",
 	.example = "chaselab run overcommit.ini -o results --nested",
+	.options = options,
 	.run = run,
 };

@@ -291,25 +291,21 @@ static bool find_run(pid_t *pid, bool wait, GError **error)
 	return false;
 }
 
-static bool run(const struct command *self, int argc, char **argv,
-		GError **error)
-{
-	gboolean wait = false;
-	int pid = 0;
-	const GOptionEntry options[] = {
-		{ "pid", 0, 0, G_OPTION_ARG_INT, &pid,
-		  "The chaselab run to watch, if there are several", "PID" },
-		{ "wait", 0, 0, G_OPTION_ARG_NONE, &wait,
-		  "Wait for a run to start", NULL },
-		{}
-	};
+static gboolean patient;
+static int chosen;
+static const GOptionEntry options[] = {
+	{ "pid", 0, 0, G_OPTION_ARG_INT, &chosen,
+	  "The chaselab run to watch, if there are several", "PID" },
+	{ "wait", 0, 0, G_OPTION_ARG_NONE, &patient, "Wait for a run to start",
+	  NULL },
+	{}
+};
 
-	if (!command_parse(self, options, &argc, &argv, error))
-		return false;
-	argv[argc] = NULL;
+static bool run(int argc G_GNUC_UNUSED, char **argv, GError **error)
+{
 	loop_catch_signals();
-	return find_run(&pid, wait, error) &&
-	       viewer_follow(pid, (const char *const *)argv, error);
+	return find_run(&chosen, patient, error) &&
+	       viewer_follow(chosen, (const char *const *)argv, error);
 }
 
 static const struct command command COMMAND_ENTRY = {
@@ -317,5 +313,6 @@ static const struct command command COMMAND_ENTRY = {
 	.operands = "[-- PERF-TOP-OPTION...]",
 	.summary = "Open perf kvm top on the guests of a running experiment",
 	.example = "sudo chaselab top -- --sort symbol",
+	.options = options,
 	.run = run,
 };

@@ -4,8 +4,7 @@
 #include "site/site.h"
 #include "util/loop.h"
 
-static bool run(const struct command *self G_GNUC_UNUSED, int argc, char **argv,
-		GError **error)
+static bool run(int argc, char **argv, GError **error)
 {
 	if (argc != 2)
 		return lab_usage(error, "there is no trial to run");
