@@ -89,7 +89,6 @@ static bool run(const char *data, size_t size)
 		    link.inbox->len <
 			    sizeof(struct frame_header) + FRAME_CHUNK_BYTES);
 	link_clear(&link);
-	lines_clear(&listener.lines);
 	return accepted;
 }
 

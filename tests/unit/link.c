@@ -162,7 +162,7 @@ static void a_console_flood_is_bounded_and_harmless(void **state G_GNUC_UNUSED)
 	}
 	assert_string_equal(console.trouble, "BUG: ?]0;title?? 2J");
 	assert_int_equal(console.saved_bytes, CONSOLE_MAX_BYTES);
-	assert_true(console.lines.line->len + console.tail->len +
+	assert_true(console.lines.length + console.tail->len +
 			    console.trouble_log->len <
 		    65536);
 	console_close(&console);

@@ -340,22 +340,15 @@ GArray *figures_measure(struct repeat *repeat, json_object *settings,
 	return figures;
 }
 
-static gboolean add_setting(void *name, void *value, void *settings)
-{
-	json_set_text(settings, name, value);
-	return FALSE;
-}
-
 GArray *figures_of_repeat(const char *dir, const struct trial *trial)
 {
 	const struct cell *cell = trial->cell;
-	g_autoptr(json_object) settings = json_object_new_object();
+	g_autoptr(json_object) settings = settings_save(&cell->settings);
 	struct repeat *repeat = repeat_read(dir, cell->case_index,
 					    cell->arm_index, trial->round);
 	struct profile_context context;
 	GArray *figures;
 
-	g_tree_foreach(cell->settings.values, add_setting, settings);
 	figures = figures_measure(repeat, settings, &context);
 	repeat_free(repeat);
 	return figures;

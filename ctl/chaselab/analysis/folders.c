@@ -37,17 +37,17 @@ static void pass_warnings(const struct place *place, json_object *source)
 static void note_guest(const struct place *place, json_object *guest)
 {
 	json_object *environment = json_get_object(guest, "stats.environment");
+	GTree *facts = place->group->facts;
 
-	facts_add(place->group->facts, "guest.kernel",
-		  json_get(guest, "kernel"));
-	facts_add(place->group->facts, "guest.kernel_digest",
+	facts_add(facts, "guest.kernel", json_get(guest, "kernel"));
+	facts_add(facts, "guest.kernel_digest",
 		  json_get(guest, "kernel_digest"));
-	facts_add(place->group->facts, "guest.command_digest",
+	facts_add(facts, "guest.command_digest",
 		  json_get(guest, "command_digest"));
 	if (environment) {
 		/* It is meant to differ from one repeat to the next. */
 		json_object_object_del(environment, "seed");
-		facts_add(place->group->facts, "guest", environment);
+		facts_add(facts, "guest", environment);
 	}
 	tails_add(place->group->tails, json_get(guest, "stats"));
 	pass_warnings(place, json_get(guest, "stats"));
@@ -269,8 +269,9 @@ static char *folder_label(const char *const *dirs, size_t count, size_t index)
 	return g_steal_pointer(&name);
 }
 
-struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
-				     GError **error)
+/* Several folders become arms, named after them. */
+static struct dataset *dataset_from_folders(const char *const *dirs,
+					    size_t count, GError **error)
 {
 	g_autoptr(dataset_t) dataset = dataset_new(NULL);
 	g_autoptr(GPtrArray) remarks = saved_warnings_new();

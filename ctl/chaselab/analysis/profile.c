@@ -203,7 +203,7 @@ GPtrArray *profile_rank(const struct row *row, enum tally tally)
 	GPtrArray *names = g_ptr_array_new();
 	GHashTableIter iter;
 	const struct group *group;
-	unsigned int i;
+	const struct ranked *entry;
 	void *name;
 
 	for_each_item(group, row->groups) {
@@ -218,9 +218,7 @@ GPtrArray *profile_rank(const struct row *row, enum tally tally)
 		}
 	}
 	g_array_sort(all, by_change);
-	for (i = 0; i < all->len; i++)
-		g_ptr_array_add(
-			names,
-			(char *)g_array_index(all, struct ranked, i).name);
+	for_each_element(entry, all)
+		g_ptr_array_add(names, (char *)entry->name);
 	return names;
 }

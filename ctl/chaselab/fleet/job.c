@@ -205,10 +205,7 @@ static json_object *stats_of(const struct member *member)
 
 static void release(struct member *member)
 {
-	struct follower *follower = member->work;
-
-	lines_clear(&follower->lines);
-	g_free(follower);
+	g_free(member->work);
 }
 
 const struct work job_work = {

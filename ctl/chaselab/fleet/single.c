@@ -14,12 +14,11 @@
 static bool add_copy(struct initramfs *image, const char *copy, GError **error)
 {
 	const char *colon = g_strrstr(copy, ":/");
-	g_autofree char *path = NULL;
-	g_autofree char *base = NULL;
+	g_autofree char *path = colon ? g_strndup(copy, colon - copy) :
+					g_strdup(copy);
+	g_autofree char *base = g_path_get_basename(path);
 	g_autofree char *name = NULL;
 
-	path = colon ? g_strndup(copy, colon - copy) : g_strdup(copy);
-	base = g_path_get_basename(path);
 	if (!colon)
 		name = g_canonicalize_filename(path, "/");
 	else if (g_str_has_suffix(colon, "/") &&

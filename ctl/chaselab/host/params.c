@@ -56,12 +56,10 @@ static GArray *resolve_all(const struct settings *settings)
 {
 	GArray *params = g_array_new(false, false, sizeof(struct param));
 	struct param param;
-	unsigned int i;
+	const struct host_setting *setting;
 
-	for (i = 0; i < settings->host->len; i++)
-		if (param_resolve(&g_array_index(settings->host,
-						 struct host_setting, i),
-				  &param))
+	for_each_element(setting, settings->host)
+		if (param_resolve(setting, &param))
 			g_array_append_val(params, param);
 	return params;
 }

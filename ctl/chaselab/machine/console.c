@@ -93,7 +93,6 @@ void console_close(struct console *console)
 {
 	if (console->fd >= 0)
 		close(console->fd);
-	lines_clear(&console->lines);
 	g_string_free(console->tail, TRUE);
 	g_string_free(console->trouble_log, TRUE);
 	g_free(console->trouble);

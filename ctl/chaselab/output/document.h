@@ -66,10 +66,7 @@ void document_to_mail(const GPtrArray *document, GString *out);
 void document_to_markdown(const GPtrArray *document, GString *out);
 void document_to_html(const GPtrArray *document, GString *out);
 
-/* Appends @text so that it stays text, in an element or an attribute. */
-void html_append_text(GString *out, const char *text);
-
-/* The same, between the markup @open and @close. */
+/* Appends @text between markup, so that it stays text, even in an attribute. */
 void html_element(GString *out, const char *open, const char *text,
 		  const char *close);
 

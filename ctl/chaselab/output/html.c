@@ -2,20 +2,13 @@
 #include "output/document.h"
 #include "util/text.h"
 
-void html_append_text(GString *out, const char *text)
+void html_element(GString *out, const char *open, const char *text,
+		  const char *close)
 {
 	g_autofree char *line = text_one_line(text);
 	g_autofree char *escaped = g_markup_escape_text(line, -1);
 
-	g_string_append(out, escaped);
-}
-
-void html_element(GString *out, const char *open, const char *text,
-		  const char *close)
-{
-	g_string_append(out, open);
-	html_append_text(out, text);
-	g_string_append(out, close);
+	g_string_append_printf(out, "%s%s%s", open, escaped, close);
 }
 
 static void write_cell(GString *out, const struct block *table,

@@ -188,7 +188,7 @@ void plot_y_axis(const struct plot *plot, const char *title)
 			 "start title", title);
 }
 
-const char *plot_colour(unsigned int series)
+static const char *plot_colour(unsigned int series)
 {
 	return colours[series % ARRAY_SIZE(colours)];
 }

@@ -58,9 +58,7 @@ void plot_y_axis(const struct plot *plot, const char *title);
 /* The grid lines of the x axis alone. */
 void plot_x_grid(const struct plot *plot);
 
-/* The colour of a series, and with it a pattern of dashes. */
-const char *plot_colour(unsigned int series);
-
+/* Each @series has a colour, and with it a pattern of dashes. */
 void plot_line_open(const struct plot *plot, unsigned int series);
 void plot_line_to(const struct plot *plot, struct pen *pen, double x, double y);
 void plot_line_close(const struct plot *plot);

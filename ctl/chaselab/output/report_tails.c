@@ -55,12 +55,10 @@ static void draw_curve(const struct plot *plot, const struct tail *tail,
 {
 	double total = total_of(tail), longer = total;
 	struct pen pen = {};
-	unsigned int i;
+	const struct tail_bucket *bucket;
 
 	plot_line_open(plot, arm);
-	for (i = 0; i < tail->buckets->len; i++) {
-		const struct tail_bucket *bucket = bucket_at(tail, i);
-
+	for_each_element(bucket, tail->buckets) {
 		plot_line_to(plot, &pen, bucket->low_ns, longer / total);
 		longer -= bucket->count;
 		plot_line_to(plot, &pen, bucket->high_ns, longer / total);

@@ -86,7 +86,7 @@ json_object *json_at(json_object *root, const char *path, size_t index)
 	return array ? json_object_array_get_idx(array, index) : NULL;
 }
 
-json_object *json_new_text(const char *text)
+static json_object *json_new_text(const char *text)
 {
 	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
 

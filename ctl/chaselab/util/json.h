@@ -74,8 +74,7 @@ static inline json_object *json_add_array(json_object *object, const char *key)
 
 json_object *json_append_object(json_object *array);
 
-/* New values: text made valid UTF-8, and a number in its shortest form. */
-json_object *json_new_text(const char *text);
+/* A new number, in its shortest form. */
 json_object *json_new_number(double number);
 
 /* Parses exactly one JSON object of @size bytes, or sets @error. */

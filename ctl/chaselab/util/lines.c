@@ -27,29 +27,17 @@ bool lines_is_name(const char *word)
 void lines_feed(struct line_splitter *splitter, const char *bytes, size_t size,
 		line_handler *handle, void *data)
 {
-	if (!splitter->line)
-		splitter->line = g_string_new(NULL);
-	while (size) {
-		GString *line = splitter->line;
-		const char *end = memchr(bytes, '\n', size);
-		size_t length = end ? (size_t)(end - bytes) : size;
-		size_t room = LINE_BYTES - line->len;
-
-		splitter->overlong |= length > room;
-		g_string_append_len(line, bytes, (gssize)MIN(length, room));
-		if (!end)
-			return;
-		handle(line->str, line->len, !splitter->overlong, data);
-		g_string_truncate(line, 0);
-		splitter->overlong = false;
-		bytes += length + 1;
-		size -= length + 1;
+	for (; size; size--, bytes++) {
+		if (*bytes == '\n') {
+			splitter->line[splitter->length] = '\0';
+			handle(splitter->line, splitter->length,
+			       !splitter->overlong, data);
+			splitter->length = 0;
+			splitter->overlong = false;
+		} else if (splitter->length < LINE_BYTES) {
+			splitter->line[splitter->length++] = *bytes;
+		} else {
+			splitter->overlong = true;
+		}
 	}
-}
-
-void lines_clear(struct line_splitter *splitter)
-{
-	if (splitter->line)
-		g_string_free(splitter->line, TRUE);
-	*splitter = (struct line_splitter){};
 }

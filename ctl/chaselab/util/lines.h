@@ -17,7 +17,8 @@ bool lines_is_name(const char *word);
 
 /* Cuts a stream into lines, in bounded memory. */
 struct line_splitter {
-	GString *line;
+	char line[LINE_BYTES + 1];
+	size_t length;
 	bool overlong;
 };
 
@@ -28,7 +29,5 @@ typedef void line_handler(const char *line, size_t size, bool whole,
 /* @splitter starts as all zero. */
 void lines_feed(struct line_splitter *splitter, const char *bytes, size_t size,
 		line_handler *handle, void *data);
-
-void lines_clear(struct line_splitter *splitter);
 
 #endif /* UTIL_LINES_H */
