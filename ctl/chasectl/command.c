@@ -5,7 +5,6 @@
 #include "chasectl/output/csv.h"
 #include "chasectl/output/json.h"
 #include "chasectl/output/terminal.h"
-#include "chasectl/output/warnings.h"
 
 #define DEFAULT_INTERVALS 5
 

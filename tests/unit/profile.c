@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "observe/kallsyms.h"
-#include "observe/profiler.h"
+#include "observe/observer.h"
 #include "observe/summary.h"
 #include "unit/support/scratch.h"
 #include "util/json.h"

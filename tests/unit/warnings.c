@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <glib.h>
 
-#include "chasectl/output/warnings.h"
+#include "chasectl/output/terminal.h"
 
 static void collect(const struct warning *warning, void *codes)
 {

@@ -12,7 +12,7 @@
 #include "chasectl/command.h"
 #include "chasectl/feed.h"
 #include "chasectl/output/figures.h"
-#include "chasectl/output/warnings.h"
+#include "chasectl/output/terminal.h"
 
 #define LARGE_PAGE_BYTES (2ULL << 20)
 

@@ -8,7 +8,7 @@
 
 #include "chasectl/await.h"
 #include "chasectl/command.h"
-#include "chasectl/output/warnings.h"
+#include "chasectl/output/terminal.h"
 #include "chasectl/sweep/sweep.h"
 #include "lib/jobargs.h"
 

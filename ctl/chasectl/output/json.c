@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "chasectl/output/json.h"
-#include "chasectl/output/warnings.h"
+#include "chasectl/output/terminal.h"
 #include "lib/status.h"
 
 /* To json-c a NULL is JSON's null, so a failed allocation would be a wrong value. */

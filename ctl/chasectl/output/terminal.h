@@ -16,4 +16,21 @@ void terminal_print_result(const struct kchase_result *result);
 /* Prints a bar that is @fraction of @width columns; never none for some. */
 void terminal_print_bar(double fraction, int width);
 
+/* What a reader must know before quoting a result. */
+
+/* Programs go by @code. @job is KCHASE_NONE if it is about the whole run. */
+struct warning {
+	const char *code;
+	u64 job;
+	char text[256];
+};
+
+typedef void warning_fn(const struct warning *warning, void *context);
+
+void warnings_list(const struct kchase_result *result, warning_fn *on_warning,
+		   void *context);
+
+/* Prints them on stderr. */
+void warnings_print(const struct kchase_result *result);
+
 #endif /* CHASECTL_OUTPUT_TERMINAL_H */

@@ -2,7 +2,7 @@
 #include <err.h>
 
 #include "chasectl/output/figures.h"
-#include "chasectl/output/warnings.h"
+#include "chasectl/output/terminal.h"
 #include "lib/human.h"
 
 struct sink {

@@ -2,7 +2,6 @@
 /* Fills a dataset from a CSV file of another tool's results. */
 #include <math.h>
 
-#include "analysis/decimal.h"
 #include "analysis/sheet.h"
 #include "analysis/sources.h"
 #include "util/error.h"

@@ -3,7 +3,6 @@
 
 #include "commands/command.h"
 #include "output/compare.h"
-#include "output/report.h"
 
 /* The first character of a regular file that is no blank, or EOF. */
 static int first_character(const char *path)

@@ -68,4 +68,14 @@ void knobs_describe(json_object *state);
 
 bool knobs_undo(const struct change *change, GError **error);
 
+/* PLE, halt_poll_ns or module.M.P, as the kernel knows it. */
+struct param {
+	char module[64];
+	const char *name;
+	const char *value;
+};
+
+/* False if @setting is not a module parameter. @param borrows from it. */
+bool param_resolve(const struct host_setting *setting, struct param *param);
+
 #endif /* HOST_KNOBS_H */

@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 
 #include "host/attribute.h"
+#include "host/knobs.h"
 #include "host/module.h"
-#include "host/params.h"
 #include "host/ple.h"
 #include "host/sysfs.h"
 #include "util/array.h"

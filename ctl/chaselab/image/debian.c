@@ -3,7 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "image/debian.h"
+#include "image/kernel.h"
 #include "util/error.h"
 #include "util/loop.h"
 #include "util/paths.h"

@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "image/debian.h"
 #include "image/kernel.h"
 #include "util/error.h"
 #include "util/file.h"

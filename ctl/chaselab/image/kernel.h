@@ -66,4 +66,20 @@ void kernel_free(struct kernel *kernel);
 typedef struct kernel kernel_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_t, kernel_free)
 
+/*
+ * Debian's kernels, unpacked in the cache and never installed. A name is an
+ * exact release; a series such as "6.12", for its cloud kernel, or "6.12-rt";
+ * or DEBIAN_ANY.
+ */
+#define DEBIAN_ANY "default"
+
+/* The newest release in the cache that @name fits, or NULL. */
+char *debian_cached(const char *name);
+
+/* The same, with a download if the cache has none. */
+char *debian_fetch(const char *name, GError **error);
+
+/* The folder that the packages of @release are unpacked in. */
+char *debian_root(const char *release);
+
 #endif /* IMAGE_KERNEL_H */

@@ -49,4 +49,13 @@ struct observer {
 	void (*end)(struct observer *self);
 };
 
+/*
+ * The observer that records a run with perf, and serves "chaselab top".
+ * Without @record it does nothing until a viewer turns up. With it, it tries
+ * perf now, and returns NULL with the remedy in @error if that fails.
+ */
+struct observer *profiler_new(bool record, GError **error);
+
+void profiler_free(struct observer *observer);
+
 #endif /* OBSERVE_OBSERVER_H */

@@ -4,7 +4,7 @@
 
 #include "observe/kallsyms.h"
 #include "observe/live.h"
-#include "observe/profiler.h"
+#include "observe/observer.h"
 #include "observe/summary.h"
 #include "results/warning.h"
 #include "util/error.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A whole comparison, in each form that compare offers. */
+/* A whole comparison, in each form that compare and report offer. */
 #ifndef OUTPUT_COMPARE_H
 #define OUTPUT_COMPARE_H
 
@@ -30,5 +30,12 @@ bool compare_paths(const char *const *paths, size_t count,
 
 /* Prints the failed repeats and the warnings on stderr. */
 void compare_warn(const struct dataset *dataset);
+
+/* One HTML page, with its pictures inline, that needs no script or network. */
+void report_dataset(GString *out, const struct dataset *dataset);
+
+/* @paths are files that "chasectl sweep --json" wrote. */
+bool report_sweeps(GString *out, const char *const *paths, size_t count,
+		   GError **error);
 
 #endif /* OUTPUT_COMPARE_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/compare.h"
 #include "output/document.h"
-#include "output/report.h"
 #include "output/report_parts.h"
 #include "output/sections.h"
 

@@ -9,7 +9,6 @@
 #include "host/describe.h"
 #include "host/knobs.h"
 #include "host/module.h"
-#include "host/params.h"
 #include "host/ple.h"
 #include "host/sysfs.h"
 #include "host/traits.h"

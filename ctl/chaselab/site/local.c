@@ -4,7 +4,7 @@
 
 #include "host/cpus.h"
 #include "host/traits.h"
-#include "observe/profiler.h"
+#include "observe/observer.h"
 #include "site/site.h"
 
 struct local {

@@ -2,7 +2,7 @@
 #include <elf.h>
 #include <stdlib.h>
 
-#include "host/params.h"
+#include "host/knobs.h"
 #include "host/ple.h"
 #include "host/traits.h"
 #include "machine/qemu.h"
