@@ -6,8 +6,6 @@
 #ifndef CHASECTL_CLIENT_H
 #define CHASECTL_CLIENT_H
 
-#include <stdbool.h>
-
 #include <netlink/attr.h>
 #include <netlink/genl/genl.h>
 

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <stdlib.h>
-
 #include <kchase/units.h>
 
 #include "chasectl/sweep/sweep.h"

@@ -3,7 +3,6 @@
 #include "analysis/facts.h"
 #include "analysis/figures.h"
 #include "analysis/sources.h"
-#include "analysis/tail.h"
 
 /* Facts that may differ without a difference to the result. */
 static bool is_harmless(const char *name)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab kernel: gets a guest kernel ready, without booting it. */
-#include <stdio.h>
-
 #include "commands/command.h"
 #include "image/kernel.h"
 #include "util/loop.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <gio/gio.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "commands/command.h"

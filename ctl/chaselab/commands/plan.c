@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab plan: what an experiment would do, and what this host lacks for it. */
-#include <stdio.h>
-
 #include "commands/command.h"
 #include "fleet/work.h"
 #include "lib/human.h"

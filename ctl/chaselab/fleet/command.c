@@ -3,9 +3,7 @@
  * A command in every guest. Its first run is measured. A guest that finishes
  * early runs it again, so that the slowest has competition to its end.
  */
-#include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "fleet/parse.h"

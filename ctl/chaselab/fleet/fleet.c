@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Commands for all guests at once, and what counts as their failure. */
-#include <string.h>
-
 #include "fleet/fleet.h"
 #include "util/loop.h"
 #include "util/process.h"

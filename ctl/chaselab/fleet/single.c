@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "fleet/single.h"
 #include "machine/accel.h"
 #include "machine/qemu.h"

@@ -4,9 +4,9 @@
 
 #include "host/module.h"
 #include "host/sysfs.h"
+#include "util/argv.h"
 #include "util/error.h"
 #include "util/file.h"
-#include "util/process.h"
 
 #define ID_OFFSET (sizeof(Elf64_Nhdr) + sizeof(ELF_NOTE_GNU))
 #define INSMOD	  "insmod "

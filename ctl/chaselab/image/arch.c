@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <elf.h>
-#include <string.h>
 #include <sys/utsname.h>
 
 #include "image/arch.h"

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <errno.h>
 #include <glib/gstdio.h>
-#include <string.h>
 
 #include "image/kernel.h"
 #include "util/error.h"

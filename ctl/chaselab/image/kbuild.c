@@ -3,7 +3,6 @@
  * Builds kchase.ko on demand. Even an idle kbuild takes a second, and far
  * longer in the nested host, so a stamp records what the module was built from.
  */
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -2,7 +2,6 @@
 /* Packs programs: those that every guest has, and the user's. */
 #include <elf.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "image/initramfs.h"
 #include "util/error.h"

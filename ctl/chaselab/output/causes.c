@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Tables with a row for each case and arm, which explain the headline. */
-#include <math.h>
-
 #include <kchase/spec.h>
 
 #include "analysis/figures.h"

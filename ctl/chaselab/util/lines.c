@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <string.h>
-
 #include "util/lines.h"
 
 bool lines_next(FILE *in, char line[LINE_BYTES])

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <signal.h>
-#include <string.h>
 #include <time.h>
 
 #include "util/error.h"

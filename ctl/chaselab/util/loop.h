@@ -7,7 +7,6 @@
 #define UTIL_LOOP_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 #include <kchase/base.h>
 

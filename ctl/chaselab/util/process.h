@@ -5,7 +5,6 @@
 
 #include <glib.h>
 #include <sched.h>
-#include <stdbool.h>
 
 #include <kchase/base.h>
 

@@ -4,7 +4,6 @@
 #define UTIL_TEXT_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 /*
  * A copy of @size bytes that is safe on a terminal: all but printable ASCII,
