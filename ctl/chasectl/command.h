@@ -16,42 +16,26 @@ enum command_flags {
 	TAKES_JOBS = 16,
 };
 
-/**
- * struct invocation - a command line
- * @json: --json was given; likewise @csv and @follow
- * @csv: see @json
- * @follow: see @json
- * @argc: the number of other words
- * @argv: those words; argv[-1] is the command's name
- * @client: open already, unless the command TAKES_OPERANDS; main() closes it
- */
+/* A command line. */
 struct invocation {
-	bool json;
+	bool json; /* --json was given, and so on */
 	bool csv;
 	bool follow;
-	int argc;
-	char **argv;
+	int argc; /* the number of other words */
+	char **argv; /* those words; argv[-1] is the command's name */
+	/* Open, unless TAKES_OPERANDS; main() closes it. */
 	struct client client;
 };
 
-/**
- * struct command - a chasectl command
- * @name: what the user types
- * @run: returns an exit status
- * @flags: of enum command_flags
- * @operands: for the usage line
- * @summary: one line
- * @details: more lines for --help, or NULL
- * @example: what follows "chasectl" in one
- */
+/* A chasectl command. */
 struct command {
-	const char *name;
-	int (*run)(struct invocation *call);
-	unsigned int flags;
-	const char *operands;
-	const char *summary;
-	const char *details;
-	const char *example;
+	const char *name; /* what the user types */
+	int (*run)(struct invocation *call); /* returns an exit status */
+	unsigned int flags; /* of enum command_flags */
+	const char *operands; /* for the usage line */
+	const char *summary; /* one line */
+	const char *details; /* more lines for --help, or NULL */
+	const char *example; /* what follows "chasectl" in one */
 };
 
 /* commands/control.c */

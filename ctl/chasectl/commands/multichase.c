@@ -16,30 +16,18 @@
 
 #define LARGE_PAGE_BYTES (2ULL << 20)
 
-/**
- * struct session - the flags that are not knobs, and the intervals so far
- * @average: -a
- * @verbose: -v
- * @timed: -N
- * @timestamps: -y
- * @threads: of the job
- * @interval_ns: a shorter last interval is left out
- * @ops: of the interval that is being read
- * @intervals: read so far
- * @sum_ns: of their times per load
- * @best_ns: the least of those
- */
+/* The flags that are not knobs, and the intervals so far. */
 struct session {
-	bool average;
-	bool verbose;
-	bool timed;
-	bool timestamps;
-	u64 threads;
-	u64 interval_ns;
-	u64 ops;
-	u64 intervals;
-	double sum_ns;
-	double best_ns;
+	bool average; /* -a */
+	bool verbose; /* -v */
+	bool timed; /* -N */
+	bool timestamps; /* -y */
+	u64 threads; /* of the job */
+	u64 interval_ns; /* a shorter last interval is left out */
+	u64 ops; /* of the interval that is being read */
+	u64 intervals; /* read so far */
+	double sum_ns; /* of their times per load */
+	double best_ns; /* the least of those */
 };
 
 static int set(struct kchase_settings *settings, const char *name,

@@ -16,26 +16,16 @@ struct sweep_cache {
 	u64 size_bytes;
 };
 
-/**
- * struct sweep - the plan, and the results so far
- * @job: whose knob is swept, or SWEEP_RUN_OPTION
- * @knob: that knob
- * @nr_values: to be tried
- * @values: each as text
- * @nr_results: of the first values
- * @results: see @nr_results
- * @nr_caches: data caches of the measuring CPU, known for a sweep of sizes
- * @caches: smallest first
- */
+/* The plan, and the results so far. */
 struct sweep {
-	u32 job;
-	const struct kchase_knob *knob;
-	u32 nr_values;
-	char *values[SWEEP_MAX_POINTS];
-	u32 nr_results;
+	u32 job; /* whose knob is swept, or SWEEP_RUN_OPTION */
+	const struct kchase_knob *knob; /* that knob */
+	u32 nr_values; /* to be tried */
+	char *values[SWEEP_MAX_POINTS]; /* each as text */
+	u32 nr_results; /* of the first values */
 	struct kchase_result *results[SWEEP_MAX_POINTS];
-	u32 nr_caches;
-	struct sweep_cache caches[SWEEP_MAX_CACHES];
+	u32 nr_caches; /* data caches of the measuring CPU, for sizes only */
+	struct sweep_cache caches[SWEEP_MAX_CACHES]; /* smallest first */
 };
 
 /* The settings that hold the swept knob. */

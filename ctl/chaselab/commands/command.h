@@ -5,21 +5,14 @@
 
 #include "util/error.h"
 
-/**
- * struct command - a chaselab subcommand
- * @name: what the user types
- * @operands: what follows the options in the usage line
- * @summary: one line for the list of commands; NULL hides an internal one
- * @example: a whole command line, for --help
- * @options: or NULL
- * @run: gets the operands; an internal one gets every word, its name first
- */
+/* A chaselab subcommand. */
 struct command {
-	const char *name;
-	const char *operands;
-	const char *summary;
-	const char *example;
-	const GOptionEntry *options;
+	const char *name; /* what the user types */
+	const char *operands; /* what follows the options in the usage line */
+	const char *summary; /* one line; NULL hides an internal command */
+	const char *example; /* a whole command line, for --help */
+	const GOptionEntry *options; /* or NULL */
+	/* Gets the operands; an internal one gets every word, its name first. */
 	bool (*run)(int argc, char **argv, GError **error);
 };
 

@@ -29,22 +29,14 @@
 /* perf's 4000 samples a second would take all of an emulated CPU. */
 #define NESTED_FREQUENCY_HZ "199"
 
-/**
- * struct visit - one connection, which lasts for at most one window
- * @run: the run's process
- * @socket: the connection, unbuffered, so that it can be polled
- * @mount: a folder in the form of perf's --guestmount, or NULL
- * @made: what has been made in it, in order
- * @again: the window has closed, and another may follow
- * @timer: the guests were sampled without a PMU
- */
+/* One connection, which lasts for at most one window. */
 struct visit {
-	pid_t run;
-	FILE *socket;
-	char *mount;
-	GPtrArray *made;
-	bool again;
-	bool timer;
+	pid_t run; /* the run's process */
+	FILE *socket; /* unbuffered, so that it can be polled */
+	char *mount; /* a folder in the form of perf's --guestmount, or NULL */
+	GPtrArray *made; /* what has been made in it, in order */
+	bool again; /* the window has closed, and another may follow */
+	bool timer; /* the guests were sampled without a PMU */
 };
 
 /* Copies @from up to an empty line. Both perf and the terminal see the text. */

@@ -22,28 +22,17 @@ struct cell {
 	struct settings settings;
 };
 
-/**
- * struct experiment - a checked experiment file
- * @path: the file, as the user named it
- * @name: its base name without the extension
- * @text: its contents, as UTF-8
- * @cases: the names of the cases; a file with none has one, "default"
- * @arms: the names of the arms, likewise; the first is the baseline
- * @case_count: at least 1
- * @arm_count: at least 1
- * @cell_count: their product
- * @cells: case by case, and within a case arm by arm
- */
+/* A checked experiment file. */
 struct experiment {
-	char *path;
-	char *name;
-	char *text;
-	char **cases;
-	char **arms;
-	unsigned int case_count;
-	unsigned int arm_count;
-	unsigned int cell_count;
-	struct cell *cells;
+	char *path; /* the file, as the user named it */
+	char *name; /* its base name without the extension */
+	char *text; /* its contents, as UTF-8 */
+	char **cases; /* their names; a file with none has one, "default" */
+	char **arms; /* likewise; the first is the baseline */
+	unsigned int case_count; /* at least 1 */
+	unsigned int arm_count; /* at least 1 */
+	unsigned int cell_count; /* their product */
+	struct cell *cells; /* case by case, and within a case arm by arm */
 };
 
 /*

@@ -13,18 +13,13 @@ struct shard {
 
 #define SHARD_WHOLE ((struct shard){ 1, 1 })
 
-/**
- * struct trial - one boot of the fleet
- * @cell: its case, arm and settings
- * @round: which of the cell's repeats, from 0
- * @order: its place in the whole experiment, from 0, whatever the shard
- * @seed: for the guests; the arms of one round share it
- */
+/* One boot of the fleet. */
 struct trial {
-	const struct cell *cell;
-	unsigned int round;
+	const struct cell *cell; /* its case, arm and settings */
+	unsigned int round; /* which of the cell's repeats, from 0 */
+	/* In the whole experiment, from 0, whatever the shard. */
 	unsigned int order;
-	u32 seed;
+	u32 seed; /* for the guests; the arms of one round share it */
 };
 
 /* Reads "I/N". A mistake is a usage error. */

@@ -17,61 +17,35 @@
 
 struct fleet;
 
-/**
- * struct member - one guest
- * @fleet: its fleet
- * @index: its place in it
- * @machine: its machine, or NULL before its boot
- * @record: what is saved of it
- * @task: its part in fleet_start()
- * @output: the stdout of that task
- * @errors: the end of its stderr
- * @work: what its kind of work keeps, or NULL
- * @boot_deadline_ns: while it boots, when to give up; otherwise 0
- */
+/* One guest. */
 struct member {
 	struct fleet *fleet;
-	unsigned int index;
-	struct machine *machine;
-	struct guest_record record;
-	struct task task;
-	GString *output;
-	GString *errors;
-	void *work;
-	u64 boot_deadline_ns;
+	unsigned int index; /* its place in the fleet */
+	struct machine *machine; /* NULL before its boot */
+	struct guest_record record; /* what is saved of it */
+	struct task task; /* its part in fleet_start() */
+	GString *output; /* the stdout of that task */
+	GString *errors; /* the end of its stderr */
+	void *work; /* what its kind of work keeps, or NULL */
+	u64 boot_deadline_ns; /* 0 unless it is booting */
 };
 
-/**
- * struct fleet - the guests; fill in the first part, and call fleet_init()
- * @settings: the case and arm
- * @image: what they boot from
- * @kvm: they are not emulated
- * @groups: their cgroups
- * @writer: where their samples, consoles and output go
- * @seed: the first guest's; each next guest has one more
- * @grace_ns: how late a guest may be before it counts as hung
- * @count: their number
- * @members: the guests
- * @phase: what is going on, for the progress bar and for messages
- * @failure: the first guest's failure, printable; or NULL
- * @error: the first failure of the host's, or NULL
- * @warnings: for warning_add()
- */
+/* The guests; fill in the first part, and call fleet_init(). */
 struct fleet {
-	const struct settings *settings;
-	const struct guest_image *image;
-	bool kvm;
+	const struct settings *settings; /* the case and arm */
+	const struct guest_image *image; /* what they boot from */
+	bool kvm; /* they are not emulated */
 	struct cgroups *groups;
-	struct repeat_writer *writer;
-	u32 seed;
-	u64 grace_ns;
-	unsigned int count;
+	struct repeat_writer *writer; /* for samples, consoles and output */
+	u32 seed; /* the first guest's; each next guest has one more */
+	u64 grace_ns; /* how late a guest may be before it counts as hung */
+	unsigned int count; /* of guests */
 
 	struct member *members;
-	const char *phase;
-	char *failure;
-	GError *error;
-	json_object *warnings;
+	const char *phase; /* for the progress bar, and for messages */
+	char *failure; /* the first guest's failure, printable; or NULL */
+	GError *error; /* the first failure of the host's, or NULL */
+	json_object *warnings; /* for warning_add() */
 };
 
 #define kchase_for_each_member(member, fleet) \

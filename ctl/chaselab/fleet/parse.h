@@ -11,18 +11,12 @@
 #define STATS_MAX_VALUES     200000
 #define STATS_MAX_CONTAINERS 20000
 
-/**
- * struct sample_stream - one guest's samples so far; it starts as zero
- * @intervals: how many the window has, which the caller sets
- * @interval: the last sample's
- * @in_interval: the samples that it has had
- * @ops: their sum, over all intervals
- */
+/* One guest's samples so far; it starts as zero. */
 struct sample_stream {
-	u64 intervals;
-	u64 interval;
-	u64 in_interval;
-	u64 ops;
+	u64 intervals; /* how many the window has, which the caller sets */
+	u64 interval; /* the last sample's */
+	u64 in_interval; /* the samples that it has had */
+	u64 ops; /* their sum, over all intervals */
 };
 
 /*

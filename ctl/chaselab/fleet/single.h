@@ -5,28 +5,18 @@
 
 #include "machine/machine.h"
 
-/**
- * struct single - the guest, and what to do in it
- * @config: the machine; the kernel, the image and KVM are filled in
- * @kernel: as for kernel_find()
- * @programs: host programs to pack, or NULL
- * @copies: files and folders to pack, each PATH or PATH:DEST; or NULL
- * @pidfile: gets QEMU's process id once the guest is up, or NULL
- * @timeout_ns: from the start of the boot; U64_MAX for none
- * @load: load kchase.ko before the command
- * @strict: fail if the guest's kernel reports trouble
- * @dry_run: only print QEMU's command line
- */
+/* The guest, and what to do in it. */
 struct single {
-	struct machine_config config;
-	const char *kernel;
-	const char *const *programs;
+	struct machine_config config; /* less the kernel, the image and KVM */
+	const char *kernel; /* as for kernel_find() */
+	const char *const *programs; /* host programs to pack, or NULL */
+	/* To pack, each PATH or PATH:DEST; or NULL. */
 	const char *const *copies;
-	const char *pidfile;
-	u64 timeout_ns;
-	bool load;
-	bool strict;
-	bool dry_run;
+	const char *pidfile; /* gets QEMU's pid once the guest is up, or NULL */
+	u64 timeout_ns; /* from the start of the boot; U64_MAX for none */
+	bool load; /* load kchase.ko before the command */
+	bool strict; /* fail if the guest's kernel reports trouble */
+	bool dry_run; /* only print QEMU's command line */
 };
 
 /* Returns the exit status of @command, or -1 with @error set. */

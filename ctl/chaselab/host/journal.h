@@ -16,15 +16,11 @@
 
 struct journal;
 
-/**
- * struct change - one change, which may or may not have been made yet
- * @kind: selects the way to undo it
- * @name: the file, module or device that it concerns
- * @original: what to go back to, in the kind's own form; may be empty
- */
+/* One change, which may or may not have been made yet. */
 struct change {
-	const char *kind;
-	const char *name;
+	const char *kind; /* selects the way to undo it */
+	const char *name; /* the file, module or device that it concerns */
+	/* To go back to, in the kind's form; may be empty. */
 	const char *original;
 };
 

@@ -6,22 +6,14 @@
 #include "experiment/settings.h"
 #include "host/journal.h"
 
-/**
- * struct knob_use - one setting, on its way through a row
- * @name: as in the experiment file
- * @value: likewise
- * @settings: all of its case and arm
- * @journal: gets each change before it is made; set from apply() on
- * @warnings: for warning_add(); set from apply() on
- * @target: apply() may leave a new string here for read_back()
- */
+/* One setting, on its way through a row. */
 struct knob_use {
-	const char *name;
-	const char *value;
-	const struct settings *settings;
-	struct journal *journal;
-	json_object *warnings;
-	char *target;
+	const char *name; /* as in the experiment file */
+	const char *value; /* likewise */
+	const struct settings *settings; /* all of its case and arm */
+	struct journal *journal; /* gets each change first; from apply() on */
+	json_object *warnings; /* for warning_add(); from apply() on */
+	char *target; /* apply() may leave a new string here for read_back() */
 };
 
 /**

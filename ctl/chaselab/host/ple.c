@@ -5,22 +5,14 @@
 #include "host/sysfs.h"
 #include "util/error.h"
 
-/**
- * struct vendor - one vendor's pause-loop exiting
- * @module: its KVM module
- * @prefix: what its parameters' names start with
- * @feature: its name, for messages
- * @advice: what to set on such a host
- * @cpu_flags: what /proc/cpuinfo shows if the CPU has all that KVM needs
- * @switches: the parameters that turn it off by being 0
- */
+/* One vendor's pause-loop exiting. */
 static const struct vendor {
-	const char *module;
-	const char *prefix;
-	const char *feature;
-	const char *advice;
-	const char *cpu_flags[3];
-	const char *switches[3];
+	const char *module; /* its KVM module */
+	const char *prefix; /* what its parameters' names start with */
+	const char *feature; /* its name, for messages */
+	const char *advice; /* what to set on such a host */
+	const char *cpu_flags[3]; /* in /proc/cpuinfo; KVM needs them all */
+	const char *switches[3]; /* parameters that turn it off by being 0 */
 } vendors[] = {
 	{
 		.module = "kvm_intel",

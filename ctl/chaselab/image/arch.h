@@ -11,30 +11,19 @@
  */
 #define ARCH_X86_EMULATED_CPU "max,erms=off,fsrm=off"
 
-/**
- * struct arch - an architecture
- * @name: as uname -m has it
- * @config: the option that marks a kernel as this architecture's
- * @kbuild: kbuild's ARCH
- * @cross_compile: the prefix of Debian's cross compiler
- * @image: the bootable image, within a build tree
- * @qemu: the emulator
- * @machine: a small machine with virtio-mmio
- * @emulated_cpu: the CPU model without KVM
- * @append: the console, and a reset that ends QEMU
- * @elf_machine: e_machine of its programs
- */
+/* An architecture. */
 struct arch {
-	const char *name;
+	const char *name; /* as uname -m has it */
+	/* The option that marks a kernel as this architecture's. */
 	const char *config;
-	const char *kbuild;
-	const char *cross_compile;
-	const char *image;
-	const char *qemu;
-	const char *machine;
-	const char *emulated_cpu;
-	const char *append;
-	unsigned int elf_machine;
+	const char *kbuild; /* kbuild's ARCH */
+	const char *cross_compile; /* the prefix of Debian's cross compiler */
+	const char *image; /* the bootable image, within a build tree */
+	const char *qemu; /* the emulator */
+	const char *machine; /* a small machine with virtio-mmio */
+	const char *emulated_cpu; /* the CPU model without KVM */
+	const char *append; /* the console, and a reset that ends QEMU */
+	unsigned int elf_machine; /* e_machine of its programs */
 };
 
 /* The architecture of a kernel with the .config text @config, or NULL. */

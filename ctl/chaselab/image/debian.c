@@ -22,14 +22,10 @@
 /* In the cache: the release that was the default of a suite without that. */
 #define DEFAULT_NOTE "default-kernel"
 
-/**
- * struct download - one attempt at a kernel
- * @dir: a scratch folder in the cache
- * @own_lists: use package lists of our own, which need no root to update
- */
+/* One attempt at a kernel. */
 struct download {
-	const char *dir;
-	bool own_lists;
+	const char *dir; /* a scratch folder in the cache */
+	bool own_lists; /* our own package lists need no root to update */
 };
 
 static bool is_series(const char *name)

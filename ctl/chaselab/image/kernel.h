@@ -8,28 +8,17 @@
 
 #include "image/arch.h"
 
-/**
- * struct kernel - a bootable kernel
- * @release: its uname -r
- * @arch: its architecture
- * @hz: its ticks in a second, or 0
- * @image: the file that QEMU boots
- * @image_bytes: its size when it was found
- * @image_time: when it had last been written then
- * @build_dir: the tree that modules are built against
- * @modules_dir: the folder of modules.order, and of the files that it lists
- * @follows_host: nobody named it; it was chosen because the host runs it
- */
+/* A bootable kernel. */
 struct kernel {
-	char *release;
+	char *release; /* its uname -r */
 	const struct arch *arch;
-	unsigned int hz;
-	char *image;
-	off_t image_bytes;
-	struct timespec image_time;
-	char *build_dir;
-	char *modules_dir;
-	bool follows_host;
+	unsigned int hz; /* its ticks in a second, or 0 */
+	char *image; /* the file that QEMU boots */
+	off_t image_bytes; /* its size when it was found */
+	struct timespec image_time; /* its mtime then */
+	char *build_dir; /* the tree that modules are built against */
+	char *modules_dir; /* holds modules.order, and the files it lists */
+	bool follows_host; /* nobody named it; the host runs it */
 };
 
 /**

@@ -15,13 +15,10 @@ static const char passwd[] = "root:x:0:0::/root:/bin/sh\n"
 			     "nobody:x:65534:65534::/:/bin/sh\n";
 static const char group[] = "root:x:0:\nnogroup:x:65534:\n";
 
-/**
- * struct program_kind - what a program needs in order to start
- * @machine: its e_machine, or 0 for a script
- * @interpreter: the dynamic loader, or what follows "#!"; NULL if static
- */
+/* What a program needs in order to start. */
 struct program_kind {
-	unsigned int machine;
+	unsigned int machine; /* its e_machine, or 0 for a script */
+	/* The loader, or what follows "#!"; NULL if static. */
 	char *interpreter;
 };
 

@@ -14,18 +14,12 @@
 
 struct monitor;
 
-/**
- * struct monitor_guest - a guest as the host sees it
- * @pid: its QEMU
- * @vcpu_tids: the vCPU threads
- * @vcpus: their number
- * @cgroup_dir: its cgroup's folder, or NULL
- */
+/* A guest as the host sees it. */
 struct monitor_guest {
-	pid_t pid;
-	const pid_t *vcpu_tids;
-	unsigned int vcpus;
-	const char *cgroup_dir;
+	pid_t pid; /* its QEMU */
+	const pid_t *vcpu_tids; /* the vCPU threads */
+	unsigned int vcpus; /* their number */
+	const char *cgroup_dir; /* its cgroup's folder, or NULL */
 };
 
 typedef void monitor_sink(const struct host_sample *sample, void *data);

@@ -170,31 +170,19 @@ static json_object *recorder_finish(struct recorder *recorder,
 	return summary_new(tally, &recorder->facts);
 }
 
-/**
- * struct profiler - for the whole run, and from @guests on for one repeat
- * @observer: first, so that the hooks can find the rest
- * @record: --profile was given
- * @plan: the events that perf can use
- * @listener: the run's socket, or -1
- * @guests: the repeat's
- * @symbols: theirs, once someone has wanted them
- * @recorder: perf, with --profile
- * @viewer: a connected top, or -1
- * @source: waits for a viewer, for its symbols, or for it to leave
- * @viewed: there has been one
- */
+/* For the whole run, and from @guests on for one repeat. */
 struct profiler {
-	struct observer observer;
-	bool record;
-	struct perf_plan plan;
-	int listener;
+	struct observer observer; /* first, so that the hooks find the rest */
+	bool record; /* --profile was given */
+	struct perf_plan plan; /* the events that perf can use */
+	int listener; /* the run's socket, or -1 */
 
-	const struct observed *guests;
-	struct kallsyms *symbols;
-	struct recorder *recorder;
-	int viewer;
-	guint source;
-	bool viewed;
+	const struct observed *guests; /* the repeat's */
+	struct kallsyms *symbols; /* theirs, once someone has wanted them */
+	struct recorder *recorder; /* perf, with --profile */
+	int viewer; /* a connected top, or -1 */
+	guint source; /* waits for a viewer, for its symbols, or for it to go */
+	bool viewed; /* there has been one */
 };
 
 static struct profiler *profiler_of(struct observer *observer)

@@ -11,17 +11,12 @@
 
 #include <kchase/base.h>
 
-/**
- * struct hit - an address that was sampled
- * @address: in the guest's kernel
- * @samples: how often
- * @start: the address of its symbol
- * @symbol: NULL, "NAME", or "NAME\tMODULE"; a reference-counted string
- */
+/* An address that was sampled. */
 struct hit {
-	u64 address;
-	u64 samples;
-	u64 start;
+	u64 address; /* in the guest's kernel */
+	u64 samples; /* how often */
+	u64 start; /* the address of its symbol */
+	/* NULL, "NAME", or "NAME\tMODULE"; a reference-counted string. */
 	char *symbol;
 };
 

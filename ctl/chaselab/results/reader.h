@@ -6,26 +6,16 @@
 #include "results/format.h"
 #include "results/index.h"
 
-/**
- * struct repeat - a finished repeat
- * @folder: its path
- * @case_index: its row
- * @arm_index: its column
- * @index: which of the cell's repeats
- * @guests: the size of the fleet
- * @failure: why it failed, or why it cannot be read; NULL if it is good
- * @stalled: left for the analysis to set, if any guest stalled
- * @record: repeat.json, or NULL if that cannot be read
- */
+/* A finished repeat. */
 struct repeat {
-	char *folder;
-	unsigned int case_index;
-	unsigned int arm_index;
-	unsigned int index;
-	unsigned int guests;
-	char *failure;
-	bool stalled;
-	json_object *record;
+	char *folder; /* its path */
+	unsigned int case_index; /* its row */
+	unsigned int arm_index; /* its column */
+	unsigned int index; /* which of the cell's repeats */
+	unsigned int guests; /* the size of the fleet */
+	char *failure; /* why it failed, or cannot be read; NULL if good */
+	bool stalled; /* left for the analysis to set, if any guest stalled */
+	json_object *record; /* repeat.json, or NULL if that cannot be read */
 };
 
 /* @repeats holds struct repeat, ordered by case, arm and index. */

@@ -55,30 +55,18 @@ struct guest_record {
 	json_object *counters;
 };
 
-/**
- * struct repeat_outcome - how a repeat ended
- * @failure: NULL, or the cause: "guest 3 was killed by the OOM killer"
- * @guests: the size of the fleet
- * @emulated: the guests ran without KVM
- * @nested: they ran inside the nested host
- * @profiled: perf was recording
- * @window_start_ns: the host's CLOCK_MONOTONIC at the window's start, or 0
- * @window_end_ns: the same at its end
- * @host: the host's hardware, kernel and settings
- * @counters: the host's counters for the whole fleet over the window, or NULL
- * @warnings: NULL, or an array from warning_add()
- */
+/* How a repeat ended. */
 struct repeat_outcome {
-	const char *failure;
-	unsigned int guests;
-	bool emulated;
-	bool nested;
-	bool profiled;
-	u64 window_start_ns;
-	u64 window_end_ns;
-	json_object *host;
-	json_object *counters;
-	json_object *warnings;
+	const char *failure; /* NULL, or the cause: "guest 3 died while..." */
+	unsigned int guests; /* the size of the fleet */
+	bool emulated; /* the guests ran without KVM */
+	bool nested; /* they ran inside the nested host */
+	bool profiled; /* perf was recording */
+	u64 window_start_ns; /* on the host's CLOCK_MONOTONIC, or 0 */
+	u64 window_end_ns; /* the same at its end */
+	json_object *host; /* the host's hardware, kernel and settings */
+	json_object *counters; /* the host's, for the fleet's window; or NULL */
+	json_object *warnings; /* NULL, or an array from warning_add() */
 };
 
 /**

@@ -10,26 +10,16 @@
 
 #include "util/argv.h"
 
-/**
- * struct process_options - how to start a program; all zero is fine
- * @dir: its working folder, or NULL
- * @env: its environment, or NULL for ours
- * @output_fd: its stdout and stderr, or 0 for /dev/null
- * @fds: descriptors that it gets as 3, 4 and so on
- * @fd_count: their number
- * @cgroup_dir: a cgroup to start in, or NULL
- * @cpus: the CPUs that it may use, or NULL
- * @despite_signals: process_run() goes on waiting after a signal
- */
+/* How to start a program; all zero is fine. */
 struct process_options {
-	const char *dir;
-	char **env;
-	int output_fd;
-	const int *fds;
-	unsigned int fd_count;
-	const char *cgroup_dir;
-	const cpu_set_t *cpus;
-	bool despite_signals;
+	const char *dir; /* its working folder, or NULL */
+	char **env; /* its environment, or NULL for ours */
+	int output_fd; /* its stdout and stderr, or 0 for /dev/null */
+	const int *fds; /* descriptors that it gets as 3, 4 and so on */
+	unsigned int fd_count; /* their number */
+	const char *cgroup_dir; /* a cgroup to start in, or NULL */
+	const cpu_set_t *cpus; /* the CPUs that it may use, or NULL */
+	bool despite_signals; /* process_run() waits on after a signal */
 };
 
 /*
