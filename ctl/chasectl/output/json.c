@@ -180,16 +180,13 @@ static void add_matrix(struct json_object *object,
 
 		json_append(cpus, json_object_new_uint64(threads[a].cpu));
 		for (b = 0; b < count; b++) {
-			struct json_object *pair =
-				a == b ?
-					NULL :
-					json_object_array_get_idx(
-						pairs,
-						kchase_pair_index(a, b, count));
+			struct json_object *ns = NULL, *pair = NULL;
 
-			check(!json_object_array_add(
-				row, json_object_get(json_object_object_get(
-					     pair, "mean_ns"))));
+			if (a != b)
+				pair = json_object_array_get_idx(
+					pairs, kchase_pair_index(a, b, count));
+			json_object_object_get_ex(pair, "mean_ns", &ns);
+			check(!json_object_array_add(row, json_object_get(ns)));
 		}
 	}
 }

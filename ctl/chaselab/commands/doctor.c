@@ -39,11 +39,13 @@ static void print_remedy(const char *message)
 	putchar('\n');
 }
 
-static bool examine(GError **error)
+static bool run(int argc, char **argv, GError **error)
 {
 	const struct check *check;
 	bool usable = true;
 
+	if (argc)
+		return lab_usage(error, "unexpected argument '%s'", argv[0]);
 	print_host();
 	for (check = preflight_checks; check->name; check++) {
 		g_autoptr(GError) cause = NULL;
@@ -58,12 +60,6 @@ static bool examine(GError **error)
 		fflush(stdout);
 	}
 	return usable || lab_fail(error, "this host cannot boot a guest yet");
-}
-
-static bool run(int argc, char **argv, GError **error)
-{
-	return argc ? lab_usage(error, "unexpected argument '%s'", argv[0]) :
-		      examine(error);
 }
 
 static const struct command command COMMAND_ENTRY = {

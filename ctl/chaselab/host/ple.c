@@ -43,17 +43,6 @@ const char *ple_module_of(const char *name)
 	return NULL;
 }
 
-static const struct vendor *host_vendor(void)
-{
-	const char *module = module_kvm_vendor();
-	size_t i;
-
-	for (i = 0; i < G_N_ELEMENTS(vendors); i++)
-		if (!g_strcmp0(module, vendors[i].module))
-			return &vendors[i];
-	return NULL;
-}
-
 static bool cpu_has(const char *flag)
 {
 	g_autofree char *cpuinfo = sysfs_read("/proc/cpuinfo");
@@ -67,9 +56,14 @@ static bool cpu_has(const char *flag)
 /* The host's vendor, if its CPU has the feature. */
 static const struct vendor *capable_vendor(GError **error)
 {
-	const struct vendor *vendor = host_vendor();
+	const char *module = module_kvm_vendor();
+	const struct vendor *vendor = NULL;
 	const char *const *flag;
+	size_t i;
 
+	for (i = 0; i < G_N_ELEMENTS(vendors); i++)
+		if (!g_strcmp0(module, vendors[i].module))
+			vendor = &vendors[i];
 	if (!vendor)
 		return lab_null(
 			error,

@@ -150,10 +150,9 @@ char *results_index_difference(json_object *a, json_object *b)
 		json_object *left = json_get(cell, "settings");
 		json_object *right =
 			json_get(json_at(b, "cells", i), "settings");
-		const char *name = changed_setting(left, right);
+		const char *name = changed_setting(left, right) ?:
+					   changed_setting(right, left);
 
-		if (!name)
-			name = changed_setting(right, left);
 		if (name)
 			return g_strdup_printf(
 				"%s is %s in one and %s in the other (case '%s', arm '%s')",
