@@ -85,9 +85,9 @@ struct host_counter {
 
 extern const struct host_counter host_counters[HOST_COUNTERS];
 
-#define for_each_counter(counter)                                \
-	for (const struct host_counter *counter = host_counters; \
-	     counter < host_counters + HOST_COUNTERS; counter++)
+#define for_each_counter(counter)                                  \
+	for (const struct host_counter *(counter) = host_counters; \
+	     (counter) < host_counters + HOST_COUNTERS; (counter)++)
 
 #define COUNTER_IN(sample, counter) \
 	G_STRUCT_MEMBER(u64, sample, (counter)->offset)
