@@ -5,6 +5,7 @@
 
 #include <poll.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "agent/protocol.h"
 
@@ -32,6 +33,10 @@ void port_send(enum frame_type type, unsigned int slot, const void *payload,
 
 /* Blocks for a whole frame. The payload lasts until the next call. */
 char *port_receive(struct frame_header *header);
+
+/* The port of a PC with no virtio: a descriptor to read, and a way to write. */
+int legacy_open(void);
+ssize_t legacy_write(const char *data, size_t size);
 
 void program_start(unsigned int slot, char *arguments, size_t size);
 void program_input(unsigned int slot, const char *data, size_t size);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Frames over the virtio serial port. Both directions block. */
+/* Frames over the port. Both directions block. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <libgen.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +16,7 @@
 #define OPEN_STEPS   6000
 
 static int port = -1;
+static bool legacy;
 
 static int open_if_ours(char *name_file)
 {
@@ -48,6 +51,12 @@ int port_open(void)
 {
 	unsigned int step;
 
+	legacy = getenv(AGENT_LEGACY_VARIABLE);
+	if (legacy) {
+		port = legacy_open();
+		return port;
+	}
+
 	/* The driver learns of ports, and of their names, in the background. */
 	for (step = 0; step < OPEN_STEPS; step++) {
 		find_port();
@@ -72,7 +81,9 @@ void port_send(enum frame_type type, unsigned int slot, const void *payload,
 		memcpy(frame + sizeof(header), payload, size);
 	size += sizeof(header);
 	while (sent < size) {
-		ssize_t done = write(port, frame + sent, size - sent);
+		ssize_t done = legacy ?
+				       legacy_write(frame + sent, size - sent) :
+				       write(port, frame + sent, size - sent);
 
 		if (done >= 0)
 			sent += done;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What chaselab and the agent, a guest's init, say over one virtio serial port.
+ * What chaselab and the agent, a guest's init, say over one port.
  *
  * A frame is a header and up to FRAME_MAX_BYTES of payload. Every supported
  * host and guest is little-endian. The host numbers the programs that it
@@ -28,6 +28,9 @@
 /* Set there when it is to keep an idle VM, in a process of this name. */
 #define AGENT_KEEPER_VARIABLE "KCHASE_KEEPER"
 #define AGENT_KEEPER_NAME     "chaselab-keeper"
+
+/* Set there on a PC with no virtio: see legacy.c. */
+#define AGENT_LEGACY_VARIABLE "KCHASE_LEGACY"
 
 #define AGENT_PATH "/usr/local/bin:/bin:/sbin:/usr/bin:/usr/sbin"
 

@@ -148,7 +148,9 @@ static void a_late_last_ping_is_a_warning(void **state G_GNUC_UNUSED)
 	struct fleet fleet = { .settings = &settings, .count = 1 };
 	const struct machine_kind kind = { .name = "a socket" };
 	g_autoptr(GString) log = g_string_new(NULL);
-	struct machine silent = { .kind = &kind, .pid = getpid(), .log = log };
+	struct machine silent = {
+		.kind = &kind, .pid = getpid(), .log = log, .send_fd = -1
+	};
 	int port[2];
 
 	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, port), 0);

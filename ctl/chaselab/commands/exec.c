@@ -6,6 +6,7 @@
 #include "fleet/single.h"
 #include "host/cpus.h"
 #include "site/nested_host.h"
+#include "util/argv.h"
 #include "util/loop.h"
 
 #define DEFAULT_VCPUS  2
@@ -17,7 +18,7 @@
 /* The options as they were typed. */
 struct exec_options {
 	char *kernel, *vcpus, *memory, *append, *cpu, *qemu_args, *timeout;
-	char *host_cpus, *share, *console, *pidfile;
+	char *host_cpus, *share, *console, *pidfile, *vendor;
 	char **programs, **copies;
 	gboolean no_load, strict, dry_run, quiet, nested;
 };
@@ -56,6 +57,7 @@ static const GOptionEntry options[] = {
 	TEXT("pidfile", pidfile, "Save QEMU's process id", "FILE"),
 	FLAG("strict", strict, "Fail on a warning from the guest's kernel"),
 	FLAG("nested", nested, "Run it in the nested KVM host, not in a guest"),
+	TEXT("vendor", vendor, "That host's CPU: amd, or intel for PLE", "V"),
 	FLAG("dry-run", dry_run, "Only print QEMU's command line"),
 	FLAG("quiet", quiet, "Print no notes of chaselab's own"),
 	{}
@@ -88,7 +90,10 @@ static bool parse_numbers(struct single *single, GError **error)
 static int execute_nested(const struct single *single, const char *const *words,
 			  GError **error)
 {
-	struct nested_config config = { .kernel = single->kernel,
+	bool intel = !g_strcmp0(given.vendor, "intel");
+	struct nested_config config = { .vendor = intel ? &intel_host :
+							  &amd_host,
+					.kernel = single->kernel,
 					.machine = single->config,
 					.writable = { given.share } };
 
@@ -99,7 +104,13 @@ static int execute_nested(const struct single *single, const char *const *words,
 			"--nested does not go with --with, --copy, --cpu, --pidfile, --no-load, --strict or --dry-run");
 		return -1;
 	}
-	if (!given.memory)
+	if (intel && (given.share || given.qemu_args)) {
+		lab_usage(
+			error,
+			"--vendor intel does not go with --share or --qemu-args");
+		return -1;
+	}
+	if (!given.memory && !intel)
 		config.machine.memory_bytes = NESTED_EXEC_BYTES;
 	return nested_exec(&config, words, single->timeout_ns, error);
 }
@@ -151,6 +162,12 @@ static bool run(int argc, char **argv, GError **error)
 
 	if (!argc)
 		return lab_usage(error, "there is no command to run");
+	if (given.vendor &&
+	    (!given.nested ||
+	     !g_strv_contains(ARGV("amd", "intel"), given.vendor)))
+		return lab_usage(
+			error,
+			"--vendor is amd or intel, and goes with --nested");
 	status = execute((const char *const *)argv, error);
 	return status >= 0 && lab_exit(error, status);
 }

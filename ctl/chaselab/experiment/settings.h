@@ -16,6 +16,11 @@ enum placement {
 	PLACEMENT_PER_GUEST,
 };
 
+enum nested_vendor {
+	NESTED_AMD,
+	NESTED_INTEL,
+};
+
 enum better {
 	BETTER_HIGHER,
 	BETTER_LOWER,
@@ -46,6 +51,7 @@ struct settings {
 	u64 seed;
 
 	char *host_kernel; /* a release, or a path if it starts with a slash */
+	enum nested_vendor nested_vendor; /* only if it has a value */
 	u64 nested_cpus;
 	u64 nested_memory_bytes; /* 0: what the fleet needs */
 

@@ -16,6 +16,7 @@
 
 static const char *const placements[] = { "shared", "pinned", "per-guest",
 					  NULL };
+static const char *const vendors[] = { "amd", "intel", NULL };
 static const char *const directions[] = { "higher", "lower", NULL };
 static const char *const thp_modes[] = { "always", "madvise", "never", NULL };
 
@@ -31,6 +32,8 @@ const struct setting setting_table[] = {
 	  .fallback = "1" },
 
 	{ FIELD("host_kernel", SETTING_KERNEL, host_kernel) },
+	{ FIELD("nested_vendor", SETTING_CHOICE, nested_vendor),
+	  .choices = vendors },
 	{ FIELD("nested_cpus", SETTING_COUNT, nested_cpus), RANGE(1, 255),
 	  .fallback = "2" },
 	{ FIELD("nested_memory", SETTING_SIZE, nested_memory_bytes),

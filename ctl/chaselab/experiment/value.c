@@ -33,7 +33,7 @@ static int parse_number(enum setting_type type, const char *text, u64 *number)
 	case SETTING_TIME:
 		return kchase_parse_time(text, number);
 	case SETTING_CYCLES:
-		if (g_str_has_suffix(text, "k"))
+		if (g_str_has_suffix(text, "k") || g_str_has_suffix(text, "m"))
 			return kchase_parse_size(text, number);
 		return kchase_parse_count(text, number);
 	case SETTING_NANOSECONDS:

@@ -2,6 +2,8 @@
 /* Boots the fleet, a few guests at a time. */
 #include "fleet/fleet.h"
 #include "fleet/placement.h"
+#include "host/traits.h"
+#include "image/packed.h"
 #include "machine/qemu.h"
 #include "util/argv.h"
 #include "util/error.h"
@@ -14,6 +16,14 @@ unsigned int fleet_boots_at_once(unsigned int cpus)
 	return CLAMP(cpus, 1, MAX_BOOTS_AT_ONCE);
 }
 
+const struct guest_image *
+fleet_image(GHashTable *store, const struct settings *settings, GError **error)
+{
+	if (host_traits()->packed_guest)
+		return packed_guest_get(settings, error);
+	return guest_image_get(store, settings, error);
+}
+
 struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
 				    const struct settings *settings)
 {
@@ -22,6 +32,7 @@ struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
 		.kernel = image->kernel,
 		.image = image->initramfs,
 		.kvm = kvm,
+		.slow_host = host_traits()->instruction_clock,
 		.vcpus = settings->vcpus,
 		.memory_bytes = settings->memory_bytes,
 		.cpu = settings->cpu,

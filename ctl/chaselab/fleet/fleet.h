@@ -63,6 +63,10 @@ void fleet_init(struct fleet *fleet);
 /* How many guests boot at once: with more, none of them gets anywhere. */
 unsigned int fleet_boots_at_once(unsigned int cpus);
 
+/* As guest_image_get(), unless this host came with an image. */
+const struct guest_image *
+fleet_image(GHashTable *store, const struct settings *settings, GError **error);
+
 /* The machine that @settings ask for. It points into @image and @settings. */
 struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
 				    const struct settings *settings);

@@ -184,6 +184,8 @@ static bool run_and_save(struct fleet *fleet, struct observer *observer,
 		.outcome = { .guests = fleet->count,
 			     .emulated = !fleet->kvm,
 			     .nested = host_traits()->nested,
+			     .instruction_clock =
+				     host_traits()->instruction_clock,
 			     .host = host },
 	};
 	struct member *member;

@@ -133,7 +133,7 @@ int single_run(const struct single *single, const char *const *command,
 		puts(line);
 		return 0;
 	}
-	image = initramfs_new_guest(kernel, false, error);
+	image = initramfs_new_guest(kernel, "virtio_mmio", error);
 	if (!image || !fill_image(image, single, kernel, command[0], error))
 		return -1;
 	config.image = image;

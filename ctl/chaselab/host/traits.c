@@ -12,6 +12,8 @@ const struct host_traits *host_traits(void)
 		file = json_load(path, NULL) ?: json_object_new_object();
 	traits.nested = json_get_bool(file, "nested");
 	traits.spare_cpus = json_get_u64(file, "spare_cpus", 0);
+	traits.instruction_clock = json_get_bool(file, "instruction_clock");
+	traits.packed_guest = json_get_bool(file, "packed_guest");
 	return &traits;
 }
 
@@ -21,5 +23,7 @@ json_object *host_traits_save(const struct host_traits *traits)
 
 	json_set_bool(file, "nested", traits->nested);
 	json_set_u64(file, "spare_cpus", traits->spare_cpus);
+	json_set_bool(file, "instruction_clock", traits->instruction_clock);
+	json_set_bool(file, "packed_guest", traits->packed_guest);
 	return file;
 }

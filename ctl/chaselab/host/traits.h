@@ -15,10 +15,14 @@
  * struct host_traits - the keys of that file
  * @nested: it is emulated, has KVM, and will be thrown away
  * @spare_cpus: this many of its first CPUs are not for guests
+ * @instruction_clock: its time is a count of instructions, and it is very slow
+ * @packed_guest: it boots guests from image/packed.h
  */
 struct host_traits {
 	bool nested;
 	unsigned int spare_cpus;
+	bool instruction_clock;
+	bool packed_guest;
 };
 
 const struct host_traits *host_traits(void);

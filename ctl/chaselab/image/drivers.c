@@ -16,6 +16,8 @@
 #define DRIVER_DIR  "/lib/drivers"
 #define DRIVERS_MAX 256
 
+#define SIGNATURE_MARK "~Module signature appended~\n"
+
 /* The line of @list that is about the module @name, without its extension. */
 static char *find_listed(const struct kernel *kernel, const char *list,
 			 const char *name)
@@ -73,8 +75,30 @@ static GStrv read_dependencies(const char *file)
 	return list;
 }
 
+/* The kernel passes over a section whose name it does not know. */
+static void hide_section(GByteArray *module, const char *name)
+{
+	guint8 *at = module->data, *end = at + module->len;
+
+	while ((at = memmem(at, end - at, name, strlen(name) + 1)))
+		at[1] = 'x';
+}
+
+static void strip(GByteArray *module)
+{
+	const size_t size = strlen(SIGNATURE_MARK);
+
+	/* Without its mark, a signature is so many bytes after the ELF file. */
+	if (module->len > size &&
+	    !memcmp(module->data + module->len - size, SIGNATURE_MARK, size))
+		g_byte_array_set_size(module, module->len - size);
+	hide_section(module, ".BTF");
+	hide_section(module, "__mcount_loc");
+}
+
 /* Not every kernel can decompress a module, so the guest gets it plain. */
-static bool add_file(struct initramfs *image, const char *file, GError **error)
+static bool add_file(struct initramfs *image, const char *file, bool bare,
+		     GError **error)
 {
 	g_autofree char *base = g_path_get_basename(file);
 	g_autofree char *name = g_strdup_printf(DRIVER_DIR "/%.*s.ko",
@@ -85,12 +109,14 @@ static bool add_file(struct initramfs *image, const char *file, GError **error)
 		return true;
 	initramfs_load_at_boot(image, name);
 	plain = file_decompress(file, error);
+	if (plain && bare)
+		strip(plain);
 	return plain && initramfs_add_data(image, name, plain->data, plain->len,
 					   0644, error);
 }
 
-bool initramfs_add_driver(struct initramfs *image, const struct kernel *kernel,
-			  const char *name, GError **error)
+static bool add_driver(struct initramfs *image, const struct kernel *kernel,
+		       const char *name, bool bare, GError **error)
 {
 	g_autoptr(GPtrArray) names = argv_new();
 	g_autoptr(GPtrArray) files = argv_new();
@@ -118,9 +144,22 @@ bool initramfs_add_driver(struct initramfs *image, const struct kernel *kernel,
 		argv_extend(names, (const char *const *)needed);
 	}
 	for (i = files->len; i > 0; i--)
-		if (!add_file(image, files->pdata[i - 1], error))
+		if (!add_file(image, files->pdata[i - 1], bare, error))
 			return false;
 	return true;
+}
+
+bool initramfs_add_driver(struct initramfs *image, const struct kernel *kernel,
+			  const char *name, GError **error)
+{
+	return add_driver(image, kernel, name, false, error);
+}
+
+bool initramfs_add_bare_driver(struct initramfs *image,
+			       const struct kernel *kernel, const char *name,
+			       GError **error)
+{
+	return add_driver(image, kernel, name, true, error);
 }
 
 bool initramfs_add_share(struct initramfs *image, const struct kernel *kernel,

@@ -13,6 +13,7 @@ static void guest_image_free(gpointer data)
 
 	initramfs_free(image->initramfs);
 	kernel_free(image->kernel);
+	g_free(image->key);
 	g_free(image->kernel_digest);
 	g_free(image->command_digest);
 	g_free(image);
@@ -20,7 +21,7 @@ static void guest_image_free(gpointer data)
 
 GHashTable *guest_image_store_new(void)
 {
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+	return g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 				     guest_image_free);
 }
 
@@ -94,7 +95,8 @@ static bool fill(struct guest_image *image, const struct settings *settings,
 	image->kernel_digest = kernel_digest(image->kernel, error);
 	if (!image->kernel_digest)
 		return false;
-	image->initramfs = initramfs_new_guest(image->kernel, false, error);
+	image->initramfs =
+		initramfs_new_guest(image->kernel, "virtio_mmio", error);
 	if (!image->initramfs ||
 	    !initramfs_add_kchase(image->initramfs, image->kernel, error))
 		return false;
@@ -107,13 +109,21 @@ static bool fill(struct guest_image *image, const struct settings *settings,
 	return initramfs_finish(image->initramfs, error);
 }
 
+char *guest_image_key(const struct settings *settings)
+{
+	g_autofree char *text = g_strdup_printf(
+		"%s\n%d\n%s",
+		settings->kernel ? settings_value(settings, "kernel") : "",
+		!!settings->share, settings->command ?: "");
+
+	return g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+}
+
 const struct guest_image *guest_image_get(GHashTable *store,
 					  const struct settings *settings,
 					  GError **error)
 {
-	g_autofree char *key = g_strdup_printf(
-		"%s\n%d\n%s", settings->kernel ? settings->kernel : "",
-		!!settings->share, settings->command ? settings->command : "");
+	g_autofree char *key = guest_image_key(settings);
 	struct guest_image *image = g_hash_table_lookup(store, key);
 
 	if (image)
@@ -123,6 +133,7 @@ const struct guest_image *guest_image_get(GHashTable *store,
 		guest_image_free(image);
 		return NULL;
 	}
-	g_hash_table_insert(store, g_steal_pointer(&key), image);
+	image->key = g_steal_pointer(&key);
+	g_hash_table_insert(store, image->key, image);
 	return image;
 }

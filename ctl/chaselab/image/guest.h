@@ -7,11 +7,15 @@
 #include "image/initramfs.h"
 
 struct guest_image {
+	char *key; /* tells apart the settings that need different images */
 	struct kernel *kernel;
 	char *kernel_digest;
 	char *command_digest; /* of its programs and libraries; NULL for a job */
 	struct initramfs *initramfs;
 };
+
+/* A new string: that @key. */
+char *guest_image_key(const struct settings *settings);
 
 /* An empty store for guest_image_get(). */
 GHashTable *guest_image_store_new(void);

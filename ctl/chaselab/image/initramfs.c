@@ -48,6 +48,17 @@ struct initramfs *initramfs_new(GError **error)
 	return g_steal_pointer(&image);
 }
 
+struct initramfs *initramfs_open(const char *path, GError **error)
+{
+	g_autoptr(initramfs_t) image = g_new0(struct initramfs, 1);
+
+	image->fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (image->fd >= 0)
+		return g_steal_pointer(&image);
+	lab_fail(error, "cannot read %s: %s", path, g_strerror(errno));
+	return NULL;
+}
+
 void initramfs_free(struct initramfs *image)
 {
 	if (!image)
@@ -55,8 +66,9 @@ void initramfs_free(struct initramfs *image)
 	archive_write_free(image->archive);
 	if (image->fd >= 0)
 		close(image->fd);
-	g_hash_table_unref(image->names);
-	g_string_free(image->boot_modules, TRUE);
+	g_clear_pointer(&image->names, g_hash_table_unref);
+	if (image->boot_modules)
+		g_string_free(image->boot_modules, TRUE);
 	g_free(image);
 }
 
@@ -118,6 +130,14 @@ bool initramfs_add_data(struct initramfs *image, const char *name,
 			GError **error)
 {
 	return add_entry(image, name, S_IFREG | mode, data, size, error);
+}
+
+bool initramfs_add_json(struct initramfs *image, const char *name,
+			json_object *value, GError **error)
+{
+	const char *text = json_pretty(value);
+
+	return initramfs_add_data(image, name, text, strlen(text), 0644, error);
 }
 
 bool initramfs_add_dir(struct initramfs *image, const char *name,
@@ -209,5 +229,7 @@ int initramfs_fd(const struct initramfs *image)
 
 size_t initramfs_bytes(const struct initramfs *image)
 {
+	if (!image->archive)
+		return lseek(image->fd, 0, SEEK_END);
 	return archive_filter_bytes(image->archive, 0);
 }

@@ -9,17 +9,21 @@
 #define IMAGE_INITRAMFS_H
 
 #include "image/kernel.h"
+#include "util/json.h"
 
 struct initramfs;
 
 struct initramfs *initramfs_new(GError **error);
 
+/* One that was finished elsewhere. */
+struct initramfs *initramfs_open(const char *path, GError **error);
+
 /*
  * What every guest needs: the agent as init, busybox, and the drivers of the
- * port. With @kvm_host the port is on PCI.
+ * port, which is on the bus that @transport drives. NULL is for a plain UART.
  */
 struct initramfs *initramfs_new_guest(const struct kernel *kernel,
-				      bool kvm_host, GError **error);
+				      const char *transport, GError **error);
 
 /* Adds chasectl, and kchase.ko as GUEST_MODULE, not loaded. */
 bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
@@ -39,6 +43,9 @@ bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
 bool initramfs_add_data(struct initramfs *image, const char *name,
 			const void *data, size_t size, unsigned int mode,
 			GError **error);
+
+bool initramfs_add_json(struct initramfs *image, const char *name,
+			json_object *value, GError **error);
 
 bool initramfs_add_dir(struct initramfs *image, const char *name,
 		       GError **error);
@@ -78,6 +85,14 @@ bool initramfs_add_share(struct initramfs *image, const struct kernel *kernel,
  */
 bool initramfs_add_driver(struct initramfs *image, const struct kernel *kernel,
 			  const char *name, GError **error);
+
+/*
+ * The same, less their signatures, BTF and ftrace's call sites. Checking those
+ * is over nine tenths of the work of loading KVM.
+ */
+bool initramfs_add_bare_driver(struct initramfs *image,
+			       const struct kernel *kernel, const char *name,
+			       GError **error);
 
 /* The contents of the files added from now on go into @sum too, unless NULL. */
 void initramfs_sum_into(struct initramfs *image, GChecksum *sum);

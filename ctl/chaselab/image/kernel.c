@@ -84,18 +84,23 @@ static struct kernel *describe_tree(const char *tree, GError **error)
 	return g_steal_pointer(&kernel);
 }
 
-static struct kernel *check_image(struct kernel *kernel, GError **error)
+bool kernel_note_image(struct kernel *kernel, GError **error)
 {
 	struct stat info;
 
-	if (!access(kernel->image, R_OK) && !stat(kernel->image, &info)) {
-		kernel->image_bytes = info.st_size;
-		kernel->image_time = info.st_mtim;
-		return kernel;
-	}
-	lab_fail(error, "cannot read the kernel image %s", kernel->image);
-	kernel_free(kernel);
-	return NULL;
+	if (access(kernel->image, R_OK) || stat(kernel->image, &info))
+		return lab_fail(error, "cannot read the kernel image %s",
+				kernel->image);
+	kernel->image_bytes = info.st_size;
+	kernel->image_time = info.st_mtim;
+	return true;
+}
+
+static struct kernel *check_image(struct kernel *kernel, GError **error)
+{
+	if (!kernel_note_image(kernel, error))
+		g_clear_pointer(&kernel, kernel_free);
+	return kernel;
 }
 
 bool kernel_check_unchanged(const struct kernel *kernel, GError **error)

@@ -35,6 +35,9 @@ struct kernel *kernel_find(const char *name, GError **error);
 /* The same without a download: NULL if the kernel is not here yet. */
 struct kernel *kernel_find_local(const char *name, GError **error);
 
+/* Fills in @image_bytes and @image_time. */
+bool kernel_note_image(struct kernel *kernel, GError **error);
+
 /*
  * Fails if the image is not the one that was found. QEMU reads it anew for each
  * boot, so ask once QEMU has done that.

@@ -244,7 +244,7 @@ static bool add_own(struct initramfs *image, const struct kernel *kernel,
 }
 
 struct initramfs *initramfs_new_guest(const struct kernel *kernel,
-				      bool kvm_host, GError **error)
+				      const char *transport, GError **error)
 {
 	g_autoptr(initramfs_t) image = initramfs_new(error);
 
@@ -255,11 +255,11 @@ struct initramfs *initramfs_new_guest(const struct kernel *kernel,
 	    !initramfs_add_data(image, "/etc/passwd", passwd, strlen(passwd),
 				0644, error) ||
 	    !initramfs_add_data(image, "/etc/group", group, strlen(group), 0644,
-				error) ||
-	    !initramfs_add_driver(image, kernel,
-				  kvm_host ? "virtio_pci" : "virtio_mmio",
-				  error) ||
-	    !initramfs_add_driver(image, kernel, "virtio_console", error))
+				error))
+		return NULL;
+	if (transport &&
+	    (!initramfs_add_driver(image, kernel, transport, error) ||
+	     !initramfs_add_driver(image, kernel, "virtio_console", error)))
 		return NULL;
 	return g_steal_pointer(&image);
 }

@@ -25,7 +25,7 @@
 static char *try_boot(const struct kernel *kernel, GError **error)
 {
 	g_autoptr(initramfs_t) image =
-		initramfs_new_guest(kernel, false, error);
+		initramfs_new_guest(kernel, "virtio_mmio", error);
 	const struct machine_config config = { .kind = &qemu_machine,
 					       .kernel = kernel,
 					       .image = image,

@@ -37,12 +37,12 @@ bool machine_failed(const struct machine *machine, GError **error)
 	else if (WIFSIGNALED(status))
 		lab_fail(error, "%s was killed by signal %d (%s)", kind->name,
 			 WTERMSIG(status), g_strsignal(WTERMSIG(status)));
-	else if (WEXITSTATUS(status))
-		lab_fail(error, "%s exited with status %d", kind->name,
-			 WEXITSTATUS(status));
 	else if (machine->console.panic)
 		lab_fail(error, "the guest's kernel crashed: %s",
 			 machine->console.panic);
+	else if (WEXITSTATUS(status))
+		lab_fail(error, "%s exited with status %d", kind->name,
+			 WEXITSTATUS(status));
 	else
 		lab_fail(error, "the guest shut down or reset");
 	return true;

@@ -62,6 +62,7 @@ bool machine_kill_by(struct machine *machine, u64 deadline_ns)
 		close_and_clear(&machine->fds[i]);
 	}
 	close_and_clear(&machine->control_fd);
+	close_and_clear(&machine->send_fd);
 	return machine->wait_status != PROCESS_STUCK;
 }
 
@@ -101,19 +102,21 @@ static gboolean on_writable(G_GNUC_UNUSED int fd,
 
 void machine_flush(struct machine *machine)
 {
+	int fd = machine->send_fd < 0 ? machine->fds[MACHINE_PORT] :
+					machine->send_fd;
 	GByteArray *outbox = machine->link.outbox;
 	ssize_t sent;
 
 	if (!machine->pid)
 		return;
-	sent = write(machine->fds[MACHINE_PORT], outbox->data, outbox->len);
+	sent = write(fd, outbox->data, outbox->len);
 	if (sent > 0)
 		g_byte_array_remove_range(outbox, 0, sent);
 	if (!outbox->len)
 		loop_remove(&machine->writer);
 	else if (!machine->writer)
-		machine->writer = g_unix_fd_add(machine->fds[MACHINE_PORT],
-						G_IO_OUT, on_writable, machine);
+		machine->writer =
+			g_unix_fd_add(fd, G_IO_OUT, on_writable, machine);
 }
 
 /* The kernel holds the archive and its unpacked copy at once. */
@@ -147,6 +150,7 @@ struct machine *machine_start(const struct machine_config *config,
 
 	memset(machine->fds, -1, sizeof(machine->fds));
 	machine->control_fd = -1;
+	machine->send_fd = -1;
 	machine->kind = config->kind;
 	machine->argv = config->kind->command(config);
 	machine->log = g_string_new(NULL);

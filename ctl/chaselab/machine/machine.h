@@ -45,6 +45,7 @@ struct machine_share {
  * @image: its finished initramfs
  * @kvm: use KVM rather than emulation
  * @kvm_host: a PC whose emulated CPU can run KVM, in place of a microVM
+ * @slow_host: KVM itself runs on a very slow CPU, so cut the boot short
  * @vcpus: at least 1
  * @memory_bytes: rounded up to a MiB
  * @cpu: QEMU's CPU model, or NULL
@@ -62,6 +63,7 @@ struct machine_config {
 	const struct initramfs *image;
 	bool kvm;
 	bool kvm_host;
+	bool slow_host;
 	unsigned int vcpus;
 	u64 memory_bytes;
 	const char *cpu;

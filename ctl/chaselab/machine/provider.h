@@ -5,6 +5,13 @@
 
 #include "machine/machine.h"
 
+/*
+ * For a kernel on a very slow CPU. These leave out work that no measurement
+ * needs: self-tests, an entropy source, keys, and tidying for ftrace.
+ */
+#define QUICK_BOOT_OPTIONS \
+	"mitigations=off init_on_alloc=0 initcall_blacklist=jent_mod_init,crypto_kdf108_init,load_system_certificate_list,trace_eval_init,ftrace_check_for_weak_functions,slab_late_init"
+
 /**
  * struct machine_kind - a provider; what it cannot do is NULL
  * @name: for messages
@@ -50,6 +57,7 @@ struct machine {
 	struct console console;
 	GString *log;
 	int fds[MACHINE_STREAMS]; /* our ends, or -1 */
+	int send_fd; /* if the port only reads, the way there; else -1 */
 	guint watches[MACHINE_STREAMS];
 	guint writer; /* waits for room in the port */
 };

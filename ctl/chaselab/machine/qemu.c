@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <glib-unix.h>
 #include <string.h>
 
 #include "machine/provider.h"
@@ -20,17 +19,16 @@ static bool spawn(struct machine *machine, const struct machine_config *config,
 		.cgroup_dir = config->cgroup_dir,
 		.cpus = config->host_cpus,
 	};
-	int console[2], i;
+	int i;
 
 	/*
 	 * The UART writes a byte at a time, and a vCPU spins in printk while
 	 * there is no room. A socket is full after some 280 such writes. A pipe
 	 * takes 64 KiB, which lasts between two of a large fleet's rounds.
 	 */
-	if (!g_unix_open_pipe(console, FD_CLOEXEC, error))
+	if (!process_pipe(&machine->fds[MACHINE_CONSOLE],
+			  &fds[CHILD_FD(QEMU_FD_CONSOLE)], error))
 		return false;
-	machine->fds[MACHINE_CONSOLE] = console[0];
-	fds[CHILD_FD(QEMU_FD_CONSOLE)] = console[1];
 	fds[CHILD_FD(QEMU_FD_INITRD)] = initramfs_fd(config->image);
 	if (!process_socket(&machine->fds[MACHINE_PORT],
 			    &fds[CHILD_FD(QEMU_FD_PORT)], error) ||

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent/protocol.h"
+#include "machine/provider.h"
 #include "machine/qemu.h"
 #include "util/argv.h"
 #include "util/error.h"
@@ -39,6 +40,12 @@ static bool cmpxchg16b_is_broken(const struct arch *arch)
 	return !version || g_ascii_strtoull(version, NULL, 10) < 8;
 }
 
+static void start_cpus_late(GString *line, const struct machine_config *config)
+{
+	if (!config->append || !strstr(config->append, "maxcpus="))
+		g_string_append(line, " maxcpus=1 " AGENT_ONLINE_VARIABLE "=1");
+}
+
 static void add_emulation_options(GString *line,
 				  const struct machine_config *config)
 {
@@ -62,8 +69,7 @@ static void add_emulation_options(GString *line,
 	 * The kernel patches its code while it boots, and another emulated
 	 * CPU may run a stale translation of it.
 	 */
-	if (!config->append || !strstr(config->append, "maxcpus="))
-		g_string_append(line, " maxcpus=1 " AGENT_ONLINE_VARIABLE "=1");
+	start_cpus_late(line, config);
 	/* Not -cpu cx16=off, which would stop programs built for x86-64-v2. */
 	if (cmpxchg16b_is_broken(kernel->arch))
 		g_string_append(line, " clearcpuid=" KERNEL_CX16);
@@ -82,6 +88,11 @@ static char *kernel_command_line(const struct machine_config *config)
 		add_emulation_options(line, config);
 	else if (config->kernel->arch->elf_machine == EM_X86_64)
 		g_string_append(line, " no_timer_check");
+	if (config->slow_host) {
+		g_string_append(line, " " QUICK_BOOT_OPTIONS);
+		/* vCPUs that share a CPU would spin through much of the boot. */
+		start_cpus_late(line, config);
+	}
 	if (config->append)
 		g_string_append_printf(line, " %s", config->append);
 	return g_string_free(line, FALSE);

@@ -225,6 +225,7 @@ bool repeat_writer_finish(struct repeat_writer *repeat,
 	json_set_u64(root, "guests", outcome->guests);
 	json_set_bool(root, "emulated", outcome->emulated);
 	json_set_bool(root, "nested", outcome->nested);
+	json_set_bool(root, "instruction_clock", outcome->instruction_clock);
 	json_set_bool(root, "profiled", outcome->profiled);
 	window = add_part(root, "window", outcome->window_start_ns != 0);
 	if (window) {

@@ -61,6 +61,7 @@ struct repeat_outcome {
 	unsigned int guests; /* the size of the fleet */
 	bool emulated; /* the guests ran without KVM */
 	bool nested; /* they ran inside the nested host */
+	bool instruction_clock; /* its time is a count of instructions */
 	bool profiled; /* perf was recording */
 	u64 window_start_ns; /* on the host's CLOCK_MONOTONIC, or 0 */
 	u64 window_end_ns; /* the same at its end */
@@ -115,6 +116,10 @@ bool repeat_writer_profile(struct repeat_writer *repeat, json_object *profile,
 /* Puts everything on the disk, and then makes the repeat count. */
 bool repeat_writer_finish(struct repeat_writer *repeat,
 			  const struct repeat_outcome *outcome, GError **error);
+
+/* Saves @trial from @fd: a tar archive of its folder, made on another host. */
+bool repeat_import(const char *dir, const struct trial *trial, int fd,
+		   GError **error);
 
 /* A repeat that was not finished is left for --resume to run again. */
 void repeat_writer_free(struct repeat_writer *repeat);

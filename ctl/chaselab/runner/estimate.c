@@ -26,7 +26,7 @@ struct estimate estimate_repeat(const struct site *site,
 		.memory_bytes =
 			host.memory_bytes ?:
 				guests * (settings->memory_bytes + QEMU_BYTES),
-		.time_ns = (double)boots_ns + (double)work_ns,
+		.time_ns = (double)boots_ns + (double)work_ns * host.slowdown,
 	};
 }
 

@@ -190,6 +190,10 @@ static bool cell_share(const struct preflight *pre, GError **error)
 {
 	const char *share = pre->settings->share;
 
+	if (share && pre->host.no_shares)
+		return lab_fail(
+			error,
+			"share: this nested host cannot reach a folder; use nested_vendor = amd");
 	if (share && !g_file_test(share, G_FILE_TEST_IS_DIR))
 		return lab_fail(error, "the share %s is not a folder", share);
 	return !share || check_share(error);
@@ -231,6 +235,10 @@ static bool cell_remote_cpus(const struct preflight *pre, GError **error)
 {
 	unsigned int cpu;
 
+	if (pre->host.max_cpus && pre->host.cpus > pre->host.max_cpus)
+		return lab_fail(error,
+				"nested_cpus: this nested host has at most %u",
+				pre->host.max_cpus);
 	for (cpu = pre->host.cpus; cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, &pre->settings->host_cpus))
 			return lab_fail(
@@ -242,6 +250,14 @@ static bool cell_remote_cpus(const struct preflight *pre, GError **error)
 
 static bool cell_host_memory(const struct preflight *pre, GError **error)
 {
+	u64 most = pre->host.max_memory_bytes;
+
+	if (most && pre->host.memory_bytes > most)
+		return lab_fail(
+			error,
+			"the nested host needs %s of memory, and can have %s; use fewer or smaller guests, or set nested_memory",
+			human_size((double)pre->host.memory_bytes).text,
+			human_size((double)most).text);
 	return pre->host.memory_bytes <= describe_memory_bytes() ||
 	       lab_fail(
 		       error,
@@ -257,11 +273,14 @@ static bool cell_command(const struct preflight *pre, GError **error)
 
 static bool cell_not_nested(const struct preflight *pre, GError **error)
 {
+	const struct settings *first = &pre->experiment->cells[0].settings;
 	const struct settings *settings = pre->settings;
 
+	if (settings->nested_vendor != first->nested_vendor)
+		return lab_fail(error,
+				"a choice of nested_vendor needs --nested");
 	if (settings->host_kernel || settings->nested_memory_bytes ||
-	    settings->nested_cpus !=
-		    pre->experiment->cells[0].settings.nested_cpus)
+	    settings->nested_cpus != first->nested_cpus)
 		return lab_fail(
 			error,
 			"a choice of host_kernel, nested_cpus or nested_memory needs --nested");
@@ -308,7 +327,8 @@ const struct check preflight_checks[] = {
 	  0 },
 	{ "kvm", "guests at the hardware's speed", check_kvm, cell_kvm,
 	  CHECK_IMAGE },
-	{ "nested", "--nested", nested_check, cell_site, CHECK_REMOTE },
+	{ "nested", "--nested", amd_host_check, cell_site, CHECK_REMOTE },
+	{ "intel", "--nested with ple_* settings", intel_host_check, NULL, 0 },
 	{ "virtiofs", "share", check_share, cell_share, 0 },
 	{ "cgroups", "a group for each guest, and memory limits", cgroups_check,
 	  cell_cgroups, 0 },

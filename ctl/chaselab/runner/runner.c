@@ -53,7 +53,7 @@ static bool check_cells(struct runner *runner, GError **error)
 		const struct settings *settings =
 			&experiment->cells[i].settings;
 		const struct guest_image *image =
-			guest_image_get(runner->images, settings, error);
+			fleet_image(runner->images, settings, error);
 
 		if (!image || !preflight_image(&pre, settings, image, error))
 			return false;
@@ -124,8 +124,7 @@ static bool run_trial(struct runner *runner, const struct trial *trial,
 	const struct cell *cell = trial->cell;
 	const struct repeat_order order = {
 		trial, &request->options,
-		guest_image_get(runner->images, &cell->settings, error),
-		runner->kvm
+		fleet_image(runner->images, &cell->settings, error), runner->kvm
 	};
 	g_autofree char *folder = repeat_folder(request->options.dir, trial);
 	g_autofree char *path = g_build_filename(folder, REPEAT_RECORD, NULL);

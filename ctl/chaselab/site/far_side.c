@@ -44,8 +44,8 @@ static bool run_cell(json_object *root, const struct cell *cell, GError **error)
 		.profile = json_get_bool(root, "profile"),
 	};
 	const struct repeat_order order = {
-		&trial, &options,
-		guest_image_get(images, &cell->settings, error), true
+		&trial, &options, fleet_image(images, &cell->settings, error),
+		true
 	};
 	struct site *site = site_local();
 	bool ok = order.image && site->open(site, &options, error) &&

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "fleet/work.h"
+#include "host/knobs.h"
 #include "lib/progress.h"
 #include "observe/live.h"
 #include "site/nested_host.h"
@@ -26,6 +27,9 @@
 /* For all of a repeat but its boots and its work: knobs, set-up and reports. */
 #define SPARE_S	     3600
 #define SPARE_GRACES 10
+
+/* Bochs compresses and sends some 100 KB a second. */
+#define FETCH_S 300
 
 /* A QEMU's own memory, and its share of page tables and of the initramfs. */
 #define GUEST_OVERHEAD_BYTES (96ULL << 20)
@@ -79,17 +83,39 @@ static u64 memory_bytes(const struct nested *self,
 	return NESTED_BASE_BYTES + most;
 }
 
+/* Unless the file says, one setting of Intel's makes every arm's host Intel. */
+static const struct vendor *vendor_of(const struct nested *self,
+				      const struct settings *settings)
+{
+	struct param param;
+	unsigned int i, j;
+
+	if (settings_value(settings, "nested_vendor"))
+		return settings->nested_vendor == NESTED_INTEL ? &intel_host :
+								 &amd_host;
+	for (i = 0; i < self->experiment->cell_count; i++) {
+		const GArray *knobs = self->experiment->cells[i].settings.host;
+
+		for (j = 0; j < knobs->len; j++)
+			if (param_resolve(&g_array_index(knobs,
+							 struct host_setting,
+							 j),
+					  &param) &&
+			    !strcmp(param.module, "kvm_intel"))
+				return &intel_host;
+	}
+	return &amd_host;
+}
+
 static struct site_host describe(const struct site *site,
 				 const struct settings *settings)
 {
-	return (struct site_host){
-		.cpus = settings->nested_cpus,
-		.memory_bytes =
-			memory_bytes((const struct nested *)site, settings),
-		.boot_ns = SECONDS(10),
-		.check_installed = nested_check,
-		.check_knob = nested_check_knob,
-	};
+	const struct nested *self = (const struct nested *)site;
+	struct site_host host = vendor_of(self, settings)->host;
+
+	host.cpus = settings->nested_cpus;
+	host.memory_bytes = memory_bytes(self, settings);
+	return host;
 }
 
 static bool open_site(struct site *site,
@@ -103,11 +129,12 @@ static bool open_site(struct site *site,
 static bool rehearse(struct site *site, const struct settings *settings,
 		     GError **error)
 {
-	struct kernel *kernel =
-		nested_find_kernel(settings->host_kernel, error);
+	struct nested *self = (struct nested *)site;
+	struct kernel *kernel = nested_find_kernel(
+		vendor_of(self, settings), settings->host_kernel, error);
 
 	if (kernel)
-		g_ptr_array_add(((struct nested *)site)->kernels, kernel);
+		g_ptr_array_add(self->kernels, kernel);
 	return kernel;
 }
 
@@ -126,7 +153,8 @@ static void drop_host(struct nested *self)
 static bool same_host(const struct nested_config *a,
 		      const struct nested_config *b)
 {
-	return !g_strcmp0(a->kernel, b->kernel) &&
+	return a->vendor == b->vendor && a->guest == b->guest &&
+	       !g_strcmp0(a->kernel, b->kernel) &&
 	       a->machine.vcpus == b->machine.vcpus &&
 	       a->machine.memory_bytes == b->machine.memory_bytes &&
 	       !g_strcmp0(a->writable[1], b->writable[1]);
@@ -136,13 +164,19 @@ static bool have_host(struct nested *self, const struct repeat_order *order,
 		      GError **error)
 {
 	const struct settings *settings = &order->trial->cell->settings;
+	const struct vendor *vendor = vendor_of(self, settings);
 	const char *dir = order->options->dir;
 	struct nested_config wanted = {
+		.vendor = vendor,
 		.kernel = settings->host_kernel,
 		.machine = { .vcpus = settings->nested_cpus,
 			     .memory_bytes = memory_bytes(self, settings) },
-		.spare_cpus = nested_spare_cpus(settings->nested_cpus),
+		.spare_cpus =
+			vendor->spare_cpus ?
+				vendor->spare_cpus(settings->nested_cpus) :
+				0,
 		.writable = { dir, settings->share },
+		.guest = vendor->traits.packed_guest ? order->image : NULL,
 	};
 
 	if (self->machine && same_host(&self->booted, &wanted))
@@ -156,6 +190,7 @@ static bool have_host(struct nested *self, const struct repeat_order *order,
 	wanted.machine.console_path = self->console_path;
 	self->booted = wanted;
 	self->machine = nested_boot(&wanted, U64_MAX, error);
+	self->proxy.command = vendor->command;
 	top_proxy_attach(&self->proxy, self->machine);
 	return self->machine;
 }
@@ -175,15 +210,20 @@ static bool check_kernels(const struct nested *self,
 static GPtrArray *trial_command(const struct nested *self,
 				const struct repeat_order *order)
 {
+	const struct vendor *vendor = self->booted.vendor;
+	struct repeat_options options = *order->options;
 	g_autoptr(GPtrArray) argv = argv_new();
+	struct repeat_order inside = *order;
 
+	options.dir = vendor->results_dir ?: options.dir;
+	inside.options = &options;
 	if (self->booted.spare_cpus) {
 		argv_extend(argv, ARGV("taskset", "-c"));
 		argv_add(argv, "1-%u", self->booted.machine.vcpus);
 	}
 	g_ptr_array_add(argv, paths_self());
-	far_side_arguments(order, argv);
-	return nested_command(STRV(argv));
+	far_side_arguments(&inside, argv);
+	return vendor->command(STRV(argv));
 }
 
 static void pass_on(struct task *task G_GNUC_UNUSED, const char *data,
@@ -193,13 +233,16 @@ static void pass_on(struct task *task G_GNUC_UNUSED, const char *data,
 	file_write(STDERR_FILENO, data, size);
 }
 
-static u64 repeat_limit_ns(const struct settings *settings, u64 grace_ns)
+static u64 repeat_limit_ns(const struct settings *settings, u64 grace_ns,
+			   unsigned int slowdown)
 {
 	u64 guests = settings_guests(settings, settings->nested_cpus, NULL);
+	u64 work_ns =
+		settings->warmup_ns + COMMAND_DURATIONS * settings->duration_ns;
 
 	return SECONDS(guests * MACHINE_BOOT_TRIES * MACHINE_BOOT_TIMEOUT_S +
 		       SPARE_S) +
-	       settings->warmup_ns + COMMAND_DURATIONS * settings->duration_ns +
+	       MIN(work_ns, U64_MAX / 2 / slowdown) * slowdown +
 	       SPARE_GRACES * grace_ns;
 }
 
@@ -210,7 +253,8 @@ static u64 repeat_limit_ns(const struct settings *settings, u64 grace_ns)
 static bool await_task(struct nested *self, const struct settings *settings,
 		       u64 grace_ns, GError **error)
 {
-	u64 end_ns = loop_after(repeat_limit_ns(settings, grace_ns));
+	u64 end_ns = loop_after(repeat_limit_ns(
+		settings, grace_ns, self->booted.vendor->host.slowdown));
 	u64 patience_ns = MAX(grace_ns, SECONDS(MIN_PATIENCE_S));
 	u64 deadline_ns = loop_after(patience_ns);
 	struct machine *machine = self->machine;
@@ -230,6 +274,22 @@ static bool await_task(struct nested *self, const struct settings *settings,
 	return true;
 }
 
+/* Streams the repeat from a host that could not save it here into @fd. */
+static bool fetch(struct nested *self, const struct repeat_order *order, int fd,
+		  GError **error)
+{
+	g_autofree char *folder =
+		repeat_folder(self->booted.vendor->results_dir, order->trial);
+
+	self->phase = "fetching the results";
+	return machine_run(
+		self->machine,
+		ARGV("sh", "-c", "tar -czf - -C \"$0\" . && rm -r \"$0\"",
+		     folder),
+		fd, loop_after(SECONDS(FETCH_S) + order->options->grace_ns),
+		error);
+}
+
 /* A host kernel under test may crash. That is a result, and the run goes on. */
 static bool save_crash(struct nested *self, const struct repeat_order *order,
 		       const GError *cause, GError **error)
@@ -247,12 +307,32 @@ static bool save_crash(struct nested *self, const struct repeat_order *order,
 	struct repeat_writer *writer;
 	bool saved;
 
+	if (loop_interrupted(error))
+		return false;
 	drop_host(self);
 	if (repeat_is_saved(order->options->dir, order->trial))
 		return true;
 	writer = repeat_writer_open(order->options->dir, order->trial, error);
 	saved = writer && repeat_writer_finish(writer, &outcome, error);
 	repeat_writer_free(writer);
+	return saved;
+}
+
+static bool collect(struct nested *self, const struct repeat_order *order,
+		    GError **error)
+{
+	int fd = file_open_temporary(error);
+	g_autoptr(GError) cause = NULL;
+	bool saved;
+
+	if (fd < 0)
+		return false;
+	if (fetch(self, order, fd, &cause))
+		saved = repeat_import(order->options->dir, order->trial, fd,
+				      error);
+	else
+		saved = save_crash(self, order, cause, error);
+	close(fd);
 	return saved;
 }
 
@@ -273,11 +353,12 @@ static bool run(struct site *site, const struct repeat_order *order,
 	if (!machine_exec(self->machine, &self->task, STRV(argv), &cause) ||
 	    !await_task(self, &order->trial->cell->settings,
 			order->options->grace_ns, &cause))
-		return !loop_interrupted(error) &&
-		       save_crash(self, order, cause, error);
-	return !self->task.status ||
-	       lab_fail(error, "the run failed in the nested host (status %d)",
-			self->task.status);
+		return save_crash(self, order, cause, error);
+	if (self->task.status)
+		return lab_fail(error,
+				"the run failed in the nested host (status %d)",
+				self->task.status);
+	return !self->booted.vendor->results_dir || collect(self, order, error);
 }
 
 static bool close_site(struct site *site, GError **error G_GNUC_UNUSED)

@@ -10,6 +10,10 @@
  * struct site_host - the host that a site has for a case and arm
  * @cpus: how many it has for guests
  * @memory_bytes: what it takes of this machine's memory; 0 if it is this one
+ * @max_memory_bytes: the most that it can have; 0 for no limit
+ * @max_cpus: likewise
+ * @no_shares: it cannot reach this machine's folders
+ * @slowdown: how many times longer its seconds are than ours, roughly
  * @boot_ns: what each guest adds to a repeat there, roughly
  * @check_installed: fails if this machine cannot make it; NULL if local
  * @check_knob: fails if it could never take a setting; NULL if local
@@ -17,6 +21,10 @@
 struct site_host {
 	unsigned int cpus;
 	u64 memory_bytes;
+	u64 max_memory_bytes;
+	unsigned int max_cpus;
+	bool no_shares;
+	unsigned int slowdown;
 	u64 boot_ns;
 	bool (*check_installed)(GError **error);
 	knob_filter *check_knob;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "observe/live.h"
-#include "site/nested_host.h"
 #include "site/top_proxy.h"
 #include "util/loop.h"
 #include "util/paths.h"
@@ -19,7 +18,7 @@ static void pass_on(struct task *task, const char *data, size_t size)
 static void start_top(struct top_proxy *proxy)
 {
 	g_autofree char *self = paths_self();
-	g_autoptr(GPtrArray) argv = nested_command(ARGV(self, "top", "--wait"));
+	g_autoptr(GPtrArray) argv = proxy->command(ARGV(self, "top", "--wait"));
 
 	proxy->task = (struct task){ .on_stdout = pass_on,
 				     .on_stderr = pass_on,

@@ -10,6 +10,7 @@
  * @listener: from live_listen(), or -1
  * @viewer: a connected top, or -1
  * @machine: the nested host, or NULL
+ * @command: its vendor's
  * @task: the top inside it
  * @busy: that has been started, and not yet seen to end
  * @timer: looks after them
@@ -18,6 +19,7 @@ struct top_proxy {
 	int listener;
 	int viewer;
 	struct machine *machine;
+	GPtrArray *(*command)(const char *const *argv);
 	struct task task;
 	bool busy;
 	guint timer;

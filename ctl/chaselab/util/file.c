@@ -90,26 +90,39 @@ char *file_decode(const char *path, const char *data, size_t size,
 	return g_string_free(text, FALSE);
 }
 
-GByteArray *file_decompress(const char *path, GError **error)
+GByteArray *bytes_decompress(const void *data, size_t size, GError **error)
 {
 	g_autoptr(GByteArray) plain = g_byte_array_new();
 	struct archive *reader = archive_read_new();
 	struct archive_entry *entry;
 	guint8 chunk[16384];
-	la_ssize_t size = -1;
+	la_ssize_t got = -1;
 
 	archive_read_support_filter_all(reader);
 	archive_read_support_format_raw(reader);
-	if (!archive_read_open_filename(reader, path, sizeof(chunk)) &&
+	if (!archive_read_open_memory(reader, data, size) &&
 	    !archive_read_next_header(reader, &entry))
-		while ((size = archive_read_data(reader, chunk,
-						 sizeof(chunk))) > 0)
-			g_byte_array_append(plain, chunk, size);
-	if (size < 0)
-		lab_fail(error, "cannot read %s: %s", path,
-			 archive_error_string(reader));
+		while ((got = archive_read_data(reader, chunk, sizeof(chunk))) >
+		       0)
+			g_byte_array_append(plain, chunk, got);
+	if (got < 0)
+		lab_fail(error, "%s", archive_error_string(reader));
 	archive_read_free(reader);
-	return size ? NULL : g_steal_pointer(&plain);
+	return got ? NULL : g_steal_pointer(&plain);
+}
+
+GByteArray *file_decompress(const char *path, GError **error)
+{
+	g_autofree char *data = NULL;
+	GByteArray *plain;
+	gsize size;
+
+	if (!g_file_get_contents(path, &data, &size, error))
+		return NULL;
+	plain = bytes_decompress(data, size, error);
+	if (!plain)
+		g_prefix_error(error, "cannot read %s: ", path);
+	return plain;
 }
 
 bool file_write(int fd, const char *data, size_t size)

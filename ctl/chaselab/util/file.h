@@ -26,6 +26,7 @@ char *file_decode(const char *path, const char *data, size_t size,
 
 /* The contents of a file that may be compressed, as kernel modules are. */
 GByteArray *file_decompress(const char *path, GError **error);
+GByteArray *bytes_decompress(const void *data, size_t size, GError **error);
 
 /* Writes all of @data, unless an error or a caught signal stops it. */
 bool file_write(int fd, const char *data, size_t size);

@@ -205,6 +205,17 @@ bool process_socket(int *ours, int *theirs, GError **error)
 	return true;
 }
 
+bool process_pipe(int *ours, int *theirs, GError **error)
+{
+	int ends[2];
+
+	if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
+		return false;
+	*ours = ends[0];
+	*theirs = ends[1];
+	return true;
+}
+
 void close_and_clear(int *fd)
 {
 	if (*fd >= 0)

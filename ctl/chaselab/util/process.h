@@ -66,6 +66,9 @@ char *process_run(const char *const *argv,
 /* A connected pair of sockets, for us and for a child. */
 bool process_socket(int *ours, int *theirs, GError **error);
 
+/* A pipe from a child to us. */
+bool process_pipe(int *ours, int *theirs, GError **error);
+
 /* Closes *@fd unless it is -1, and makes it -1. */
 void close_and_clear(int *fd);
 

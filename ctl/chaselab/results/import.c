@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A repeat that ran where the results folder was out of reach. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "results/folder.h"
+#include "results/writer.h"
+#include "util/error.h"
+
+#define BLOCK_BYTES 16384
+
+/* Only the last part of its name counts, so nothing lands outside @folder. */
+static bool save_entry(struct archive *reader, struct archive_entry *entry,
+		       const char *folder, GError **error)
+{
+	g_autofree char *name =
+		g_path_get_basename(archive_entry_pathname(entry) ?: "");
+	g_autofree char *path = g_build_filename(folder, name, NULL);
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	bool ok;
+
+	if (fd < 0)
+		return lab_fail(error, "%s: %s", path, g_strerror(errno));
+	ok = !archive_read_data_into_fd(reader, fd) ||
+	     lab_fail(error, "%s: %s", path, archive_error_string(reader));
+	close(fd);
+	return ok;
+}
+
+bool repeat_import(const char *dir, const struct trial *trial, int fd,
+		   GError **error)
+{
+	g_autofree char *final = repeat_folder(dir, trial);
+	g_autofree char *partial = g_strconcat(final, RESULTS_PARTIAL, NULL);
+	struct archive *reader = archive_read_new();
+	bool ok = folder_begin(partial, error);
+	struct archive_entry *entry;
+	int status;
+
+	archive_read_support_filter_gzip(reader);
+	archive_read_support_format_tar(reader);
+	lseek(fd, 0, SEEK_SET);
+	status = archive_read_open_fd(reader, fd, BLOCK_BYTES);
+	while (ok && status == ARCHIVE_OK) {
+		status = archive_read_next_header(reader, &entry);
+		if (status == ARCHIVE_OK &&
+		    archive_entry_filetype(entry) == AE_IFREG)
+			ok = save_entry(reader, entry, partial, error);
+	}
+	if (ok && status != ARCHIVE_EOF)
+		ok = lab_fail(error, "the repeat's files came damaged: %s",
+			      archive_error_string(reader));
+	archive_read_free(reader);
+	return ok && folder_commit(partial, final, error);
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The AMD host, which QEMU emulates. Its root is this machine's, read-only under
+ * an overlay in its own memory, so chaselab, QEMU, perf and the user's files all
+ * have the same paths inside.
+ */
+#include <stdlib.h>
+
+#include "host/knobs.h"
+#include "host/ple.h"
+#include "machine/qemu.h"
+#include "machine/share.h"
+#include "site/nested_host.h"
+#include "util/argv.h"
+#include "util/error.h"
+#include "util/loop.h"
+#include "util/paths.h"
+
+#define ROOT	    "/nested/root"
+#define MODULE_ROOT "/run/chaselab-modules"
+#define SYSTEM_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
+
+/*
+ * For busybox's shell. The arguments are pairs of a share's tag and its folder.
+ * modprobe gets a tree of its own, of the modules that the agent has loaded.
+ *
+ * With CAP_FOWNER, overlayfs would open files with O_NOATIME, which a virtiofsd
+ * without root may do only to its own.
+ */
+static const char setup_script[] =
+	"set -e\n"
+	"hostname nested\n"
+	"mkdir -p /nested/outside /nested/changes " ROOT "\n"
+	"mount -t virtiofs -o ro root /nested/outside\n"
+	"mount -t tmpfs changes /nested/changes\n"
+	"cd /nested/changes\n"
+	"mkdir upper work\n"
+	"/usr/local/bin/setpriv --bounding-set -fowner \\\n"
+	"	mount -t overlay -o lowerdir=/nested/outside,upperdir=upper,workdir=work root " ROOT
+	"\n"
+	"cd " ROOT "\n"
+	"mount -t cgroup2 cgroup2 /sys/fs/cgroup\n"
+	"for dir in proc sys dev; do mount -o rbind /$dir $dir; done\n"
+	"mkdir -p run/chaselab\n"
+	"mount -t tmpfs journal run/chaselab\n"
+	"cp " HOST_TRAITS_FILE " run/chaselab\n"
+	"while [ $# -gt 0 ]; do\n"
+	"	mkdir -p \".$2\"\n"
+	"	mount -t virtiofs \"$1\" \".$2\"\n"
+	"	shift 2\n"
+	"done\n"
+	"modules=." MODULE_ROOT "/lib/modules/$(uname -r)\n"
+	"mkdir -p $modules\n"
+	"touch $modules/modules.order $modules/modules.builtin\n"
+	"cp -r /lib/drivers $modules/kernel || true\n"
+	"PATH=" SYSTEM_PATH " /bin/chroot . /usr/bin/env depmod -b " MODULE_ROOT
+	"\n";
+
+bool amd_host_check(GError **error)
+{
+	g_autofree char *daemon = share_find_daemon(error);
+
+	return daemon && nested_check_kmod(error);
+}
+
+static bool check_knob(const struct host_setting *setting, GError **error)
+{
+	struct param param;
+
+	if (param_resolve(setting, &param) && ple_module_of(param.name))
+		return lab_fail(
+			error,
+			"the nested host has no pause-loop exiting, as QEMU emulates none; use ple_* settings with nested_vendor = intel, or bare metal");
+	return nested_check_swap(setting, error);
+}
+
+/*
+ * Whenever any emulated CPU loads x87 state, as at a switch of tasks, QEMU's
+ * cpu_clear_ignne() rewrites CPU 0's flags without a lock. Those flags also say
+ * whether nested paging is on. If CPU 0 enters or leaves a guest just then, the
+ * guest triple-faults, or the host panics with "corrupted stack end". A single
+ * CPU has no other to race with.
+ */
+static unsigned int spare_cpus(unsigned int cpus)
+{
+	return cpus > 1 && cpus < MACHINE_MAX_VCPUS;
+}
+
+/* Adds the shares to @machine, and their tags and folders to @setup. */
+static bool add_shares(const struct nested_config *config,
+		       struct machine_config *machine, GPtrArray *setup,
+		       GError **error)
+{
+	static const char *const tags[NESTED_MAX_WRITABLE] = { "first",
+							       "second" };
+	struct machine_share *share = machine->shares;
+	char real[PATH_MAX];
+	size_t i;
+
+	*share++ = (struct machine_share){
+		.dir = "/", .tag = "root", .cache = "always", .read_only = true
+	};
+	for (i = 0; i < NESTED_MAX_WRITABLE; i++) {
+		const char *dir = config->writable[i];
+
+		if (!dir)
+			continue;
+		/* An absolute link would lead out of the new root. */
+		if (!realpath(dir, real))
+			return lab_fail(error, "cannot share %s: %s", dir,
+					g_strerror(errno));
+		*share++ = (struct machine_share){ .dir = dir, .tag = tags[i] };
+		argv_extend(setup, ARGV(tags[i], real));
+	}
+	*share = (struct machine_share){};
+	return true;
+}
+
+static bool prepare(const struct nested_config *config, struct initramfs *image,
+		    struct machine_config *machine, GPtrArray *setup,
+		    GError **error)
+{
+	machine->kind = &qemu_machine;
+	machine->kvm_host = true;
+	argv_extend(setup, ARGV("sh", "-c", setup_script, "sh"));
+	return initramfs_add_program(image, "setpriv", error) &&
+	       add_shares(config, machine, setup, error);
+}
+
+/* Inside, another kernel is the running one, and must not become the default. */
+static void add_default_kernel(GPtrArray *argv)
+{
+	g_autoptr(kernel_t) kernel = kernel_find_local(NULL, NULL);
+
+	if (kernel && !g_getenv("KCHASE_KERNEL"))
+		argv_add(argv, "KCHASE_KERNEL=%s", kernel->release);
+}
+
+static void add_environment(GPtrArray *argv)
+{
+	g_autofree char *self = paths_self();
+	g_autofree char *own_dir = g_path_get_dirname(self);
+	g_autofree char *cache = paths_cache("");
+	g_auto(GStrv) env = g_get_environ();
+	const char *path = g_getenv("PATH");
+	char **entry;
+
+	for (entry = env; *entry; entry++)
+		if (g_regex_match_simple(
+			    "^(HOME|LANG|LC_\\w+|LD_LIBRARY_PATH|KCHASE_\\w+|[A-Z]+SAN_OPTIONS)=",
+			    *entry, G_REGEX_RAW, 0))
+			argv_add(argv, "%s", *entry);
+	argv_add(argv, "PATH=%s:%s%s" SYSTEM_PATH, own_dir, path ? path : "",
+		 path ? ":" : "");
+	argv_add(argv, "KCHASE_CACHE=%s", cache);
+	add_default_kernel(argv);
+	/* KCHASE_NESTED is for scripts, which can ask where they are. */
+	argv_extend(argv,
+		    ARGV("KCHASE_NESTED=1", "KCHASE_ACCEL=kvm",
+			 "MODPROBE_OPTIONS=-C /dev/null -d " MODULE_ROOT));
+}
+
+/* It runs in our working folder. */
+static GPtrArray *wrap(const char *const *argv)
+{
+	g_autofree char *cwd = g_get_current_dir();
+	GPtrArray *command = argv_new();
+
+	argv_extend(command,
+		    ARGV("chroot", ROOT, "/usr/bin/env", "-i", "-C", cwd));
+	add_environment(command);
+	/* env would take a program with = in its path for a variable. */
+	argv_extend(command, ARGV("/bin/sh", "-c", "exec \"$@\"", "nested"));
+	argv_extend(command, argv);
+	return command;
+}
+
+const struct vendor amd_host = {
+	.host = { .slowdown = 1,
+		  .boot_ns = SECONDS(10),
+		  .check_installed = amd_host_check,
+		  .check_knob = check_knob },
+	.traits = { .nested = true },
+	.transport = "virtio_pci",
+	.drivers = { "virtiofs", "overlay", "kvm_amd" },
+	.add_driver = initramfs_add_driver,
+	.spare_cpus = spare_cpus,
+	.prepare = prepare,
+	.command = wrap,
+};
