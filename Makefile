@@ -5,6 +5,7 @@ make                 build chasectl, chaselab and the module into $(BUILD)/
 make module KDIR=DIR build the module against a kernel tree
 make chasectl        build the client alone: needs only libnl and json-c
 make demo            boot guests, and print real results
+make demo-ple        sweep ple_window on an emulated Intel host
 make check           run the tests; TESTS="FILE..." picks some
 make check-nested    test host knobs and profiles on nested KVM
 make check-experiments
@@ -19,14 +20,14 @@ make uninstall       remove what 'make install' installed
 make deb             build Debian packages into $(BUILD)/deb/
 make clean           remove $(BUILD)/
 
-demo, lint, bench, deb and the checks install the Debian packages they lack.
+The demos, the checks, lint, bench and deb install the packages they lack.
 endef
 
 BUILD ?= build
 SHELL := bash
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all module demo help clean
+.PHONY: all module demo demo-ple help clean
 all: chasectl chaselab module
 
 include ctl/tools.mk
@@ -45,10 +46,11 @@ module: $(if $(KDIR),,chaselab)
 		$(BUILD)/chaselab kernel --no-module)) && \
 	$(MAKE) -C kmod KDIR="$$kdir" BUILD="$(abspath $(BUILD))"
 
-demo:
-	@$(NEED) build guest
+demo-ple: MORE_PACKAGES := intel
+demo demo-ple:
+	@$(NEED) build guest $(MORE_PACKAGES)
 	@$(MAKE) $(PARALLEL) chasectl chaselab
-	@Documentation/examples/demo.sh
+	@Documentation/examples/$@.sh
 
 help:
 	@$(info $(HELP)):
