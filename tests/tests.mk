@@ -70,7 +70,7 @@ check:
 check-nested: LANES := -j 2
 check-nested: FIRST := tests/nested/profile.bats
 check-nested check-experiments: check-%:
-	@$(NEED) build guest test nested
+	@$(NEED) build guest test nested intel
 	@$(MAKE) -s $(PARALLEL) chasectl chaselab
 	@$(PLAIN_TOOLS) tests/run $(LANES) $(call suites,$(FIRST) \
 		$(filter-out $(FIRST),$(wildcard tests/$*/*.bats)))

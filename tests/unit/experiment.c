@@ -31,6 +31,8 @@ static void every_setting_gets_its_type(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(experiment_t) file =
 		experiment_load("tests/data/every-setting.ini", NULL);
+	/* That file is a fixture of the released format. These came later. */
+	g_autoptr(experiment_t) later = parse(HEAD "nested_vendor = intel\n");
 	const struct settings *base, *intel, *amd;
 	const struct setting *setting;
 
@@ -41,8 +43,10 @@ static void every_setting_gets_its_type(void **state G_GNUC_UNUSED)
 	amd = &file->cells[5].settings;
 	for (setting = setting_table; setting->name; setting++)
 		if (!settings_value(intel, setting->name) &&
-		    !settings_value(amd, setting->name))
+		    !settings_value(amd, setting->name) &&
+		    !settings_value(&later->cells[0].settings, setting->name))
 			fail_msg("the file lacks %s", setting->name);
+	assert_int_equal(later->cells[0].settings.nested_vendor, NESTED_INTEL);
 
 	assert_int_equal(base->interval_ns, 250000000);
 	assert_int_equal(base->memory_bytes, 3 << 29);
