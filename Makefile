@@ -9,7 +9,8 @@ make demo-ple        sweep ple_window on an emulated Intel host
 make check           run the tests; TESTS="FILE..." picks some
 make check-nested    test host knobs and profiles on nested KVM
 make check-experiments
-                     run both small experiments there, and check the outcome
+                     run the small experiments there, and check the outcome
+make check-intel     test the Intel nested host at length
 make check-debug     run the guest tests on a kernel with KASAN and lockdep
 make check-matrix    run the guest tests on more kernels, and on arm64
 make check-install   test the packages and 'make install' in a fresh Debian

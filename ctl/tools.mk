@@ -12,7 +12,10 @@ CTL_PKGS := libnl-genl-3.0 json-c
 LAB_PKGS := gio-unix-2.0 json-c libarchive libkmod gsl
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 CTL_CFLAGS = $(call pkg_cflags,$(CTL_PKGS))
-LAB_CFLAGS = -Ictl/chaselab $(call pkg_cflags,$(LAB_PKGS))
+# RHEL 9's. The compiler warns of any newer function or macro.
+GLIB_API := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 \
+	-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
+LAB_CFLAGS = -Ictl/chaselab $(GLIB_API) $(call pkg_cflags,$(LAB_PKGS))
 CTL_LIBS = $(shell $(PKG_CONFIG) --static --libs $(CTL_PKGS)) -lm
 LAB_LIBS = $(shell $(PKG_CONFIG) --libs $(LAB_PKGS)) -lcsv -lm
 

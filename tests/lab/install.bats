@@ -69,3 +69,16 @@ completions() {
 	[[ $(completions chasectl run stream --kind tr) == triad ]]
 	[[ -z $(completions chaselab exec -- ls --ke) ]]
 }
+
+@test "the compiler refuses what GLib added after 2.68" {
+	compile() {
+		printf '#include <glib.h>\ntypeof(%s) *function = %s;\n' "$1" "$1" \
+			>"$BATS_TEST_TMPDIR/$1.c"
+		env -u MAKEFLAGS LC_ALL=C make -s -C "$ROOT" WERROR=1 \
+			BUILD="$BATS_TEST_TMPDIR" LAB_SRCS="$BATS_TEST_TMPDIR/$1.c" \
+			"$BATS_TEST_TMPDIR/obj/$BATS_TEST_TMPDIR/$1.o"
+	}
+	run -0 compile g_string_replace
+	run -2 compile g_prefix_error_literal
+	assert_contains "$output" "Not available before 2.70"
+}

@@ -4,14 +4,28 @@
 #include "util/argv.h"
 #include "util/text.h"
 
+/* GLib can do this by itself from 2.74 on. */
+GPtrArray *argv_terminate(GPtrArray *argv)
+{
+	g_ptr_array_add(argv, NULL);
+	argv->len--;
+	return argv;
+}
+
 GPtrArray *argv_new(void)
 {
-	return g_ptr_array_new_null_terminated(8, g_free, TRUE);
+	return argv_terminate(g_ptr_array_new_with_free_func(g_free));
+}
+
+static void take(GPtrArray *argv, char *word)
+{
+	g_ptr_array_add(argv, word);
+	argv_terminate(argv);
 }
 
 void argv_add(GPtrArray *argv, const char *format, ...)
 {
-	g_ptr_array_add(argv, TEXT_OF_ARGS(format));
+	take(argv, TEXT_OF_ARGS(format));
 }
 
 void argv_add_once(GPtrArray *argv, const char *format, ...)
@@ -21,13 +35,13 @@ void argv_add_once(GPtrArray *argv, const char *format, ...)
 	if (g_ptr_array_find_with_equal_func(argv, text, g_str_equal, NULL))
 		g_free(text);
 	else
-		g_ptr_array_add(argv, text);
+		take(argv, text);
 }
 
 void argv_extend(GPtrArray *argv, const char *const *words)
 {
 	for (; words && *words; words++)
-		g_ptr_array_add(argv, g_strdup(*words));
+		take(argv, g_strdup(*words));
 }
 
 char *argv_quote(const char *const *argv)

@@ -16,11 +16,14 @@ void argv_add_once(GPtrArray *argv, const char *format, ...)
 /* Adds copies of @words, which may be NULL. */
 void argv_extend(GPtrArray *argv, const char *const *words);
 
-/* An empty vector, which owns its strings and stays ended by NULL. */
+/* An empty vector, which owns its strings. Read it whole through STRV(). */
 GPtrArray *argv_new(void);
 
+/* Puts a NULL after the last string, which GLib's own calls may overwrite. */
+GPtrArray *argv_terminate(GPtrArray *argv);
+
 #define ARGV(...)   ((const char *const[]){ __VA_ARGS__, NULL })
-#define STRV(array) ((const char *const *)(array)->pdata)
+#define STRV(array) ((const char *const *)argv_terminate(array)->pdata)
 
 /* A line that a shell would split into @argv again. */
 char *argv_quote(const char *const *argv);
