@@ -10,13 +10,15 @@ apt_source() {
 }
 
 # Like an installed Debian it has the security suite, which offers Linux 6.12.
-# It starts no services.
+# sid has none. It starts no services.
 bootstrap() {
 	local mirror security
 	echo "Installing Debian $1 into $PWD"
 	mirror=$(apt_source Debian) && security=$(apt_source Debian-Security) &&
 		debootstrap --variant=minbase "$1" root "$mirror" >debootstrap.log &&
-		echo "deb $security $1-security main" >>root/etc/apt/sources.list &&
+		if [[ $1 != sid ]]; then
+			echo "deb $security $1-security main" >>root/etc/apt/sources.list
+		fi &&
 		printf '#!/bin/sh\nexit 101\n' >root/usr/sbin/policy-rc.d &&
 		chmod +x root/usr/sbin/policy-rc.d &&
 		echo force-unsafe-io >root/etc/dpkg/dpkg.cfg.d/unsafe-io
