@@ -8,9 +8,11 @@
 static bool is_harmless(const char *name)
 {
 	static const char *const names[] = { "host.name",
+					     "host.boot_id",
 					     "guest.clock_resolution_ns",
 					     "guest.clock_cost_ns",
-					     "setting.repeats", NULL };
+					     "setting.repeats",
+					     NULL };
 
 	return g_strv_contains(names, name);
 }
