@@ -92,6 +92,54 @@ start_run() {
 			. < $host.end_ns and . > $host.start_ns - 60e9))'
 }
 
+# qmp SOCKET COMMAND|SECONDS...: sends each command, and sleeps in between.
+qmp() {
+	python3 - "$@" <<-'EOF'
+		import json, socket, sys, time
+		monitor = socket.socket(socket.AF_UNIX)
+		monitor.connect(sys.argv[1])
+		lines = monitor.makefile()
+		for word in ["qmp_capabilities"] + sys.argv[2:]:
+		    if word[0].isdigit():
+		        time.sleep(float(word))
+		        continue
+		    monitor.sendall(json.dumps({"execute": word}).encode())
+		    next(line for line in lines if '"return"' in line)
+	EOF
+}
+
+@test "other work, a paused guest and a stopped chaselab each show" {
+	local cpu hog
+	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	experiment 'repeats = 2' 'vcpus = 1' "host_cpus = $cpu" 'duration = 4s' \
+		'interval = 100ms' 'job = lock' \
+		'qemu_args = -qmp unix:qmp,server=on,wait=off'
+	start_run x.ini -o out
+	timeout 5m taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
+	hog=$!
+	await_window out -0
+	qmp qmp stop 0.6 cont
+	wait_until 240 test -e out/repeats/case0-arm0-0
+	kill "$hog"
+	await_window out -1
+	kill -STOP "$LAB"
+	sleep 6
+	kill -CONT "$LAB"
+	wait "$LAB"
+	grep -q 'the host was busy' table
+	grep -q 'was paused' table
+	grep -q 'chaselab was held up' table
+	assert_json "$("$CHASELAB" compare --json out)" \
+		'any(.summaries[]; .metric == "foreign_cpu_pct" and .values[0] > 20)'
+	cd out/repeats
+	assert_json "$(jq -s . ./*/guest0.json)" 'map(.clock) |
+		.[0].paused_ns > 0.6e9 and .[1].paused_ns == 0 and .[1].lost_ns == 0 and
+		(.[0].lost_ns - .[0].paused_ns | fabs) < 0.3e9'
+	assert_json "$(jq -s . ./*/repeat.json)" '
+		map(.warning_details | map({(.code): .size}) | add) |
+		.[0].busy_host > 0.2 and .[1].held_up > 5e9 and .[1].guest_paused == null'
+}
+
 @test "a dead guest and a hung one fail their repeats, and the run goes on" {
 	experiment 'repeats = 3' 'vcpus = 1' 'duration = 2s' 'interval = 100ms' \
 		'job = lock'

@@ -167,7 +167,7 @@ static bool lacks_swap(const char *lines)
 	g_autofree char *all = NULL;
 
 	knobs_check(&experiment->cells[0].settings, NULL, lacks);
-	all = g_strjoinv("\n", (char **)lacks->pdata);
+	all = g_strjoinv("\n", (char **)STRV(lacks));
 	return strstr(all, "no swap");
 }
 

@@ -5,22 +5,20 @@
  * trip bounds the error.
  */
 #include "fleet/fleet.h"
+#include "lib/human.h"
 #include "util/loop.h"
 
 #define PINGS 8
+/* Healthy clocks part by less: NTP slews by up to 0.05%, and a TSC is measured. */
+#define DRIFT_DIVISOR 500
+#define DRIFT_MIN_NS  (5 * NSEC_PER_MSEC)
 
 static bool has_answered(struct member *member)
 {
 	return machine_answered(member->machine, NULL);
 }
 
-/* The host's clock less the guest's, give or take @error_ns. */
-struct offset {
-	s64 ns;
-	s64 error_ns;
-};
-
-static bool ping(struct member *member, struct offset *best)
+static bool ping(struct member *member, struct clock_offset *best)
 {
 	s64 sent_ns = (s64)loop_now_ns(), half_ns;
 	u64 clock_ns;
@@ -34,13 +32,14 @@ static bool ping(struct member *member, struct offset *best)
 	if (clock_ns > FLEET_CLOCK_MAX_NS)
 		return fleet_fail(member, "sent an impossible time");
 	if (half_ns < best->error_ns)
-		*best = (struct offset){ sent_ns + half_ns - (s64)clock_ns,
-					 half_ns };
+		*best = (struct clock_offset){
+			sent_ns + half_ns - (s64)clock_ns, half_ns, sent_ns
+		};
 	return true;
 }
 
 /* Clocks drift apart, so the record spans every offset that was possible. */
-static void widen(struct guest_record *record, struct offset seen)
+static void widen(struct guest_record *record, struct clock_offset seen)
 {
 	s64 low_ns = seen.ns - seen.error_ns, high_ns = seen.ns + seen.error_ns;
 	s64 error_ns = (s64)record->clock_error_ns;
@@ -55,6 +54,18 @@ static void widen(struct guest_record *record, struct offset seen)
 	record->clock_offset_ns = low_ns + error_ns;
 }
 
+/* What the guest's clock has lost since @before, if that is more than drift. */
+static s64 lost_ns(struct clock_offset before, struct clock_offset now)
+{
+	s64 ns = now.ns - before.ns;
+	u64 drift_ns = (now.time_ns - before.time_ns) / DRIFT_DIVISOR;
+
+	return ABS(ns) > before.error_ns + now.error_ns +
+				       (s64)(drift_ns + DRIFT_MIN_NS) ?
+		       ns :
+		       0;
+}
+
 bool fleet_sync_clocks(struct fleet *fleet)
 {
 	struct member *member;
@@ -62,21 +73,58 @@ bool fleet_sync_clocks(struct fleet *fleet)
 
 	fleet->phase = "comparing clocks";
 	kchase_for_each_member(member, fleet) {
-		struct offset best = { 0, G_MAXINT64 };
+		struct clock_offset best = { .error_ns = G_MAXINT64 };
 
 		for (i = 0; i < PINGS; i++)
 			if (!ping(member, &best))
 				return false;
+		if (member->record.clock_known)
+			member->record.clock_lost_ns =
+				lost_ns(member->synced, best);
+		member->synced = best;
 		widen(&member->record, best);
 	}
 	return true;
 }
 
+/* A pause that its provider reports is exact, and may be less than the drift. */
+static void warn_of_clock(struct member *member)
+{
+	struct guest_record *record = &member->record;
+	json_object *warnings = member->fleet->warnings;
+	double lost = (double)record->clock_lost_ns, paused;
+
+	record->paused_ns = machine_paused_ns(member->machine);
+	paused = (double)record->paused_ns;
+	if (lost > 0)
+		warning_add_sized(
+			warnings, "guest_paused", lost,
+			"guest %u's clock stood still for %s%s: its rates, stalls and gaps leave that time out",
+			member->index, human_time(lost).text,
+			paused > 0 ? ", as it was paused" : ", or ran slow");
+	else if (paused > 0)
+		warning_add_sized(
+			warnings, "guest_paused", paused,
+			"guest %u was paused for %s: its rates, stalls and gaps may leave that time out",
+			member->index, human_time(paused).text);
+	if (lost < 0)
+		warning_add_sized(
+			warnings, "fast_clock", -lost,
+			"guest %u's clock gained %s on the host's, so its times are too long",
+			member->index, human_time(-lost).text);
+}
+
 bool fleet_resync_clocks(struct fleet *fleet)
 {
+	struct member *member;
+	bool synced;
+
 	if (fleet->failure)
 		return false;
-	if (fleet_sync_clocks(fleet) || fleet->error)
+	synced = fleet_sync_clocks(fleet);
+	kchase_for_each_member(member, fleet)
+		warn_of_clock(member);
+	if (synced || fleet->error)
 		return !fleet->error;
 	warning_add(
 		fleet->warnings, "clock_drift",

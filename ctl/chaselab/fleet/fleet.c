@@ -108,6 +108,29 @@ bool fleet_well(struct fleet *fleet)
 	return !fleet->failure;
 }
 
+static u64 boot_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return SECONDS(now.tv_sec) + now.tv_nsec;
+}
+
+/* Sleeps for @nap_ns, and then takes one loop_step(). */
+static bool step(struct fleet *fleet, u64 nap_ns, u64 deadline_ns)
+{
+	u64 start_ns = boot_time_ns(), took_ns;
+	bool in_time;
+
+	if (nap_ns)
+		g_usleep(nap_ns / NSEC_PER_USEC);
+	in_time = loop_step(deadline_ns);
+	took_ns = boot_time_ns() - start_ns;
+	if (took_ns > nap_ns + fleet->longest_wait_ns)
+		fleet->longest_wait_ns = took_ns - nap_ns;
+	return in_time;
+}
+
 bool fleet_wait(struct fleet *fleet, member_test *done, u64 deadline_ns)
 {
 	bool in_time = true;
@@ -126,7 +149,7 @@ bool fleet_wait(struct fleet *fleet, member_test *done, u64 deadline_ns)
 			return fleet_fail(
 				late, "hung while %s: it missed its deadline",
 				fleet->phase);
-		in_time = loop_step(deadline_ns);
+		in_time = step(fleet, 0, deadline_ns);
 	}
 }
 
@@ -140,9 +163,11 @@ bool fleet_idle(struct fleet *fleet, member_test *check, u64 time_ns)
 
 		if (now_ns >= time_ns)
 			return true;
-		if (!g_main_context_pending(NULL))
-			g_usleep(MIN(round_ns, time_ns - now_ns) / 1000);
-		loop_step(time_ns);
+		step(fleet,
+		     g_main_context_pending(NULL) ?
+			     0 :
+			     MIN(round_ns, time_ns - now_ns),
+		     time_ns);
 		kchase_for_each_member(member, fleet)
 			check(member);
 	}

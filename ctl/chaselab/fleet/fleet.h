@@ -17,6 +17,13 @@
 
 struct fleet;
 
+/* The host's clock less the guest's at @time_ns, give or take @error_ns. */
+struct clock_offset {
+	s64 ns;
+	s64 error_ns;
+	u64 time_ns;
+};
+
 /* One guest. */
 struct member {
 	struct fleet *fleet;
@@ -27,6 +34,7 @@ struct member {
 	GString *output; /* the stdout of that task */
 	GString *errors; /* the end of its stderr */
 	void *work; /* what its kind of work keeps, or NULL */
+	struct clock_offset synced; /* from the last comparison of clocks */
 	u64 boot_deadline_ns; /* 0 unless it is booting */
 };
 
@@ -46,6 +54,7 @@ struct fleet {
 	char *failure; /* the first guest's failure, printable; or NULL */
 	GError *error; /* the first failure of the host's, or NULL */
 	json_object *warnings; /* for warning_add() */
+	u64 longest_wait_ns; /* of its single steps, a suspend included */
 };
 
 #define kchase_for_each_member(member, fleet) \
@@ -78,8 +87,9 @@ bool fleet_boot(struct fleet *fleet);
 bool fleet_sync_clocks(struct fleet *fleet);
 
 /*
- * Does so again, and adds the drift to the error. The results are in by now, so
- * a guest that fails here is only a warning.
+ * Does so again, adds the drift to the error, and warns of a clock that has not
+ * kept up. The results are in by now, so a guest that fails here is only a
+ * warning.
  */
 bool fleet_resync_clocks(struct fleet *fleet);
 

@@ -195,7 +195,7 @@ static bool collect(struct fleet *fleet)
 		       loop_after(fleet->grace_ns)))
 		return false;
 	check_reports(fleet);
-	return fleet_resync_clocks(fleet);
+	return !fleet->failure;
 }
 
 static json_object *stats_of(const struct member *member)

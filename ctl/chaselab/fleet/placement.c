@@ -47,6 +47,20 @@ void placement_cpus(const struct settings *settings, const cpu_set_t *pool,
 	}
 }
 
+void placement_used(const struct settings *settings, unsigned int guests,
+		    cpu_set_t *used)
+{
+	u64 turn, vcpus = (u64)guests * settings->vcpus;
+	cpu_set_t pool;
+
+	placement_pool(settings, &pool);
+	*used = pool;
+	if (settings->placement == PLACEMENT_SHARED)
+		return;
+	for (turn = vcpus; turn < (u64)CPU_COUNT(&pool); turn++)
+		CPU_CLR(dealt_cpu(&pool, turn), used);
+}
+
 bool placement_check(const struct settings *settings, unsigned int guests,
 		     GError **error)
 {

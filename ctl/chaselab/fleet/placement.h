@@ -19,6 +19,10 @@ unsigned int placement_guests(const struct settings *settings, GError **error);
 void placement_cpus(const struct settings *settings, const cpu_set_t *pool,
 		    unsigned int guest, unsigned int vcpu, cpu_set_t *cpus);
 
+/* All the CPUs that some vCPU of @guests guests may run on. */
+void placement_used(const struct settings *settings, unsigned int guests,
+		    cpu_set_t *used);
+
 /* Fails if a vCPU would count on a balancer that its CPUs do not have. */
 bool placement_check(const struct settings *settings, unsigned int guests,
 		     GError **error);

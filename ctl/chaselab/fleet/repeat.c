@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "fleet/disturbance.h"
 #include "fleet/placement.h"
 #include "fleet/repeat.h"
 #include "fleet/work.h"
@@ -15,6 +16,7 @@ struct attempt {
 	struct observer *observer;
 	struct observed observed;
 	struct monitor *monitor;
+	struct disturbance disturbance;
 	bool profile;
 	struct repeat_outcome outcome;
 };
@@ -61,7 +63,10 @@ static bool get_ready(struct attempt *attempt)
 		return fleet_well(fleet) &&
 		       fleet_abort(fleet, g_steal_pointer(&error));
 	fleet->phase = "limiting memory";
-	return fleet_well(fleet) && cgroups_limit(fleet->groups, &fleet->error);
+	if (!fleet_well(fleet) || !cgroups_limit(fleet->groups, &fleet->error))
+		return false;
+	disturbance_prepare(&attempt->disturbance);
+	return true;
 }
 
 static bool run_window(struct attempt *attempt)
@@ -71,12 +76,14 @@ static bool run_window(struct attempt *attempt)
 
 	observer->open(observer);
 	attempt->outcome.profiled = attempt->profile;
+	disturbance_open(&attempt->disturbance);
 	monitor_start(attempt->monitor);
 	attempt->outcome.window_start_ns = loop_now_ns();
 	ok = attempt->work->measure(attempt->fleet);
 	attempt->outcome.window_end_ns = loop_now_ns();
 	monitor_stop(attempt->monitor);
 	observer->close(observer);
+	disturbance_close(&attempt->disturbance);
 	return ok;
 }
 
@@ -87,8 +94,8 @@ static bool run_fleet(struct attempt *attempt)
 	struct fleet *fleet = attempt->fleet;
 
 	if (get_ready(attempt) && work->begin(fleet) && run_window(attempt) &&
-	    work->collect)
-		work->collect(fleet);
+	    (!work->collect || work->collect(fleet)))
+		fleet_resync_clocks(fleet);
 	fleet->phase = "saving";
 	cgroups_unlimit(fleet->groups);
 	return fleet_kill(fleet);
@@ -155,6 +162,10 @@ static bool save(struct attempt *attempt, GError **error)
 		if (member->machine && !save_guest(attempt, member, error))
 			return false;
 	warn_of_kernels(fleet);
+	if (counters)
+		disturbance_report(&attempt->disturbance, counters,
+				   outcome->window_end_ns -
+					   outcome->window_start_ns);
 	outcome->failure = fleet->failure;
 	outcome->counters = counters;
 	outcome->warnings = fleet->warnings;
@@ -164,7 +175,7 @@ static bool save(struct attempt *attempt, GError **error)
 }
 
 static bool run_and_save(struct fleet *fleet, struct observer *observer,
-			 bool profile, GError **error)
+			 const struct repeat_options *options, GError **error)
 {
 	g_autofree struct machine **machines =
 		g_new0(struct machine *, fleet->count);
@@ -180,7 +191,8 @@ static bool run_and_save(struct fleet *fleet, struct observer *observer,
 		.monitor = monitor_new(fleet->settings->interval_ns,
 				       cgroups_fleet_dir(fleet->groups),
 				       save_host_sample, fleet),
-		.profile = profile,
+		.disturbance = { .fleet = fleet, .outer = options->outer },
+		.profile = options->profile,
 		.outcome = { .guests = fleet->count,
 			     .emulated = !fleet->kvm,
 			     .nested = host_traits()->nested,
@@ -198,6 +210,7 @@ static bool run_and_save(struct fleet *fleet, struct observer *observer,
 	saved = save(&attempt, error);
 	observer->end(observer);
 	monitor_free(attempt.monitor);
+	disturbance_clear(&attempt.disturbance);
 	kchase_for_each_member(member, fleet)
 		if (member->work)
 			attempt.work->release(member);
@@ -234,8 +247,7 @@ bool repeat_run(const struct repeat_order *order, struct host *host,
 	if (fleet->groups)
 		fleet->writer =
 			repeat_writer_open(options->dir, order->trial, error);
-	saved = fleet->writer &&
-		run_and_save(fleet, observer, options->profile, error);
+	saved = fleet->writer && run_and_save(fleet, observer, options, error);
 	fleet_clear(fleet);
 	repeat_writer_free(fleet->writer);
 	return cgroups_remove(fleet->groups, saved ? error : NULL) && saved;

@@ -12,12 +12,14 @@
  * @grace_ns: how late a guest may be before it counts as hung
  * @no_cgroups: leave the guests in our own cgroup
  * @profile: record each window with perf
+ * @outer: a chaselab outside watches the machine that emulates this host
  */
 struct repeat_options {
 	const char *dir;
 	u64 grace_ns;
 	bool no_cgroups;
 	bool profile;
+	bool outer;
 };
 
 /* All that it takes to run one repeat. Without @kvm, guests are emulated. */

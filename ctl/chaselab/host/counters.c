@@ -119,6 +119,28 @@ struct thread_time counter_threads(pid_t pid, const pid_t *tids,
 	return time;
 }
 
+struct thread_time counter_process(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+	struct thread_time sum = { 0 };
+	const char *name;
+
+	while (dir && (name = g_dir_read_name(dir))) {
+		pid_t tid = (pid_t)number_at(name);
+		struct thread_time time = counter_threads(pid, &tid, 1);
+
+		sum.run_ns = counter_sum(sum.run_ns, time.run_ns);
+		sum.delay_ns = counter_sum(sum.delay_ns, time.delay_ns);
+	}
+	return sum;
+}
+
+u64 counter_ticks_ns(u64 ticks)
+{
+	return ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+}
+
 u64 counter_parse_guest_ns(const char *stat)
 {
 	/* The name may hold spaces and parentheses. */
@@ -129,9 +151,7 @@ u64 counter_parse_guest_ns(const char *stat)
 	for (i = STAT_NAME; field && i < STAT_GUEST_TIME; i++)
 		field = after(field, " ");
 	ticks = number_at(field);
-	return ticks == SAMPLE_UNKNOWN ?
-		       ticks :
-		       ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+	return ticks == SAMPLE_UNKNOWN ? ticks : counter_ticks_ns(ticks);
 }
 
 u64 counter_guest_ns(pid_t pid)

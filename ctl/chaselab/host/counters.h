@@ -34,6 +34,12 @@ struct thread_time {
 struct thread_time counter_threads(pid_t pid, const pid_t *tids,
 				   unsigned int count);
 
+/* The same for all the threads that it has now. */
+struct thread_time counter_process(pid_t pid);
+
+/* For the times in /proc that are in clock ticks. */
+u64 counter_ticks_ns(u64 ticks);
+
 /* The time that process @pid has run guest code, as the host's tick saw it. */
 u64 counter_guest_ns(pid_t pid);
 

@@ -103,6 +103,7 @@ json_object *describe_host(void)
 
 	uname(&names);
 	json_set_text(host, "name", names.nodename);
+	add_line(host, "boot_id", "/proc/sys/kernel/random/boot_id");
 	json_set_text(host, "kernel", names.release);
 	json_set_text(host, "kernel_version", names.version);
 	add_cmdline(host);

@@ -185,6 +185,13 @@ const struct machine_process *machine_process(const struct machine *machine)
 	return machine->kind->place ? &machine->process : NULL;
 }
 
+u64 machine_paused_ns(struct machine *machine)
+{
+	if (machine_process(machine))
+		qmp_read_events(machine);
+	return machine->paused_ns;
+}
+
 json_object *machine_describe(const struct machine *machine)
 {
 	json_object *record = json_object_new_object();

@@ -105,6 +105,9 @@ bool machine_place(struct machine *machine, const cpu_set_t *cpus,
 /* NULL for a kind whose vCPUs are not threads of this host. */
 const struct machine_process *machine_process(const struct machine *machine);
 
+/* For how long its provider has had it paused, since machine_place(). */
+u64 machine_paused_ns(struct machine *machine);
+
 /* A new object for a guest's record: how it was started. */
 json_object *machine_describe(const struct machine *machine);
 

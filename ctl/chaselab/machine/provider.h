@@ -53,6 +53,8 @@ struct machine {
 	GPid helpers[MACHINE_MAX_SHARES]; /* processes that end with it */
 	int control_fd; /* the provider's own, or -1 */
 
+	u64 stopped_ns; /* when it was last paused, by its provider's clock */
+	u64 paused_ns;
 	struct link link; /* call machine_flush() after adding to it */
 	struct console console;
 	GString *log;
@@ -63,5 +65,8 @@ struct machine {
 };
 
 void machine_flush(struct machine *machine);
+
+/* Takes in the events that wait on a QMP @control_fd. */
+void qmp_read_events(struct machine *machine);
 
 #endif /* MACHINE_PROVIDER_H */

@@ -46,6 +46,46 @@ static bool read_line(struct machine *machine, GString *line, u64 deadline_ns,
 	return lab_fail(error, "QEMU's monitor does not answer");
 }
 
+/* Every monitor is told of a pause, whoever asked for it. */
+static void note_event(struct machine *machine, json_object *message)
+{
+	const char *event = json_get_text(message, "event", "");
+	u64 time_ns = SECONDS(json_get_u64(message, "timestamp.seconds", 0)) +
+		      json_get_u64(message, "timestamp.microseconds", 0) *
+			      NSEC_PER_USEC;
+
+	if (!strcmp(event, "STOP"))
+		machine->stopped_ns = time_ns;
+	else if (!strcmp(event, "RESUME") && machine->stopped_ns &&
+		 time_ns > machine->stopped_ns)
+		machine->paused_ns += time_ns - machine->stopped_ns;
+}
+
+static json_object *read_message(struct machine *machine, u64 deadline_ns,
+				 GError **error)
+{
+	g_autoptr(GString) line = g_string_new(NULL);
+	json_object *message = NULL;
+
+	if (read_line(machine, line, deadline_ns, error))
+		message = json_parse(line->str, line->len, error);
+	note_event(machine, message);
+	return message;
+}
+
+void qmp_read_events(struct machine *machine)
+{
+	GPollFD readable = { machine->control_fd, G_IO_IN, 0 };
+
+	while (machine->control_fd >= 0 && g_poll(&readable, 1, 0) > 0) {
+		g_autoptr(json_object) message =
+			read_message(machine, loop_after(SECONDS(1)), NULL);
+
+		if (!message)
+			break;
+	}
+}
+
 /* Returns the reply. The greeting and events are passed over. */
 static json_object *call(struct machine *machine, const char *command,
 			 GError **error)
@@ -57,12 +97,9 @@ static json_object *call(struct machine *machine, const char *command,
 	/* If this fails QEMU has gone, and the read says why. */
 	send(machine->control_fd, request, strlen(request), MSG_NOSIGNAL);
 	for (;;) {
-		g_autoptr(GString) line = g_string_new(NULL);
-		g_autoptr(json_object) reply = NULL;
+		g_autoptr(json_object) reply =
+			read_message(machine, deadline_ns, error);
 
-		if (!read_line(machine, line, deadline_ns, error))
-			return NULL;
-		reply = json_parse(line->str, line->len, error);
 		if (!reply || json_get(reply, "return"))
 			return g_steal_pointer(&reply);
 		if (json_get(reply, "error")) {

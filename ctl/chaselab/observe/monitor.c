@@ -80,6 +80,8 @@ static u64 read_shared(const struct host_counter *counter, const char *dir)
 {
 	const char *file = dir ? counter->file : counter->proc_file;
 
+	if (!file)
+		return SAMPLE_UNKNOWN;
 	if (counter->source == SOURCE_PRESSURE)
 		return counter_pressure_ns(dir ?: "/proc", file);
 	return counter_field(dir ?: "/proc", file, counter->key);

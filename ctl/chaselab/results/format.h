@@ -59,6 +59,7 @@ struct host_sample {
 
 /* Those from SOURCE_KVM on are read for each guest, and added up. */
 enum counter_source {
+	SOURCE_FOREIGN, /* observe/foreign.h, for the fleet as a whole */
 	SOURCE_FIELD, /* the lines @key of a cgroup's @file */
 	SOURCE_PRESSURE, /* "some" in a cgroup's PSI @file */
 	SOURCE_KVM, /* @file in the VM's debugfs directory */

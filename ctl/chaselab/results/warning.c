@@ -32,6 +32,17 @@ void warning_add(json_object *warnings, const char *code, const char *format,
 	json_object_array_add(warnings, g_steal_pointer(&warning));
 }
 
+void warning_add_sized(json_object *warnings, const char *code, double size,
+		       const char *format, ...)
+{
+	json_object *warning = json_append_object(warnings);
+	g_autofree char *text = TEXT_OF_ARGS(format);
+
+	json_set_text(warning, "code", code);
+	json_set_text(warning, "text", text);
+	json_set_number(warning, "size", size);
+}
+
 void warnings_save(json_object *object, json_object *warnings)
 {
 	json_object *texts = json_add_array(object, "warnings");
@@ -72,6 +83,8 @@ static void load_warning(json_object *warning, const char *text,
 	json_set_text(warning, "text", text);
 	if (job != U64_MAX)
 		json_set_u64(warning, "job", job);
+	if (json_get_number(detail, "size") >= 0)
+		json_set_ref(warning, "size", json_get(detail, "size"));
 }
 
 json_object *warnings_load(json_object *object)

@@ -12,6 +12,13 @@
 void warning_add(json_object *warnings, const char *code, const char *format,
 		 ...) G_GNUC_PRINTF(3, 4);
 
+/*
+ * The same for a text that quotes a measurement, and so differs in each repeat.
+ * Of those with one @code, a reader need show only the one of the largest @size.
+ */
+void warning_add_sized(json_object *warnings, const char *code, double size,
+		       const char *format, ...) G_GNUC_PRINTF(4, 5);
+
 /* Gives @object "warnings" and "warning_details". @warnings may be NULL. */
 void warnings_save(json_object *object, json_object *warnings);
 

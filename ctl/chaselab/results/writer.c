@@ -189,10 +189,13 @@ bool repeat_writer_guest(struct repeat_writer *repeat, unsigned int guest,
 	if (part) {
 		json_set_s64(part, "offset_ns", record->clock_offset_ns);
 		json_set_u64(part, "error_ns", record->clock_error_ns);
+		json_set_s64(part, "lost_ns", record->clock_lost_ns);
+		json_set_u64(part, "paused_ns", record->paused_ns);
 	}
 	part = add_part(root, "command", record->measured);
 	if (part) {
 		json_set_number(part, "value", record->value);
+		json_set_text(part, "unit", record->unit);
 		json_set_number(part, "seconds", record->seconds);
 	}
 	json_set_ref(root, "counters", record->counters);

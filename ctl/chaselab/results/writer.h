@@ -33,9 +33,12 @@ struct repeat_writer;
  * @clock_known: whether the next two were measured
  * @clock_offset_ns: the host's CLOCK_MONOTONIC less the guest's
  * @clock_error_ns: how far that may be out, either way
+ * @clock_lost_ns: what the guest's clock lost over the repeat, beyond drift
+ * @paused_ns: how long its provider had it paused
  * @stats: what "chasectl stats --json" printed, or NULL
- * @measured: whether a command ran to its end, and the next two are set
+ * @measured: whether a command ran to its end, and the next three are set
  * @value: the command's metric; its seconds, if it has no pattern
+ * @unit: the word that the command printed after @value, or empty
  * @seconds: how long the command took
  * @counters: the host's counters for this guest over the window, or NULL
  */
@@ -48,9 +51,12 @@ struct guest_record {
 	bool clock_known;
 	s64 clock_offset_ns;
 	u64 clock_error_ns;
+	s64 clock_lost_ns;
+	u64 paused_ns;
 	json_object *stats;
 	bool measured;
 	double value;
+	char unit[32];
 	double seconds;
 	json_object *counters;
 };

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+
+#include "fleet/disturbance.h"
+#include "fleet/placement.h"
+#include "lib/human.h"
+#include "observe/outer.h"
+#include "util/loop.h"
+
+/* A wait of chaselab's lasts half a second at most, unless it is held up. */
+#define HELD_NS SECONDS(1)
+/* How much longer than a job's window the host's may be. */
+#define OVERRUN_NS	(100 * NSEC_PER_MSEC)
+#define OVERRUN_DIVISOR 20
+
+/* Reclaim, swap and a share's I/O run in kernel threads, for the guests. */
+static bool kernel_is_ours(const struct settings *settings)
+{
+	return settings_limit_memory(settings) ||
+	       settings_value(settings, "swap") || settings->share;
+}
+
+void disturbance_prepare(struct disturbance *self)
+{
+	struct fleet *fleet = self->fleet;
+	cpu_set_t cpus;
+
+	placement_used(fleet->settings, fleet->count, &cpus);
+	self->foreign = foreign_new(
+		"/proc", &cpus, kernel_is_ours(fleet->settings), loop_now_ns());
+	fleet->longest_wait_ns = 0;
+}
+
+void disturbance_open(struct disturbance *self)
+{
+	if (self->outer)
+		outer_open();
+	foreign_open(self->foreign, loop_now_ns());
+}
+
+void disturbance_close(struct disturbance *self)
+{
+	foreign_close(self->foreign, loop_now_ns());
+	if (self->outer)
+		outer_close();
+	self->load = foreign_measure(self->foreign, loop_now_ns());
+	self->held_ns = self->fleet->longest_wait_ns;
+}
+
+static void warn_if_held(const struct disturbance *self, u64 window_ns)
+{
+	const struct settings *settings = self->fleet->settings;
+	u64 duration_ns = settings->duration_ns;
+	json_object *warnings = self->fleet->warnings;
+
+	if (settings->job && window_ns > duration_ns + OVERRUN_NS +
+						 duration_ns / OVERRUN_DIVISOR)
+		warning_add_sized(
+			warnings, "held_up",
+			(double)MAX(self->held_ns, window_ns - duration_ns),
+			"chaselab was held up, so the host's totals cover %s, and not the window's %s",
+			human_time((double)window_ns).text,
+			human_time((double)duration_ns).text);
+	else if (self->held_ns > HELD_NS)
+		warning_add_sized(
+			warnings, "held_up", (double)self->held_ns,
+			"chaselab was held up for %s, so the host's figures may not match the guests' window",
+			human_time((double)self->held_ns).text);
+}
+
+/* What the outer machine takes, it takes from all that runs in this host. */
+static double combine(double inner, double outer)
+{
+	return inner + outer * (1 - inner);
+}
+
+static void set_time(json_object *counters, const char *name, double share,
+		     u64 window_ns)
+{
+	if (!isnan(share))
+		json_set_u64(counters, name, (u64)(share * (double)window_ns));
+}
+
+void disturbance_report(struct disturbance *self, json_object *counters,
+			u64 window_ns)
+{
+	const struct foreign_load load = self->load;
+	struct foreign_load outer = {};
+	struct fleet *fleet = self->fleet;
+
+	if (self->outer)
+		outer = outer_load(loop_after(fleet->grace_ns));
+	foreign_warn(&load, "the time on the guests' CPUs", fleet->warnings);
+	foreign_warn(&outer, "the nested host's time, from outside",
+		     fleet->warnings);
+	set_time(counters, "foreign_cpu_ns", combine(load.busy, outer.busy),
+		 window_ns);
+	set_time(counters, "host_steal_ns", combine(load.steal, outer.steal),
+		 window_ns);
+	warn_if_held(self, window_ns);
+}
+
+void disturbance_clear(struct disturbance *self)
+{
+	g_clear_pointer(&self->foreign, foreign_free);
+}

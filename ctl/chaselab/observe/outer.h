@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Other work on the machine that emulates a nested host, which cannot be seen
+ * from inside. The chaselab inside prints the window's edges on its stdout, and
+ * the one outside answers on its stdin with what it measured between them.
+ */
+#ifndef OBSERVE_OUTER_H
+#define OBSERVE_OUTER_H
+
+#include "host/counters.h"
+#include "machine/machine.h"
+#include "observe/foreign.h"
+#include "util/lines.h"
+
+/* Inside, with repeat_options.outer. */
+void outer_open(void);
+void outer_close(void);
+
+/* The answer to outer_close(); its shares are NAN if none came in time. */
+struct foreign_load outer_load(u64 deadline_ns);
+
+/* Outside. It starts as all zero. */
+struct outer_watch {
+	struct machine *machine;
+	struct task *task;
+	struct line_splitter lines;
+	struct foreign *foreign;
+	struct thread_time at_open;
+};
+
+/* Takes over the stdin and stdout of @task, which @machine is about to run. */
+void outer_watch_task(struct outer_watch *watch, struct machine *machine,
+		      struct task *task);
+
+void outer_watch_clear(struct outer_watch *watch);
+
+#endif /* OBSERVE_OUTER_H */
