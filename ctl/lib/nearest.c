@@ -37,15 +37,24 @@ size_t nearest_distance(const char *a, const char *b)
 	return cost[a_len][b_len];
 }
 
+/* More slips than these make another word: "swappiness" is not "append". */
+static bool is_close(const char *typed, const char *name, size_t distance)
+{
+	size_t length = strlen(typed);
+
+	return distance <= (length > 4 ? 2U : 1U) ||
+	       (length >= 3 && !strncasecmp(typed, name, length));
+}
+
 const char *nearest_name(const char *typed, const char *const *names)
 {
-	size_t best = strnlen(typed, MAX_LEN) / 2 + 2;
 	const char *found = NULL;
+	size_t best = MAX_LEN + 1;
 
 	for (; *names; names++) {
 		size_t distance = nearest_distance(typed, *names);
 
-		if (distance < best) {
+		if (distance < best && is_close(typed, *names, distance)) {
 			best = distance;
 			found = *names;
 		}

@@ -11,7 +11,10 @@
  */
 size_t nearest_distance(const char *a, const char *b);
 
-/* Returns the closest of @names, which ends with NULL; NULL if none is close. */
+/*
+ * Returns the closest of @names, which ends with NULL, among those that @typed
+ * misspells or abbreviates; NULL if there is none.
+ */
 const char *nearest_name(const char *typed, const char *const *names);
 
 #endif /* LIB_NEAREST_H */

@@ -191,7 +191,10 @@ static bool check_key(struct parser *parser, const char *key,
 		const char *nearest = setting_nearest(key);
 
 		if (!nearest)
-			return refuse(parser, "unknown setting '%s'", key);
+			return refuse(
+				parser,
+				"unknown setting '%s'; experiment-file.md lists them all",
+				key);
 		return refuse(parser,
 			      "unknown setting '%s'; did you mean '%s'?", key,
 			      nearest);

@@ -108,12 +108,24 @@ const struct setting *setting_find(const char *key)
 
 const char *setting_nearest(const char *key)
 {
+	g_autofree char *flat = g_strdelimit(g_strdup(key), ".", '_');
 	const char *names[ARRAY_SIZE(setting_table)];
+	const char *dot = strchr(key, '.'), *name;
 	size_t i;
 
-	if (strchr(key, '.'))
-		return module_parameter.name;
 	for (i = 0; i < ARRAY_SIZE(setting_table); i++)
 		names[i] = setting_table[i].name;
-	return nearest_name(key, names);
+	name = nearest_name(flat, names);
+	if (name || !dot)
+		return name;
+
+	/* The kernel's names: cgroup.memory.high, kvm_intel.ple_window. */
+	name = flat + (dot - key) + 1;
+	if (setting_find(name))
+		return setting_find(name)->name;
+	flat[dot - key] = '\0';
+	if (nearest_distance(flat, "module") <= 2 ||
+	    g_str_has_prefix(flat, "kvm"))
+		return module_parameter.name;
+	return NULL;
 }
