@@ -98,6 +98,17 @@ make_results() {
 	[[ ! -e out.html ]]
 }
 
+@test "report: -o - prints the page, and leaves a file of that name alone" {
+	printf 'arm,case,value\na,x,1\n' >in.csv
+	"$CHASELAB" report in.csv -o in.html
+	"$CHASELAB" report in.csv -o - | cmp - in.html
+	[[ ! -e - ]]
+	echo mine >./-
+	"$CHASELAB" report in.csv -o - | cmp - in.html
+	[[ $(<./-) == mine ]]
+	run -1 sh -c '"$@" >/dev/full' - "$CHASELAB" report in.csv -o -
+}
+
 @test "report: a sweep over values that are not all numbers names each" {
 	jq '.sweep = {knob: "batch", unit: "count"} | .points[1].value = null' \
 		"$ROOT/tests/data/sweep.json" >s.json

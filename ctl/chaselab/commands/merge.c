@@ -207,7 +207,7 @@ static bool run(int argc, char **argv, GError **error)
 	g_autoptr(dataset_t) merged = NULL;
 	int i;
 
-	if (argc < 1 || !output || !*output)
+	if (argc < 1 || !output || !*output || !strcmp(output, "-"))
 		return lab_usage(
 			error,
 			"name the shards' folders, and a new one with -o");

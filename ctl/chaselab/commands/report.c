@@ -42,6 +42,9 @@ static bool save(const char *path, const GString *page, GError **error)
 	FILE *file;
 	bool ok;
 
+	if (!strcmp(path, "-"))
+		return fputs(page->str, stdout) != EOF ||
+		       lab_fail_errno(error, "stdout");
 	if (lstat(path, &status) || S_ISREG(status.st_mode))
 		return g_file_set_contents(path, page->str, (gssize)page->len,
 					   error);
@@ -55,10 +58,11 @@ static bool save(const char *path, const GString *page, GError **error)
 }
 
 static char *output;
-static const GOptionEntry options[] = { { "output", 'o', 0,
-					  G_OPTION_ARG_FILENAME, &output,
-					  "The page to write", "FILE.html" },
-					{} };
+static const GOptionEntry options[] = {
+	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+	  "The page to write; - for stdout", "FILE.html" },
+	{}
+};
 
 static bool run(int argc, char **argv, GError **error)
 {
@@ -69,7 +73,7 @@ static bool run(int argc, char **argv, GError **error)
 		return lab_usage(error,
 				 "name the results, and the page with -o");
 	/* With the operands swapped, the page would take the place of data. */
-	first = first_character(output);
+	first = strcmp(output, "-") ? first_character(output) : EOF;
 	if (first != EOF && first != '<' &&
 	    !g_str_has_suffix(output, ".html") &&
 	    !g_file_test(output, G_FILE_TEST_IS_SYMLINK))
