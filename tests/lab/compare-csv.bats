@@ -88,6 +88,16 @@ mean_is() {
 	[[ $("$CHASELAB" compare --json <(cat wide.csv)) == "$wanted" ]]
 }
 
+@test "compare and plan name the line that makes a file Windows-1252" {
+	compare 'arm,case,value\r\n\xc2\xb5,x,1\r# caf\xe9\n'
+	assert_contains "$stderr" "in.csv:3: this line is not UTF-8, so the whole file is read as Windows-1252"
+	compare 'arm,case,value\n\xc2\xb5,x,1\n'
+	[[ -z $stderr ]]
+	printf '[experiment]\ncommand = echo \xc2\xb5\n\n# caf\xe9\n' >x.ini
+	run -0 "$CHASELAB" plan x.ini
+	assert_contains "$output" "x.ini:4: this line is not UTF-8"
+}
+
 @test "compare: a wrong CSV file gets its line and the cause" {
 	refused 'title\narm,case,vlaue\na,x,1' "in.csv:2: unknown column 'vlaue'; did you mean 'value'?"
 	refused 'arm,case,value,beter\na,x,1,lower' "in.csv:1: unknown column 'beter'"
