@@ -125,6 +125,24 @@ assert_metric() {
 	assert_contains "$output" "OOM"
 }
 
+@test "compare: a repeat that was swapped or copied by hand is not believed" {
+	make_results r a=1000 b=2000 --case x --case y
+	cd r/repeats
+	mv case0-arm0-0 moved
+	mv case0-arm1-0 case0-arm0-0
+	mv moved case0-arm1-0
+	cp case1-arm0-0/* case1-arm0-1
+	cp case0-arm1-2/* case1-arm1-2
+	compare --json ..
+	assert_json "$output" '[.rows[] | select(.metric == "ops_per_s") | [.base_mean, .mean]] ==
+		[[8040, 16080], [8000, 15920]]'
+	assert_json "$output" '[.failures[] | .case + .arm + "\(.repeat)"] == ["xa0", "xb0", "ya1", "yb2"]'
+	assert_contains "$stderr" "(case0-arm0-0): its repeat.json is of case 'x', arm 'b', repeat 1; move"
+	cp -r "$ROOT/tests/data/format1" twin
+	compare --json "$ROOT/tests/data/format1" twin
+	assert_json "$output" '[.warning_details[] | select(.code == "copied_repeat")] | length == 2'
+}
+
 @test "compare: separate folders are arms, in the 2023 mail's table" {
 	make_results before x=1000 --work chase --repeats 1 --guests 8 --intervals 905 \
 		--stall 0:0:416 --host-kernel 6.4.0

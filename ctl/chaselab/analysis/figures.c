@@ -349,6 +349,7 @@ GArray *figures_of_repeat(const char *dir, const struct trial *trial)
 	struct profile_context context;
 	GArray *figures;
 
+	repeat_check_place(repeat, cell->case_name, cell->arm_name);
 	figures = figures_measure(repeat, settings, &context);
 	repeat_free(repeat);
 	return figures;

@@ -24,6 +24,7 @@ enum layout {
 struct place {
 	struct dataset *dataset;
 	GPtrArray *remarks;
+	GHashTable *starts; /* when a repeat began, to its folder */
 	struct row *row;
 	struct group *group;
 	const struct repeat *repeat;
@@ -82,6 +83,27 @@ static void note_host(struct group *group, json_object *host)
 	facts_merge(group->facts, own);
 }
 
+/* A copy from another run's folder has the right names, but an old start. */
+static void note_start(const struct place *place, const struct repeat *repeat)
+{
+	const char *started = json_get_text(repeat->record, "started", NULL);
+	const char *twin;
+	char *key;
+
+	if (!started)
+		return;
+	key = g_strdup_printf("%s %llu", started,
+			      json_get_u64(repeat->record, "window.start_ns",
+					   0));
+	twin = g_hash_table_lookup(place->starts, key);
+	if (twin)
+		dataset_warn(
+			place->dataset, "copied_repeat",
+			"%s and %s began at the same nanosecond: one is a copy, and both are counted",
+			twin, repeat->folder);
+	g_hash_table_insert(place->starts, key, repeat->folder);
+}
+
 static void note_repeat(const struct place *place, const struct repeat *repeat)
 {
 	struct group *group = place->group;
@@ -91,6 +113,7 @@ static void note_repeat(const struct place *place, const struct repeat *repeat)
 	for (i = 0; i < CONDITIONS; i++)
 		under[i] =
 			json_get_bool(repeat->record, condition_names[i].key);
+	note_start(place, repeat);
 	note_host(group, json_get(repeat->record, "host"));
 	facts_add(group->facts, "fleet.guests",
 		  json_get(repeat->record, "guests"));
@@ -275,7 +298,11 @@ static struct dataset *dataset_from_folders(const char *const *dirs,
 {
 	g_autoptr(dataset_t) dataset = dataset_new(NULL);
 	g_autoptr(GPtrArray) remarks = saved_warnings_new();
-	struct place place = { .dataset = dataset, .remarks = remarks };
+	g_autoptr(GHashTable) starts =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct place place = { .dataset = dataset,
+			       .remarks = remarks,
+			       .starts = starts };
 	enum layout layout;
 	size_t i;
 

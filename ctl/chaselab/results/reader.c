@@ -91,6 +91,23 @@ struct repeat *repeat_read(const char *dir, unsigned int case_index,
 	return repeat;
 }
 
+void repeat_check_place(struct repeat *repeat, const char *case_name,
+			const char *arm_name)
+{
+	const char *own_case = json_get_text(repeat->record, "case", case_name);
+	const char *own_arm = json_get_text(repeat->record, "arm", arm_name);
+	u64 index = json_get_u64(repeat->record, "repeat", repeat->index);
+
+	if (!strcmp(own_case, case_name) && !strcmp(own_arm, arm_name) &&
+	    index == repeat->index)
+		return;
+	g_free(repeat->failure);
+	repeat->failure = g_strdup_printf(
+		"its " REPEAT_RECORD
+		" is of case '%s', arm '%s', repeat %llu; move the folder back, or remove it and run with --resume",
+		own_case, own_arm, index + 1);
+}
+
 /* Nearly all repeats describe one host, and there may be thousands. */
 static void share_host(struct repeat *repeat, const struct repeat *other)
 {
@@ -126,6 +143,8 @@ static void read_cell(struct results *results, unsigned int case_index,
 			continue;
 		repeat =
 			repeat_read(results->dir, case_index, arm_index, index);
+		repeat_check_place(repeat, results_case(results, case_index),
+				   results_arm(results, arm_index));
 		if (repeats->len)
 			share_host(repeat, repeats->pdata[repeats->len - 1]);
 		g_ptr_array_add(repeats, repeat);

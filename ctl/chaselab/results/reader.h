@@ -52,6 +52,10 @@ struct repeat *repeat_read(const char *dir, unsigned int case_index,
 			   unsigned int arm_index, unsigned int index);
 void repeat_free(struct repeat *repeat);
 
+/* Fails a @repeat whose record says that its folder was moved or copied here. */
+void repeat_check_place(struct repeat *repeat, const char *case_name,
+			const char *arm_name);
+
 /* Each reads one of the repeat's files; the caller puts the result. */
 json_object *repeat_read_guest(const struct repeat *repeat, unsigned int guest,
 			       GError **error);
