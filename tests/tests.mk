@@ -58,7 +58,7 @@ SANITIZED_TOOLS = $(if $(filter-out $(ASAN)/%,$(CHECK)),\
 use_tools = CHASELAB="$(abspath $(1))" CHASECTL="$(abspath $(2))"
 PLAIN_TOOLS = $(call use_tools,$(BUILD)/chaselab,$(BUILD)/chasectl)
 
-.PHONY: check check-nested check-experiments bench
+.PHONY: check check-nested check-experiments check-intel bench
 check:
 	@$(NEED) build guest test sanitize
 	@$(MAKE) -s $(PARALLEL) $(SANITIZED_TOOLS) $(CHECK)
@@ -69,7 +69,8 @@ check:
 # apart.
 check-nested: LANES := -j 2
 check-nested: FIRST := tests/nested/profile.bats
-check-nested check-experiments: check-%:
+check-intel: LANES := -j 2
+check-nested check-experiments check-intel: check-%:
 	@$(NEED) build guest test nested intel
 	@$(MAKE) -s $(PARALLEL) chasectl chaselab
 	@$(PLAIN_TOOLS) tests/run $(LANES) $(call suites,$(FIRST) \
