@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include "results/folder.h"
 #include "results/index.h"
 #include "results/series.h"
 #include "results/warning.h"
 #include "results/writer.h"
 #include "util/error.h"
-#include "util/process.h"
 
 struct repeat_writer {
 	struct trial trial;
@@ -18,75 +14,6 @@ struct repeat_writer {
 	struct series *samples;
 	struct series *host;
 };
-
-static path_lock lock_folder(const char *dir, GError **error)
-{
-	int fd = g_mkdir_with_parents(dir, 0777) ?
-			 -1 :
-			 open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd < 0) {
-		lab_fail_errno(error, dir);
-	} else if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
-		/* Any other error is a file system that has no locks. */
-		lab_fail(error, "%s: another chaselab is writing there", dir);
-		close_and_clear(&fd);
-	}
-	return fd;
-}
-
-static bool check_resumable(const char *dir, json_object *wanted,
-			    GError **error)
-{
-	g_autoptr(json_object) index = results_index_load(dir, error);
-	g_autofree char *difference = NULL;
-	struct shard shard;
-
-	if (!index)
-		return false;
-	difference = results_index_difference(index, wanted);
-	if (difference)
-		return lab_fail(error, "%s holds another experiment: %s", dir,
-				difference);
-	shard = results_index_shard(index);
-	if (!json_object_equal(json_get(index, "shard"),
-			       json_get(wanted, "shard")))
-		return lab_fail(error,
-				"%s holds another share: add --shard %u/%u",
-				dir, shard.index, shard.count);
-	return true;
-}
-
-static bool prepare_folder(const char *dir, const struct experiment *experiment,
-			   struct shard shard, bool resume, GError **error)
-{
-	g_autofree char *path = g_build_filename(dir, RESULTS_INDEX, NULL);
-	g_autofree char *copy = g_build_filename(dir, RESULTS_EXPERIMENT, NULL);
-	g_autoptr(json_object) index = results_index_new(experiment, shard);
-	bool ok;
-
-	if (folder_is_empty(dir))
-		ok = json_save(path, index, error);
-	else if (resume)
-		ok = check_resumable(dir, index, error);
-	else
-		ok = lab_fail(
-			error,
-			"%s is not empty, and results are never overwritten; name another folder, or add --resume to go on with this one",
-			dir);
-	return ok && (g_file_test(copy, G_FILE_TEST_EXISTS) ||
-		      g_file_set_contents(copy, experiment->text, -1, error));
-}
-
-path_lock results_open(const char *dir, const struct experiment *experiment,
-		       struct shard shard, bool resume, GError **error)
-{
-	path_lock lock = lock_folder(dir, error);
-
-	if (lock >= 0 && !prepare_folder(dir, experiment, shard, resume, error))
-		close_and_clear(&lock);
-	return lock;
-}
 
 char *repeat_folder(const char *dir, const struct trial *trial)
 {

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Starts a results folder, or goes on with one. */
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "results/folder.h"
+#include "results/index.h"
+#include "results/writer.h"
+#include "util/error.h"
+#include "util/process.h"
+
+static path_lock lock_folder(const char *dir, GError **error)
+{
+	int fd = g_mkdir_with_parents(dir, 0777) ?
+			 -1 :
+			 open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0) {
+		lab_fail_errno(error, dir);
+	} else if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		/* Any other error is a file system that has no locks. */
+		lab_fail(error, "%s: another chaselab is writing there", dir);
+		close_and_clear(&fd);
+	}
+	return fd;
+}
+
+static bool has_repeats(const char *dir, const struct cell *cell, u64 repeats)
+{
+	struct trial trial = { .cell = cell };
+
+	for (; trial.round < repeats; trial.round++)
+		if (repeat_is_saved(dir, &trial))
+			return true;
+	return false;
+}
+
+/*
+ * A cell that has no repeat yet takes its settings from @wanted, so that a
+ * mistake in it costs none of the others' repeats. Returns whether any did.
+ */
+static bool update_unrun_cells(const char *dir,
+			       const struct experiment *experiment,
+			       json_object *index, json_object *wanted)
+{
+	bool changed = false;
+	unsigned int i;
+
+	if (json_count(index, "cells") != experiment->cell_count)
+		return false;
+	for (i = 0; i < experiment->cell_count; i++) {
+		json_object *old = json_at(index, "cells", i);
+		json_object *new = json_at(wanted, "cells", i);
+
+		if (json_object_equal(old, new) ||
+		    has_repeats(dir, &experiment->cells[i],
+				json_get_u64(old, "repeats", 0)))
+			continue;
+		json_object_array_put_idx(json_get(index, "cells"), i,
+					  json_object_get(new));
+		changed = true;
+	}
+	return changed;
+}
+
+static bool check_same(const char *dir, json_object *index, json_object *wanted,
+		       GError **error)
+{
+	g_autofree char *difference = results_index_difference(index, wanted);
+	struct shard shard = results_index_shard(index);
+
+	if (difference)
+		return lab_fail(error, "%s holds another experiment: %s", dir,
+				difference);
+	if (!json_object_equal(json_get(index, "shard"),
+			       json_get(wanted, "shard")))
+		return lab_fail(error,
+				"%s holds another share: add --shard %u/%u",
+				dir, shard.index, shard.count);
+	return true;
+}
+
+static bool prepare_folder(const char *dir, const struct experiment *experiment,
+			   struct shard shard, bool resume, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, RESULTS_INDEX, NULL);
+	g_autofree char *copy = g_build_filename(dir, RESULTS_EXPERIMENT, NULL);
+	g_autoptr(json_object) wanted = results_index_new(experiment, shard);
+	g_autoptr(json_object) index = NULL;
+	bool changed;
+
+	if (folder_is_empty(dir))
+		return json_save(path, wanted, error) &&
+		       g_file_set_contents(copy, experiment->text, -1, error);
+	if (!resume)
+		return lab_fail(
+			error,
+			"%s is not empty, and results are never overwritten; name another folder, or add --resume to go on with this one",
+			dir);
+	index = results_index_load(dir, error);
+	if (!index)
+		return false;
+	changed = update_unrun_cells(dir, experiment, index, wanted);
+	if (!check_same(dir, index, wanted, error))
+		return false;
+	if ((changed || !g_file_test(copy, G_FILE_TEST_EXISTS)) &&
+	    !g_file_set_contents(copy, experiment->text, -1, error))
+		return false;
+	return !changed || json_save(path, index, error);
+}
+
+path_lock results_open(const char *dir, const struct experiment *experiment,
+		       struct shard shard, bool resume, GError **error)
+{
+	path_lock lock = lock_folder(dir, error);
+
+	if (lock >= 0 && !prepare_folder(dir, experiment, shard, resume, error))
+		close_and_clear(&lock);
+	return lock;
+}
