@@ -37,6 +37,8 @@ struct visit {
 	GPtrArray *made; /* what has been made in it, in order */
 	bool again; /* the window has closed, and another may follow */
 	bool timer; /* the guests were sampled without a PMU */
+	bool shown; /* the user has seen a profile */
+	struct line_splitter lines; /* of perf's plain display */
 };
 
 /* Copies @from up to an empty line. Both perf and the terminal see the text. */
@@ -81,6 +83,28 @@ static bool mount_guest(struct visit *visit, const char *line, GError **error)
 	return ok;
 }
 
+/* Only a symbol's share has two decimals. */
+static void note_line(const char *line, size_t size G_GNUC_UNUSED,
+		      bool whole G_GNUC_UNUSED, void *data)
+{
+	struct visit *visit = data;
+
+	visit->shown |=
+		g_regex_match_simple("\\d[.,]\\d\\d%", line, G_REGEX_RAW, 0);
+}
+
+/* Copies a piece of the plain display from @fd. False at the end of either. */
+static bool pass_on(struct visit *visit, int fd)
+{
+	char chunk[4096];
+	ssize_t size = read(fd, chunk, sizeof(chunk));
+
+	if (size <= 0)
+		return false;
+	lines_feed(&visit->lines, chunk, size, note_line, visit);
+	return file_write(STDOUT_FILENO, chunk, size);
+}
+
 static void die_with_parent(void *unused G_GNUC_UNUSED)
 {
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -96,9 +120,12 @@ static bool sets_period(const char *const *perf_args)
 	return false;
 }
 
-/* Unlike our other children, it shares the terminal and its process group. */
+/*
+ * Unlike our other children, it shares the terminal and its process group. With
+ * no terminal, *@output is its plain display.
+ */
 static GPid start_perf(const struct visit *visit, const char *const *perf_args,
-		       GError **error)
+		       int *output, GError **error)
 {
 	g_autoptr(GPtrArray) argv = argv_new();
 	GPid pid = 0;
@@ -111,28 +138,34 @@ static GPid start_perf(const struct visit *visit, const char *const *perf_args,
 	if (!isatty(STDOUT_FILENO))
 		argv_add(argv, "--stdio");
 	argv_extend(argv, perf_args);
-	g_spawn_async(NULL, (char **)argv->pdata, NULL,
-		      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-			      G_SPAWN_CHILD_INHERITS_STDIN,
-		      die_with_parent, NULL, &pid, error);
+	g_spawn_async_with_pipes(
+		NULL, (char **)argv->pdata, NULL,
+		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+			G_SPAWN_CHILD_INHERITS_STDIN,
+		die_with_parent, NULL, &pid, NULL,
+		isatty(STDOUT_FILENO) ? NULL : output, NULL, error);
 	return pid;
 }
 
 static bool run_perf(struct visit *visit, const char *const *perf_args,
 		     GError **error)
 {
-	GPollFD hung_up = { fileno(visit->socket), G_IO_IN | G_IO_HUP, 0 };
-	GPid pid = start_perf(visit, perf_args, error);
+	GPollFD fds[] = { { fileno(visit->socket), G_IO_IN | G_IO_HUP, 0 },
+			  { -1, G_IO_IN | G_IO_HUP, 0 } };
+	GPollFD *hung_up = &fds[0], *output = &fds[1];
+	GPid pid = start_perf(visit, perf_args, &output->fd, error);
 	int status;
 
 	if (!pid)
 		return false;
-	/*
-	 * Not "again = g_poll() > 0": QEMU 7.2's emulator gets that setg wrong
-	 * when its store faults, as the first one after a fork does.
-	 */
+	/* On a terminal, the user sees for themselves what perf has. */
+	visit->shown = output->fd < 0;
 	while (!loop_signal() && !process_await_fully(pid, 0)) {
-		if (g_poll(&hung_up, 1, POLL_MS) > 0) {
+		if (g_poll(fds, ARRAY_SIZE(fds), POLL_MS) <= 0)
+			continue;
+		if (output->revents && !pass_on(visit, output->fd))
+			close_and_clear(&output->fd);
+		if (hung_up->revents) {
 			visit->again = true;
 			break;
 		}
@@ -141,6 +174,9 @@ static bool run_perf(struct visit *visit, const char *const *perf_args,
 	/* Even after a signal: perf has a terminal to put back. */
 	process_await_fully(pid, loop_after(SECONDS(PERF_END_WAIT_S)));
 	status = process_kill(&pid);
+	while (output->fd >= 0 && pass_on(visit, output->fd))
+		;
+	close_and_clear(&output->fd);
 	return !status || visit->again || loop_signal() ||
 	       lab_fail(
 		       error,
@@ -172,17 +208,17 @@ static bool show_guests(struct visit *visit, char line[LINE_BYTES],
 static bool show_nested(struct visit *visit, const char *const *perf_args,
 			GError **error)
 {
-	char chunk[4096];
-	ssize_t size;
+	GPollFD reader = { STDOUT_FILENO, G_IO_ERR, 0 };
 
 	if (perf_args[0])
 		return lab_usage(error,
 				 "a nested run takes no options for perf");
 	visit->timer = true;
-	while ((size = read(fileno(visit->socket), chunk, sizeof(chunk))) > 0)
-		if (!file_write(STDOUT_FILENO, chunk, size))
-			return true;
-	visit->again = true;
+	while (pass_on(visit, fileno(visit->socket)))
+		;
+	/* Unless it is our own reader that has gone. */
+	if (!g_poll(&reader, 1, 0))
+		visit->again = true;
 	return true;
 }
 
@@ -220,6 +256,7 @@ static bool viewer_follow(pid_t pid, const char *const *perf_args,
 			  GError **error)
 {
 	bool ok = check_owner(pid, error), again = ok, timer = false;
+	bool shown = false;
 
 	while (ok && again && !loop_signal()) {
 		g_autoptr(GPtrArray) made = argv_new();
@@ -237,6 +274,7 @@ static bool viewer_follow(pid_t pid, const char *const *perf_args,
 		ok = pay_visit(&visit, perf_args, error);
 		again = visit.again;
 		timer |= visit.timer;
+		shown |= visit.shown;
 		fclose(visit.socket);
 		for (i = made->len; i > 0; i--)
 			remove(made->pdata[i - 1]);
@@ -244,6 +282,10 @@ static bool viewer_follow(pid_t pid, const char *const *perf_args,
 	/* Again, since perf has cleared the screen. */
 	if (timer)
 		note("warning: " PERF_TIMER_WARNING);
+	if (ok && again && !shown && !loop_signal())
+		return lab_fail(
+			error,
+			"no profile was shown: no window stayed open until perf had the guests' symbols and its first samples; raise duration, or use 'run --profile'");
 	return ok;
 }
 
