@@ -120,7 +120,13 @@ static const char *field(char **words, const char *label)
 static void count_exit(struct tally *tally, char **words)
 {
 	const char *reason = field(words, "reason");
+	g_autofree char *numbered = NULL;
 
+	/* libtraceevent's plugin lacks newer reasons: "UNKNOWN (55)". */
+	if (!strcmp(reason, "UNKNOWN") && *field(words, reason) == '(') {
+		numbered = g_strconcat(reason, field(words, reason), NULL);
+		reason = numbered;
+	}
 	if (!lines_is_name(reason) ||
 	    (g_hash_table_size(tally->exits) >= MAX_REASONS &&
 	     !g_hash_table_contains(tally->exits, reason)))
@@ -156,11 +162,12 @@ static void count_record(struct tally *tally, char **words)
 		count_exit(tally, words);
 	else if (g_str_has_prefix(event, TALLY_PLE_EVENT))
 		count_ple_change(tally, words);
-	else if (!strcmp(words[WORD_MODE], "G"))
+	/* perf takes the mode's number for bits: a guest's user mode is "KGg". */
+	else if (strchr(words[WORD_MODE], 'g'))
+		tally->user_samples++;
+	else if (strchr(words[WORD_MODE], 'G'))
 		count_address(tally, guest,
 			      strtoull(words[WORD_ADDRESS], NULL, 16));
-	else if (!strcmp(words[WORD_MODE], "g"))
-		tally->user_samples++;
 }
 
 void tally_read(struct tally *tally, FILE *script)
