@@ -6,9 +6,12 @@
 
 #include <cmocka.h>
 
+#include "results/reader.h"
+#include "runner/estimate.h"
 #include "runner/runner.h"
 #include "unit/support/scratch.h"
 #include "util/error.h"
+#include "util/file.h"
 
 #define TEXT "[experiment]\ncommand = true\nrepeats = 9\n"
 
@@ -57,7 +60,7 @@ static bool open_site(struct site *site G_GNUC_UNUSED,
 }
 
 static bool rehearse(struct site *site G_GNUC_UNUSED,
-		     const struct settings *settings G_GNUC_UNUSED,
+		     const struct repeat_order *order G_GNUC_UNUSED,
 		     GError **error G_GNUC_UNUSED)
 {
 	return true;
@@ -169,11 +172,74 @@ static void settings_survive_the_journey(void **state G_GNUC_UNUSED)
 	settings_clear(&got);
 }
 
+static bool open_with(const char *dir, const char *first, const char *second)
+{
+	g_autofree char *text = g_strdup_printf(
+		TEXT "[arm a]\nvcpus = %s\n[arm b]\nvcpus = %s\n", first,
+		second);
+	g_autoptr(experiment_t) file =
+		experiment_parse("x.ini", text, strlen(text), NULL);
+	g_auto(path_lock) lock =
+		results_open(dir, file, SHARD_WHOLE, true, NULL);
+	const struct trial trial = { .cell = file->cells, .round = 7 };
+	const struct repeat_options options = { .dir = dir };
+
+	runs_allowed = runs + 1;
+	if (!repeat_is_saved(dir, &trial))
+		run(NULL,
+		    &(struct repeat_order){ .trial = &trial,
+					    .options = &options },
+		    NULL);
+	return lock >= 0;
+}
+
+static void a_cell_without_repeats_may_change(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(results_t) results = NULL;
+	g_autofree char *copy = NULL;
+	char *dir = scratch_new();
+
+	assert_true(open_with(dir, "1", "2"));
+	assert_true(open_with(dir, "1", "3"));
+	assert_false(open_with(dir, "4", "5"));
+	results = results_read(dir, NULL);
+	assert_string_equal(json_get_text(results_cell(results, 0, 1),
+					  "settings.vcpus", ""),
+			    "3");
+	copy = file_text(dir, RESULTS_EXPERIMENT);
+	assert_non_null(strstr(copy, "vcpus = 3"));
+	scratch_free(dir);
+}
+
+/* Three repeats of 10 s by the estimate, of which the second takes 100 s. */
+static void the_bar_only_advances(void **state G_GNUC_UNUSED)
+{
+	static const int seconds[] = { 5, 100, 10 };
+	struct eta eta = { .expected_ns = 30e9, .own_ns = 10e9 };
+	double last = -1;
+	int repeat, spent;
+
+	for (repeat = 0; repeat < 3; repeat++) {
+		for (spent = 0; spent < seconds[repeat]; spent++) {
+			struct eta_reading now = eta_read(&eta, spent * 1e9);
+
+			assert_true(now.fraction > last && now.fraction < 1);
+			assert_int_equal(now.left_ns < 0,
+					 repeat == 1 && spent >= 5);
+			last = now.fraction;
+		}
+		eta.finished_ns += eta.own_ns;
+		eta.taken_ns += spent * 1e9;
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_resumed_policy_learns_the_same),
 		cmocka_unit_test(settings_survive_the_journey),
+		cmocka_unit_test(the_bar_only_advances),
+		cmocka_unit_test(a_cell_without_repeats_may_change),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

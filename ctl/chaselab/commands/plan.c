@@ -3,15 +3,19 @@
 #include "commands/command.h"
 #include "fleet/work.h"
 #include "lib/human.h"
-#include "policy/policy.h"
 #include "runner/estimate.h"
 #include "runner/preflight.h"
 #include "util/argv.h"
+#include "util/array.h"
 
 /* The checks, and the sums over all cells. */
 struct plan {
 	struct preflight pre;
-	unsigned int guest_boots;
+	struct shard shard;
+	GHashTable *kernels; /* by name; NULL for one that is not here */
+	GPtrArray *unchecked;
+	u64 repeats;
+	u64 guest_boots;
 	double time_ns;
 	u64 memory_bytes;
 };
@@ -35,30 +39,73 @@ static void print_work(const struct settings *settings, u32 seed)
 	print_line("job", line);
 }
 
-/* The command line needs the kernel, which plan does not download. */
-static void print_machine(struct preflight *pre,
-			  const struct settings *settings)
+/* plan downloads no kernel. */
+static struct kernel *find_kernel(struct plan *plan, const char *name)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(kernel_t) kernel =
-		kernel_find_local(settings->kernel, &error);
-	const struct guest_image image = { .kernel = kernel };
+	void *kernel;
+
+	if (g_hash_table_lookup_extended(plan->kernels, name ?: "", NULL,
+					 &kernel))
+		return kernel;
+	kernel = kernel_find_local(name, &error);
+	g_hash_table_insert(plan->kernels, (void *)(name ?: ""), kernel);
+	if (error)
+		argv_add_once(plan->pre.problems, "%s", error->message);
+	else if (!kernel)
+		argv_add(plan->unchecked,
+			 "the kernel %s, to be downloaded from Debian",
+			 name ?: "that is the default");
+	return kernel;
+}
+
+static void print_machine(struct plan *plan, const struct settings *settings)
+{
+	const struct guest_image image = { .kernel = find_kernel(
+						   plan, settings->kernel) };
+	g_autoptr(GError) error = NULL;
 	g_autofree char *line = NULL;
 	struct machine_config config;
 
-	if (!kernel && !error) {
-		printf("  %-8s %s, to be downloaded from Debian\n", "kernel",
-		       settings->kernel ? settings->kernel : "the default");
+	if (!image.kernel) {
+		print_line("kernel", settings->kernel ?: "the default");
 		return;
 	}
-	if (!kernel || !preflight_image(pre, settings, &image, &error)) {
-		argv_add_once(pre->problems, "%s", error->message);
+	if (!preflight_image(&plan->pre, settings, &image, &error)) {
+		argv_add_once(plan->pre.problems, "%s", error->message);
 		return;
 	}
-	config = fleet_machine(&image, pre->kvm, settings);
+	config = fleet_machine(&image, plan->pre.kvm, settings);
 	line = machine_command_line(&config);
-	print_line("kernel", kernel->release);
+	print_line("kernel", image.kernel->release);
 	print_line("qemu", line);
+}
+
+/* Nothing on this host says what another one will make of a knob. */
+static void print_knobs(struct plan *plan, const struct settings *settings)
+{
+	g_autoptr(GPtrArray) changes = argv_new();
+	const struct host_setting *knob;
+	const char *change;
+
+	if (settings->host_kernel) {
+		argv_add(changes, "boot the kernel %s", settings->host_kernel);
+		if (!plan->pre.site->local)
+			find_kernel(plan, settings->host_kernel);
+	}
+	if (plan->pre.site->local) {
+		knobs_explain(settings, changes);
+	} else {
+		for_each_element(knob, settings->host) {
+			argv_add(changes, "set %s to %s", knob->name,
+				 knob->value);
+			argv_add_once(plan->unchecked, "%s in %s", knob->name,
+				      plan->pre.site->name);
+		}
+		cgroups_explain_limits(settings, changes);
+	}
+	for_each_item(change, changes)
+		print_line("host", change);
 }
 
 static void print_fleet(struct plan *plan, const struct settings *settings,
@@ -74,66 +121,75 @@ static void print_fleet(struct plan *plan, const struct settings *settings,
 	       each.guests, (unsigned int)settings->vcpus,
 	       human_size((double)settings->memory_bytes).text,
 	       settings_value(settings, "placement"));
-	plan->guest_boots += repeats * each.guests;
+	plan->repeats += repeats;
+	plan->guest_boots += (u64)repeats * each.guests;
 	plan->time_ns += repeats * each.time_ns;
 	plan->memory_bytes = MAX(plan->memory_bytes, each.memory_bytes);
 }
 
-static void print_cell(struct plan *plan, const struct cell *cell,
-		       const GArray *expected)
+static void print_cell(struct plan *plan, const struct cell *cell)
 {
-	const struct trial *trials = (const void *)expected->data;
 	const struct settings *settings = &cell->settings;
 	g_autofree char *warning =
 		preflight_memory_warning(plan->pre.site, settings);
-	g_autoptr(GPtrArray) changes = argv_new();
-	unsigned int repeats = 0, i;
-	u32 seed = 0;
 
-	for (i = 0; i < expected->len; i++)
-		if (trials[i].cell == cell && !repeats++)
-			seed = trials[i].seed;
 	printf("\ncase %s, arm %s\n", cell->case_name, cell->arm_name);
-	print_fleet(plan, settings, repeats);
-	if (settings->host_kernel)
-		argv_add(changes, "boot the kernel %s", settings->host_kernel);
-	knobs_explain(settings, changes);
-	for (i = 0; i < changes->len; i++)
-		print_line("host", changes->pdata[i]);
-	print_work(settings, seed);
-	print_machine(&plan->pre, settings);
+	print_fleet(plan, settings,
+		    shard_repeats(plan->shard, settings->repeats));
+	print_knobs(plan, settings);
+	print_work(settings, schedule_seed(settings, plan->shard.index - 1));
+	print_machine(plan, settings);
 	preflight_cell(&plan->pre, settings);
 	if (warning)
 		argv_add_once(plan->pre.problems, "%s", warning);
+	if (settings->cpu || settings->qemu_args)
+		argv_add_once(plan->unchecked, "QEMU's CPU model and options");
 }
 
-static void print_summary(const struct plan *plan, unsigned int repeats)
+static void print_list(const char *title, const GPtrArray *lines)
 {
-	const char *const *problem;
+	const char *line;
 
+	if (lines->len)
+		printf("\n%s\n", title);
+	for_each_item(line, lines)
+		printf("  %s\n", line);
+}
+
+static void print_summary(const struct plan *plan)
+{
 	puts("\nIn all");
-	printf("  %-8s %u of the fleet, %u of a guest\n", "boots", repeats,
-	       plan->guest_boots);
+	printf("  %-8s %llu of the fleet, %llu of a guest\n", "boots",
+	       plan->repeats, plan->guest_boots);
 	printf("  %-8s about %s, plus the set-up of the work\n", "time",
 	       human_time(plan->time_ns).text);
 	printf("  %-8s up to %s\n", "memory",
 	       human_size((double)plan->memory_bytes).text);
-	puts(plan->pre.problems->len ? "\nWhat this host lacks" :
-				       "\nThis host lacks nothing.");
-	for (problem = STRV(plan->pre.problems); *problem; problem++)
-		printf("  %s\n", *problem);
+	print_list("What this host lacks", plan->pre.problems);
+	print_list("Not checked here; run tries these before the first repeat",
+		   plan->unchecked);
+	if (!plan->pre.problems->len && !plan->unchecked->len)
+		puts("\nThis host lacks nothing.");
+	puts("\nNot checked until a guest is up: its exact free memory, its nodes and\n"
+	     "instruction sets, and what append or a command does.");
 }
 
 /* A problem is no error: the plan may be for another host. */
-static void print_plan(const struct experiment *experiment,
-		       const struct policy *policy, const struct site *site)
+static void print_plan(const struct experiment *experiment, struct shard shard,
+		       const struct site *site)
 {
 	static const struct repeat_options plain;
+	g_autoptr(GHashTable) kernels = g_hash_table_new_full(
+		g_str_hash, g_str_equal, NULL, (GDestroyNotify)kernel_free);
 	g_autoptr(GPtrArray) problems = argv_new();
+	g_autoptr(GPtrArray) unchecked = argv_new();
 	struct plan plan = { .pre = { .experiment = experiment,
 				      .site = site,
 				      .options = &plain,
-				      .problems = problems } };
+				      .problems = problems },
+			     .shard = shard,
+			     .kernels = kernels,
+			     .unchecked = unchecked };
 	unsigned int i;
 
 	if (site->local && journal_count_dead())
@@ -142,8 +198,8 @@ static void print_plan(const struct experiment *experiment,
 			"a restore: a killed run's changes count as the host's own here, until 'chaselab restore' or the next run undoes them");
 	printf("Experiment %s\n", experiment->name);
 	for (i = 0; i < experiment->cell_count; i++)
-		print_cell(&plan, &experiment->cells[i], policy->expected);
-	print_summary(&plan, policy->expected->len);
+		print_cell(&plan, &experiment->cells[i]);
+	print_summary(&plan);
 }
 
 static char *shard_text;
@@ -159,7 +215,6 @@ static const GOptionEntry options[] = {
 static bool run(int argc, char **argv, GError **error)
 {
 	g_autoptr(experiment_t) experiment = NULL;
-	g_autoptr(policy_t) policy = NULL;
 	struct shard share = SHARD_WHOLE;
 	struct site *site;
 
@@ -167,12 +222,10 @@ static bool run(int argc, char **argv, GError **error)
 		return lab_usage(error, "name one experiment file");
 	if (!shard_text || shard_parse(shard_text, &share, error))
 		experiment = experiment_load(argv[0], error);
-	if (experiment)
-		policy = policy_fixed(experiment, share, error);
-	if (!policy)
+	if (!experiment || !shard_check(experiment, share, error))
 		return false;
 	site = nested ? site_nested(experiment) : site_local();
-	print_plan(experiment, policy, site);
+	print_plan(experiment, share, site);
 	return site->close(site, error);
 }
 

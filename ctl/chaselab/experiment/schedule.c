@@ -29,6 +29,14 @@ static GRand *random_new(u64 seed, unsigned int round, unsigned int stream)
 	return g_rand_new_with_seed_array(key, ARRAY_SIZE(key));
 }
 
+u32 schedule_seed(const struct settings *settings, unsigned int round)
+{
+	g_autoptr(GRand) random =
+		random_new(settings->seed, round, GUEST_STREAM);
+
+	return g_rand_int_range(random, 1, G_MAXINT32);
+}
+
 /* Adds one round of a case's @arms cells, shuffled. */
 static void add_block(GArray *trials, const struct cell *cells,
 		      unsigned int arms, unsigned int round)
@@ -40,17 +48,30 @@ static void add_block(GArray *trials, const struct cell *cells,
 	for (arm = 0; arm < arms; arm++) {
 		const struct settings *settings = &cells[arm].settings;
 		struct trial trial = { .cell = &cells[arm], .round = round };
-		g_autoptr(GRand) guest = NULL;
 
 		if (round >= settings->repeats)
 			continue;
-		guest = random_new(settings->seed, round, GUEST_STREAM);
-		trial.seed = g_rand_int_range(guest, 1, G_MAXINT32);
+		trial.seed = schedule_seed(settings, round);
 		g_array_insert_val(trials,
 				   g_rand_int_range(random, (gint32)first,
 						    (gint32)trials->len + 1),
 				   trial);
 	}
+}
+
+bool shard_check(const struct experiment *experiment, struct shard shard,
+		 GError **error)
+{
+	const struct cell *cell = experiment->cells;
+
+	for (; cell < experiment->cells + experiment->cell_count; cell++)
+		if (cell->settings.repeats < shard.count)
+			return lab_usage(
+				error,
+				"%u shards need %u repeats, so that each runs every arm; case '%s', arm '%s' has %llu",
+				shard.count, shard.count, cell->case_name,
+				cell->arm_name, cell->settings.repeats);
+	return true;
 }
 
 GArray *schedule_new(const struct experiment *experiment, struct shard shard,
@@ -61,21 +82,10 @@ GArray *schedule_new(const struct experiment *experiment, struct shard shard,
 	u64 rounds = 0;
 
 	g_assert(shard.count >= 1);
-
-	for (i = 0; i < experiment->cell_count; i++) {
-		const struct cell *cell = &experiment->cells[i];
-
-		rounds = MAX(rounds, cell->settings.repeats);
-		if (cell->settings.repeats < shard.count) {
-			lab_usage(
-				error,
-				"%u shards need %u repeats, so that each runs every arm; case '%s', arm '%s' has %llu",
-				shard.count, shard.count, cell->case_name,
-				cell->arm_name, cell->settings.repeats);
-			return NULL;
-		}
-	}
-
+	if (!shard_check(experiment, shard, error))
+		return NULL;
+	for (i = 0; i < experiment->cell_count; i++)
+		rounds = MAX(rounds, experiment->cells[i].settings.repeats);
 	trials = g_array_new(FALSE, FALSE, sizeof(struct trial));
 	for (round = 0; round < rounds; round++)
 		for (i = 0; i < experiment->cell_count;

@@ -25,11 +25,24 @@ struct trial {
 /* Reads "I/N". A mistake is a usage error. */
 bool shard_parse(const char *text, struct shard *shard, GError **error);
 
+/* Fails if there are too few repeats to give @shard every arm. */
+bool shard_check(const struct experiment *experiment, struct shard shard,
+		 GError **error);
+
+/* How many of a cell's @repeats belong to @shard. Its first is index - 1. */
+static inline unsigned int shard_repeats(struct shard shard, u64 repeats)
+{
+	return (repeats + shard.count - shard.index) / shard.count;
+}
+
+/* What the guests get in that round. */
+u32 schedule_seed(const struct settings *settings, unsigned int round);
+
 /**
  * schedule_new() - list the repeats that a shard runs
  * @experiment: must outlive the schedule
  * @shard: its share, or SHARD_WHOLE
- * @error: set if there are too few repeats to give this shard every arm
+ * @error: as for shard_check()
  *
  * Repeats run in rounds. A round has every case, and each case its arms in a
  * seeded order, so that a host that drifts favours no arm. Shards take whole

@@ -5,6 +5,9 @@
 
 #define REDRAW_MS 500
 
+/* Up to this share of a repeat's estimate, the bar keeps to the clock. */
+#define ON_TIME 0.8
+
 /* Rough figures of an emulated guest. With KVM both are smaller. */
 #define QEMU_BYTES (100ULL << 20)
 #define BOOT_S	   6
@@ -30,34 +33,41 @@ struct estimate estimate_repeat(const struct site *site,
 	};
 }
 
-static double estimate_ns(const struct eta *eta)
+struct eta_reading eta_read(const struct eta *eta, double spent_ns)
 {
-	return estimate_repeat(eta->site, &eta->cell->settings).time_ns;
+	double scale = eta->finished_ns > 0 ? eta->taken_ns / eta->finished_ns :
+					      1;
+	double share = spent_ns / (eta->own_ns * scale);
+	double left_ns =
+		(eta->expected_ns - eta->finished_ns) * scale - spent_ns;
+
+	/* A repeat that overruns nears its end ever more slowly. */
+	double done = share <= ON_TIME ? share :
+					 1 - (1 - ON_TIME) * ON_TIME / share;
+
+	return (struct eta_reading){ (eta->finished_ns + eta->own_ns * done) /
+					     eta->expected_ns,
+				     share < 1 ? left_ns : -1 };
 }
 
 static gboolean redraw(gpointer data)
 {
 	const struct eta *eta = data;
-	const struct cell *cell = eta->cell;
-	double scale = eta->finished_ns > 0 ? eta->taken_ns / eta->finished_ns :
-					      1;
-	double spent_ns = (double)(loop_now_ns() - eta->start_ns);
-	double own_ns = estimate_ns(eta) * scale;
-	double left_ns = (eta->expected_ns - eta->finished_ns) * scale -
-			 MIN(spent_ns, own_ns);
-	double done_ns = eta->taken_ns + spent_ns;
-	g_autofree char *label = g_strdup_printf("%s, %s: %s", cell->case_name,
-						 cell->arm_name,
-						 *eta->site->phase ?: "");
+	const struct eta_reading now =
+		eta_read(eta, (double)(loop_now_ns() - eta->start_ns));
+	g_autofree char *label = g_strdup_printf(
+		"%s, %s: %s%s", eta->cell->case_name, eta->cell->arm_name,
+		*eta->site->phase ?: "",
+		now.left_ns < 0 ? ", slower than estimated" : "");
 
-	progress_show(label, done_ns / (done_ns + MAX(left_ns, 1)),
-		      MAX(left_ns, 0) / 1e9);
+	progress_show(label, now.fraction, now.left_ns / 1e9);
 	return G_SOURCE_CONTINUE;
 }
 
 void eta_begin(struct eta *eta, const struct cell *cell)
 {
 	eta->cell = cell;
+	eta->own_ns = estimate_repeat(eta->site, &cell->settings).time_ns;
 	eta->start_ns = loop_now_ns();
 	if (progress_visible())
 		eta->timer = g_timeout_add(REDRAW_MS, redraw, eta);
@@ -69,7 +79,7 @@ double eta_end(struct eta *eta)
 
 	loop_remove(&eta->timer);
 	progress_clear();
-	eta->finished_ns += estimate_ns(eta);
+	eta->finished_ns += eta->own_ns;
 	eta->taken_ns += taken_ns;
 	return taken_ns;
 }

@@ -27,6 +27,7 @@ struct estimate estimate_repeat(const struct site *site,
  * @finished_ns: the estimate for those that have
  * @taken_ns: what they really took, which corrects the rest
  * @cell: that of the repeat in hand
+ * @own_ns: the estimate for that one
  * @start_ns: when it began
  * @timer: redraws the bar
  */
@@ -36,11 +37,20 @@ struct eta {
 	double finished_ns;
 	double taken_ns;
 	const struct cell *cell;
+	double own_ns;
 	u64 start_ns;
 	guint timer;
 };
 
 void eta_begin(struct eta *eta, const struct cell *cell);
+
+struct eta_reading {
+	double fraction; /* of the estimated work, so it never falls */
+	double left_ns; /* negative once the repeat has outlasted its estimate */
+};
+
+/* Where the run stands, @spent_ns into the repeat in hand. */
+struct eta_reading eta_read(const struct eta *eta, double spent_ns);
 
 /* Erases the bar, and returns how long the repeat took. */
 double eta_end(struct eta *eta);

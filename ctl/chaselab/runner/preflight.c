@@ -19,6 +19,7 @@
 #include "observe/kvmstat.h"
 #include "observe/perf.h"
 #include "runner/estimate.h"
+#include "runner/job_fit.h"
 #include "runner/preflight.h"
 #include "site/nested_host.h"
 #include "util/argv.h"
@@ -271,6 +272,11 @@ static bool cell_command(const struct preflight *pre, GError **error)
 	return guest_image_check_command(pre->settings, error);
 }
 
+static bool cell_job(const struct preflight *pre, GError **error)
+{
+	return !pre->settings->job || job_check_fit(pre->settings, error);
+}
+
 static bool cell_not_nested(const struct preflight *pre, GError **error)
 {
 	const struct settings *first = &pre->experiment->cells[0].settings;
@@ -344,6 +350,7 @@ const struct check preflight_checks[] = {
 	{ "pmu", "profiles by cycles", check_pmu, NULL, 0 },
 	{ "restored", "a host as it was before the last run", check_leftovers,
 	  NULL, 0 },
+	{ .cell = cell_job },
 	{ .cell = cell_files, .flags = CHECK_LOCAL },
 	{ .cell = cell_local_cpus, .flags = CHECK_LOCAL },
 	{ .cell = cell_not_nested, .flags = CHECK_LOCAL },

@@ -103,17 +103,30 @@ static bool check_mode(const struct runner *runner, GError **error)
 	return true;
 }
 
-static bool rehearse(const struct run_request *request, GError **error)
+static bool rehearse(const struct runner *runner, GError **error)
 {
+	const struct run_request *request = runner->request;
 	const struct experiment *experiment = request->experiment;
 	unsigned int i;
 
-	for (i = 0; i < experiment->cell_count; i++)
-		if (loop_interrupted(error) ||
-		    !request->site->rehearse(request->site,
-					     &experiment->cells[i].settings,
-					     error))
+	for (i = 0; i < experiment->cell_count; i++) {
+		const struct cell *cell = &experiment->cells[i];
+		const struct trial trial = { .cell = cell };
+		const struct repeat_order order = {
+			&trial, &request->options,
+			fleet_image(runner->images, &cell->settings, error),
+			runner->kvm
+		};
+
+		if (!order.image || loop_interrupted(error))
 			return false;
+		if (!request->site->rehearse(request->site, &order, error)) {
+			g_prefix_error(error,
+				       "case %s, arm %s: ", cell->case_name,
+				       cell->arm_name);
+			return false;
+		}
+	}
 	return true;
 }
 
@@ -199,6 +212,6 @@ bool runner_run(const struct run_request *request, GError **error)
 		hold_folder(request, &lock, error)) &&
 	       request->site->open(request->site, &request->options, error) &&
 	       check_cells(&runner, error) && check_mode(&runner, error) &&
-	       rehearse(request, error) && hold_folder(request, &lock, error) &&
+	       rehearse(&runner, error) && hold_folder(request, &lock, error) &&
 	       run_trials(&runner, error);
 }

@@ -4,7 +4,8 @@
 #include "util/argv.h"
 #include "util/error.h"
 
-void far_side_arguments(const struct repeat_order *order, GPtrArray *argv)
+void far_side_arguments(const struct repeat_order *order, bool rehearsal,
+			GPtrArray *argv)
 {
 	g_autoptr(json_object) root = json_object_new_object();
 	const struct repeat_options *options = order->options;
@@ -24,7 +25,8 @@ void far_side_arguments(const struct repeat_order *order, GPtrArray *argv)
 	json_set_new(root, "dir", json_object_new_string(options->dir));
 	json_set_u64(root, "grace_ns", options->grace_ns);
 	json_set_bool(root, "no_cgroups", options->no_cgroups);
-	json_set_bool(root, "profile", options->profile);
+	json_set_bool(root, "profile", options->profile && !rehearsal);
+	json_set_bool(root, "rehearsal", rehearsal);
 	argv_extend(argv, ARGV("trial", json_object_to_json_string(root)));
 }
 
@@ -49,7 +51,9 @@ static bool run_cell(json_object *root, const struct cell *cell, GError **error)
 	};
 	struct site *site = site_local();
 	bool ok = order.image && site->open(site, &options, error) &&
-		  site->run(site, &order, error);
+		  (json_get_bool(root, "rehearsal") ?
+			   site->rehearse :
+			   site->run)(site, &order, error);
 
 	return site->close(site, ok ? error : NULL) && ok;
 }

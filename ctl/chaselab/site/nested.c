@@ -13,6 +13,7 @@
 #include "site/site.h"
 #include "site/top_proxy.h"
 #include "util/argv.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/loop.h"
@@ -37,8 +38,9 @@
 /**
  * struct nested - the site
  * @site: first, so that its functions can find the rest
- * @experiment: what it serves
- * @kernels: those of the hosts, as they were at the start
+ * @vendor: for the cells that name none
+ * @memory_bytes: likewise
+ * @kernels: those of the hosts, as they were at the start, by vendor and name
  * @console_path: where the hosts' consoles go; NULL before the first boot
  * @machine: the host, or NULL
  * @booted: what it was booted as
@@ -48,8 +50,9 @@
  */
 struct nested {
 	struct site site;
-	const struct experiment *experiment;
-	GPtrArray *kernels;
+	const struct vendor *vendor;
+	u64 memory_bytes;
+	GHashTable *kernels;
 	char *console_path;
 	struct machine *machine;
 	struct nested_config booted;
@@ -59,21 +62,16 @@ struct nested {
 };
 
 /*
- * Unless nested_memory says, it is what the largest cell needs, so that the arms
- * differ in nothing but what the file says. zram needs no more: what it holds
- * has left a guest's memory.
+ * What the largest cell needs, so that the arms differ in nothing but what the
+ * file says. zram needs no more: what it holds has left a guest's memory.
  */
-static u64 memory_bytes(const struct nested *self,
-			const struct settings *settings)
+static u64 default_memory_bytes(const struct experiment *experiment)
 {
 	u64 most = 0;
 	unsigned int i;
 
-	if (settings->nested_memory_bytes)
-		return settings->nested_memory_bytes;
-	for (i = 0; i < self->experiment->cell_count; i++) {
-		const struct settings *cell =
-			&self->experiment->cells[i].settings;
+	for (i = 0; i < experiment->cell_count; i++) {
+		const struct settings *cell = &experiment->cells[i].settings;
 		u64 guests = settings_guests(cell, cell->nested_cpus, NULL);
 
 		if (!cell->nested_memory_bytes)
@@ -83,28 +81,34 @@ static u64 memory_bytes(const struct nested *self,
 	return NESTED_BASE_BYTES + most;
 }
 
-/* Unless the file says, one setting of Intel's makes every arm's host Intel. */
+/* One setting of Intel's makes every arm's host Intel. */
+static const struct vendor *default_vendor(const struct experiment *experiment)
+{
+	const struct host_setting *knob;
+	struct param param;
+	unsigned int i;
+
+	for (i = 0; i < experiment->cell_count; i++)
+		for_each_element(knob, experiment->cells[i].settings.host)
+			if (param_resolve(knob, &param) &&
+			    !strcmp(param.module, "kvm_intel"))
+				return &intel_host;
+	return &amd_host;
+}
+
+static u64 memory_bytes(const struct nested *self,
+			const struct settings *settings)
+{
+	return settings->nested_memory_bytes ?: self->memory_bytes;
+}
+
 static const struct vendor *vendor_of(const struct nested *self,
 				      const struct settings *settings)
 {
-	struct param param;
-	unsigned int i, j;
-
-	if (settings_value(settings, "nested_vendor"))
-		return settings->nested_vendor == NESTED_INTEL ? &intel_host :
-								 &amd_host;
-	for (i = 0; i < self->experiment->cell_count; i++) {
-		const GArray *knobs = self->experiment->cells[i].settings.host;
-
-		for (j = 0; j < knobs->len; j++)
-			if (param_resolve(&g_array_index(knobs,
-							 struct host_setting,
-							 j),
-					  &param) &&
-			    !strcmp(param.module, "kvm_intel"))
-				return &intel_host;
-	}
-	return &amd_host;
+	if (!settings_value(settings, "nested_vendor"))
+		return self->vendor;
+	return settings->nested_vendor == NESTED_INTEL ? &intel_host :
+							 &amd_host;
 }
 
 static struct site_host describe(const struct site *site,
@@ -126,15 +130,20 @@ static bool open_site(struct site *site,
 	return true;
 }
 
-static bool rehearse(struct site *site, const struct settings *settings,
-		     GError **error)
+static bool note_kernel(struct nested *self, const struct settings *settings,
+			GError **error)
 {
-	struct nested *self = (struct nested *)site;
-	struct kernel *kernel = nested_find_kernel(
-		vendor_of(self, settings), settings->host_kernel, error);
+	const struct vendor *vendor = vendor_of(self, settings);
+	g_autofree char *key = g_strdup_printf("%s %s", vendor->drivers[0],
+					       settings->host_kernel ?: "");
+	struct kernel *kernel;
 
+	if (g_hash_table_contains(self->kernels, key))
+		return true;
+	kernel = nested_find_kernel(vendor, settings->host_kernel, error);
 	if (kernel)
-		g_ptr_array_add(self->kernels, kernel);
+		g_hash_table_insert(self->kernels, g_steal_pointer(&key),
+				    kernel);
 	return kernel;
 }
 
@@ -144,7 +153,8 @@ static void drop_host(struct nested *self)
 		self->machine ? machine_console(self->machine)->trouble : NULL;
 
 	top_proxy_attach(&self->proxy, NULL);
-	if (trouble)
+	/* A rehearsal's host has no console file, and decides no figure. */
+	if (trouble && self->booted.machine.console_path)
 		note("the nested host's kernel reported: %s (see %s)", trouble,
 		     self->console_path);
 	g_clear_pointer(&self->machine, machine_free);
@@ -157,58 +167,81 @@ static bool same_host(const struct nested_config *a,
 	       !g_strcmp0(a->kernel, b->kernel) &&
 	       a->machine.vcpus == b->machine.vcpus &&
 	       a->machine.memory_bytes == b->machine.memory_bytes &&
+	       !g_strcmp0(a->writable[0], b->writable[0]) &&
 	       !g_strcmp0(a->writable[1], b->writable[1]);
 }
 
-static bool have_host(struct nested *self, const struct repeat_order *order,
-		      GError **error)
+/* A host with one CPU, which can change nothing here. */
+static struct nested_config bare_config(const struct nested *self,
+					const struct repeat_order *order)
 {
 	const struct settings *settings = &order->trial->cell->settings;
 	const struct vendor *vendor = vendor_of(self, settings);
-	const char *dir = order->options->dir;
-	struct nested_config wanted = {
+
+	return (struct nested_config){
 		.vendor = vendor,
 		.kernel = settings->host_kernel,
-		.machine = { .vcpus = settings->nested_cpus,
+		.machine = { .vcpus = 1,
 			     .memory_bytes = memory_bytes(self, settings) },
-		.spare_cpus =
-			vendor->spare_cpus ?
-				vendor->spare_cpus(settings->nested_cpus) :
-				0,
-		.writable = { dir, settings->share },
 		.guest = vendor->traits.packed_guest ? order->image : NULL,
 	};
+}
 
-	if (self->machine && same_host(&self->booted, &wanted))
+static bool have_host(struct nested *self, const struct nested_config *wanted,
+		      GError **error)
+{
+	if (self->machine && same_host(&self->booted, wanted))
 		return true;
+	drop_host(self);
+	self->phase = "booting the nested host";
+	self->booted = *wanted;
+	self->machine = nested_boot(wanted, U64_MAX, error);
+	return self->machine;
+}
+
+static bool have_repeat_host(struct nested *self,
+			     const struct repeat_order *order, GError **error)
+{
+	const struct settings *settings = &order->trial->cell->settings;
+	struct nested_config wanted = bare_config(self, order);
+	const char *dir = order->options->dir;
+
 	if (!self->console_path) {
 		note("running in an emulated KVM host: the mechanisms are real, and the timings are not the hardware's");
 		self->console_path = g_build_filename(dir, CONSOLE_FILE, NULL);
 	}
-	drop_host(self);
-	self->phase = "booting the nested host";
+	wanted.machine.vcpus = settings->nested_cpus;
 	wanted.machine.console_path = self->console_path;
-	self->booted = wanted;
-	self->machine = nested_boot(&wanted, U64_MAX, error);
-	self->proxy.command = vendor->command;
-	top_proxy_attach(&self->proxy, self->machine);
-	return self->machine;
+	if (wanted.vendor->spare_cpus)
+		wanted.spare_cpus =
+			wanted.vendor->spare_cpus(settings->nested_cpus);
+	wanted.writable[0] = dir;
+	wanted.writable[1] = settings->share;
+	if (!have_host(self, &wanted, error))
+		return false;
+	self->proxy.command = wanted.vendor->command;
+	if (!self->proxy.machine)
+		top_proxy_attach(&self->proxy, self->machine);
+	return true;
 }
 
 /* Each repeat has a new chaselab inside, which takes a kernel as it is. */
 static bool check_kernels(const struct nested *self,
 			  const struct repeat_order *order, GError **error)
 {
-	unsigned int i;
+	GHashTableIter each;
+	void *kernel;
 
-	for (i = 0; i < self->kernels->len; i++)
-		if (!kernel_check_unchanged(self->kernels->pdata[i], error))
+	g_hash_table_iter_init(&each, self->kernels);
+	while (g_hash_table_iter_next(&each, NULL, &kernel))
+		if (!kernel_check_unchanged(kernel, error))
 			return false;
 	return kernel_check_unchanged(order->image->kernel, error);
 }
 
 static GPtrArray *trial_command(const struct nested *self,
-				const struct repeat_order *order)
+				const struct repeat_order *order,
+				bool rehearsal)
 {
 	const struct vendor *vendor = self->booted.vendor;
 	struct repeat_options options = *order->options;
@@ -222,7 +255,7 @@ static GPtrArray *trial_command(const struct nested *self,
 		argv_add(argv, "1-%u", self->booted.machine.vcpus);
 	}
 	g_ptr_array_add(argv, paths_self());
-	far_side_arguments(&inside, argv);
+	far_side_arguments(&inside, rehearsal, argv);
 	return vendor->command(STRV(argv));
 }
 
@@ -336,23 +369,54 @@ static bool collect(struct nested *self, const struct repeat_order *order,
 	return saved;
 }
 
+/* False if the host fails. Otherwise the task has the trial's status. */
+static bool run_inside(struct nested *self, const struct repeat_order *order,
+		       bool rehearsal, GError **error)
+{
+	g_autoptr(GPtrArray) argv = trial_command(self, order, rehearsal);
+
+	self->phase = "in the nested host";
+	self->task =
+		(struct task){ .on_stdout = pass_on, .on_stderr = pass_on };
+	return machine_exec(self->machine, &self->task, STRV(argv), error) &&
+	       await_task(self, &order->trial->cell->settings,
+			  order->options->grace_ns, error);
+}
+
+static bool rehearse(struct site *site, const struct repeat_order *order,
+		     GError **error)
+{
+	const struct settings *settings = &order->trial->cell->settings;
+	struct nested *self = (struct nested *)site;
+	const struct nested_config wanted = bare_config(self, order);
+	g_autoptr(GError) cause = NULL;
+
+	if (!note_kernel(self, settings, error))
+		return false;
+	if (!site_needs_rehearsal(settings))
+		return true;
+	if (!self->machine)
+		note("trying the settings in a nested host");
+	if (!have_host(self, &wanted, error))
+		return false;
+	if (run_inside(self, order, true, &cause))
+		return !self->task.status ||
+		       lab_fail(error, "the nested host refused that");
+	/* A kernel that crashes is a result, which its repeats will have. */
+	drop_host(self);
+	return !loop_interrupted(error);
+}
+
 static bool run(struct site *site, const struct repeat_order *order,
 		GError **error)
 {
 	struct nested *self = (struct nested *)site;
-	g_autoptr(GPtrArray) argv = NULL;
 	g_autoptr(GError) cause = NULL;
 
-	if (!have_host(self, order, error) ||
+	if (!have_repeat_host(self, order, error) ||
 	    !check_kernels(self, order, error))
 		return false;
-	argv = trial_command(self, order);
-	self->phase = "in the nested host";
-	self->task =
-		(struct task){ .on_stdout = pass_on, .on_stderr = pass_on };
-	if (!machine_exec(self->machine, &self->task, STRV(argv), &cause) ||
-	    !await_task(self, &order->trial->cell->settings,
-			order->options->grace_ns, &cause))
+	if (!run_inside(self, order, false, &cause))
 		return save_crash(self, order, cause, error);
 	if (self->task.status)
 		return lab_fail(error,
@@ -367,7 +431,7 @@ static bool close_site(struct site *site, GError **error G_GNUC_UNUSED)
 
 	drop_host(self);
 	close_and_clear(&self->proxy.listener);
-	g_ptr_array_unref(self->kernels);
+	g_hash_table_unref(self->kernels);
 	g_free(self->console_path);
 	g_free(self);
 	return true;
@@ -387,9 +451,10 @@ struct site *site_nested(const struct experiment *experiment)
 		.run = run,
 		.close = close_site,
 	};
-	self->experiment = experiment;
-	self->kernels =
-		g_ptr_array_new_with_free_func((GDestroyNotify)kernel_free);
+	self->vendor = default_vendor(experiment);
+	self->memory_bytes = default_memory_bytes(experiment);
+	self->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					      (GDestroyNotify)kernel_free);
 	self->proxy = TOP_PROXY_INIT;
 	return &self->site;
 }

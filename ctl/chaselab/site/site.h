@@ -38,7 +38,8 @@ struct site_host {
  * @phase: points to what is going on, for the progress bar
  * @describe: changes, fetches and boots nothing
  * @open: before the host is judged; plan does not call it
- * @rehearse: fails now if @settings would fail there, hours into the run
+ * @rehearse: fails now if the cell of @order would, hours into the run; it saves
+ *            nothing
  * @run: as repeat_run()
  * @close: leaves this host as it was found, and frees the site
  */
@@ -51,7 +52,7 @@ struct site {
 				     const struct settings *settings);
 	bool (*open)(struct site *self, const struct repeat_options *options,
 		     GError **error);
-	bool (*rehearse)(struct site *self, const struct settings *settings,
+	bool (*rehearse)(struct site *self, const struct repeat_order *order,
 			 GError **error);
 	bool (*run)(struct site *self, const struct repeat_order *order,
 		    GError **error);
@@ -63,8 +64,12 @@ struct site *site_local(void);
 /* Emulated hosts, booted as the repeats of @experiment need them. */
 struct site *site_nested(const struct experiment *experiment);
 
+/* Whether only a rehearsal can tell that @settings will work. */
+bool site_needs_rehearsal(const struct settings *settings);
+
 /* Adds to @argv the arguments that have another chaselab run @order. */
-void far_side_arguments(const struct repeat_order *order, GPtrArray *argv);
+void far_side_arguments(const struct repeat_order *order, bool rehearsal,
+			GPtrArray *argv);
 
 /* There: runs the repeat that @text, the last of those arguments, describes. */
 bool far_side_run(const char *text, GError **error);
