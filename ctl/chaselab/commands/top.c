@@ -139,7 +139,7 @@ static GPid start_perf(const struct visit *visit, const char *const *perf_args,
 		argv_add(argv, "--stdio");
 	argv_extend(argv, perf_args);
 	g_spawn_async_with_pipes(
-		NULL, (char **)argv->pdata, NULL,
+		NULL, (char **)STRV(argv), NULL,
 		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
 			G_SPAWN_CHILD_INHERITS_STDIN,
 		die_with_parent, NULL, &pid, NULL,

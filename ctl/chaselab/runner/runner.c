@@ -25,7 +25,7 @@ struct runner {
 static bool refuse(const struct preflight *pre, GError **error)
 {
 	g_autofree char *list =
-		g_strjoinv("\n  ", (char **)pre->problems->pdata);
+		g_strjoinv("\n  ", (char **)STRV(pre->problems));
 
 	return !pre->problems->len ||
 	       lab_fail(error, "%s cannot run the experiment:\n  %s",

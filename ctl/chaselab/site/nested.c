@@ -9,6 +9,7 @@
 #include "host/knobs.h"
 #include "lib/progress.h"
 #include "observe/live.h"
+#include "observe/outer.h"
 #include "site/nested_host.h"
 #include "site/site.h"
 #include "site/top_proxy.h"
@@ -46,6 +47,7 @@
  * @booted: what it was booted as
  * @proxy: for chaselab top
  * @task: the chaselab inside
+ * @outer: tells it of other work on this machine
  * @phase: for the progress bar
  */
 struct nested {
@@ -58,6 +60,7 @@ struct nested {
 	struct nested_config booted;
 	struct top_proxy proxy;
 	struct task task;
+	struct outer_watch outer;
 	const char *phase;
 };
 
@@ -249,6 +252,7 @@ static GPtrArray *trial_command(const struct nested *self,
 	struct repeat_order inside = *order;
 
 	options.dir = vendor->results_dir ?: options.dir;
+	options.outer = !vendor->traits.instruction_clock;
 	inside.options = &options;
 	if (self->booted.spare_cpus) {
 		argv_extend(argv, ARGV("taskset", "-c"));
@@ -378,6 +382,8 @@ static bool run_inside(struct nested *self, const struct repeat_order *order,
 	self->phase = "in the nested host";
 	self->task =
 		(struct task){ .on_stdout = pass_on, .on_stderr = pass_on };
+	if (!self->booted.vendor->traits.instruction_clock)
+		outer_watch_task(&self->outer, self->machine, &self->task);
 	return machine_exec(self->machine, &self->task, STRV(argv), error) &&
 	       await_task(self, &order->trial->cell->settings,
 			  order->options->grace_ns, error);
@@ -430,6 +436,7 @@ static bool close_site(struct site *site, GError **error G_GNUC_UNUSED)
 	struct nested *self = (struct nested *)site;
 
 	drop_host(self);
+	outer_watch_clear(&self->outer);
 	close_and_clear(&self->proxy.listener);
 	g_hash_table_unref(self->kernels);
 	g_free(self->console_path);
