@@ -49,8 +49,12 @@ static char *find_near(const char *file, const char *const *places,
 
 char *paths_self(void)
 {
-	return g_file_read_link("/proc/self/exe", NULL) ?:
-		       g_strdup("/usr/bin/chaselab");
+	static char *self;
+
+	/* Once a rebuild has replaced the file, the link ends in "(deleted)". */
+	if (!self)
+		self = g_file_read_link("/proc/self/exe", NULL);
+	return g_strdup(self ?: "/usr/bin/chaselab");
 }
 
 char *paths_source(bool *installed, GError **error)

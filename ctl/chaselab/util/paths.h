@@ -9,7 +9,7 @@
 /* @name within $KCHASE_CACHE, or else within $XDG_CACHE_HOME/kchase. */
 char *paths_cache(const char *name);
 
-/* This program. */
+/* This program, as it was named at the first call. */
 char *paths_self(void);
 
 /*
@@ -18,7 +18,7 @@ char *paths_self(void);
  */
 char *paths_source(bool *installed, GError **error);
 
-/* The static chasectl for guests: $KCHASE_CHASECTL, or the one beside us. */
+/* The chasectl for guests: $KCHASE_CHASECTL, or the one beside us. */
 char *paths_chasectl(GError **error);
 
 /* The guests' init, which goes with that chasectl. */
