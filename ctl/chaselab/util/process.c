@@ -52,8 +52,7 @@ GPid process_start(const char *const *argv,
 	g_autofree int *targets = g_new(int, options->fd_count);
 	g_autofree char *procs = NULL;
 	struct child_setup setup = { getpid(), NULL, options->cpus };
-	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
-			    G_SPAWN_STDIN_FROM_DEV_NULL;
+	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
 	int output = options->output_fd ? options->output_fd : -1;
 	unsigned int i;
 	GPid pid;
