@@ -128,6 +128,20 @@ static void kernel_reports_are_noticed(void **state G_GNUC_UNUSED)
 		"INFO: trying to register non-static key.",
 		"Out of memory: Killed process 9 (sh)",
 		"UBSAN: shift-out-of-bounds in x.c:1:2",
+		"[    1.500000] BUG: unable to handle page fault for address: 8",
+		"[    1.500000][    T7] kernel BUG at mm/slub.c:1!",
+		"<4>WARNING: sh/7 still has locks held!",
+		"Oops: 0002 [#1] PREEMPT SMP NOPTI",
+		"Oops: general protection fault, maybe for address 0x8: 0000 [#1] SMP",
+		"general protection fault: 0000 [#1] SMP",
+		"Internal error: Oops - BUG: 00000000f2000800 [#1] SMP",
+		"Kernel panic - not syncing: sysrq triggered crash",
+		"NMI watchdog: Watchdog detected hard LOCKUP on cpu 1",
+		"watchdog: CPU1: Watchdog detected hard LOCKUP on cpu 0",
+		"rcu: INFO: rcu_sched detected expedited stalls on CPUs/tasks: {",
+		"my bench invoked oom-killer: gfp_mask=0xcc0, order=0",
+		"Memory cgroup out of memory: Killed process 9 (sh)",
+		"kmemleak: 2 new suspected memory leaks",
 	};
 	size_t i;
 
@@ -145,7 +159,15 @@ static void kernel_reports_are_noticed(void **state G_GNUC_UNUSED)
 	assert_null(trouble_in(
 		"kchase: loading out-of-tree module taints kernel.\n"
 		"RETBleed: WARNING: Spectre v2 mitigation leaves CPU vulnerable\n"
-		"Speculative Return Stack Overflow: WARNING: See the guide\n"));
+		"Speculative Return Stack Overflow: WARNING: See the guide\n"
+		"DEBUG: one\n"
+		"[    1.500000] mine: DEBUG: two\n"
+		"[    1.500000] MY_BUG: three, and no BUG: here\n"
+		"[    1.500000] [mine] WARNING: slow\n"
+		"[    1.500000] Oops, I forgot\n"
+		"mine: no Kernel panic, hard LOCKUP or general protection fault\n"
+		"mine: detected stall, and blocked for more than 2 us\n"
+		"traps: a[9] general protection fault ip:1 sp:2 error:0\n"));
 }
 
 static void a_console_flood_is_bounded_and_harmless(void **state G_GNUC_UNUSED)

@@ -13,25 +13,28 @@
 #define TAIL_BYTES   1200
 #define REPORT_BYTES (32 * 1024UL)
 
-/* How the kernel starts each kind of report. */
-static const char *const marks[] = {
-	"------------[ cut here ]",
-	"BUG: ",
-	"kernel BUG at",
-	"Oops",
-	"general protection fault",
-	"Kernel panic",
-	"UBSAN: ",
-	"hard LOCKUP",
-	"detected stall",
-	"detected expedited stall",
-	"blocked for more than",
-	"invoked oom-killer",
-	"Out of memory: Kill",
-	"suspected memory leak",
-	"still has locks held",
-	"register non-static key",
-};
+/*
+ * How the kernel starts each kind of report: first on the line, or after its
+ * time. So "DEBUG: " is none, nor is "RETBleed: WARNING: ".
+ */
+static const char report_start[] =
+	"(^|^<\\d+>|\\d\\] )("
+	"-{12}\\[ cut here \\]|"
+	"WARNING: |"
+	"(\\S+: )?BUG: |"
+	"UBSAN: |"
+	"kernel BUG at |"
+	"Kernel panic|"
+	"(Oops|Internal error): ([0-9a-f]{4}\\b|.*\\[#\\d+\\])|"
+	"general protection fault[,:]|"
+	"(\\S+ ){0,3}Watchdog detected hard LOCKUP|"
+	"(\\S+: )?INFO: \\S+ (self-)?detected (expedited )?stall|"
+	"INFO: task .* blocked (in I/O wait )?for more than |"
+	"INFO: trying to register non-static key|"
+	".{1,64} invoked oom-killer|"
+	"(Memory cgroup o|O)ut of memory: Kill|"
+	"kmemleak: \\d+ new suspected memory leak|"
+	"\\S+ still has locks held)";
 
 bool console_open(struct console *console, const char *path, GError **error)
 {
@@ -48,15 +51,12 @@ bool console_open(struct console *console, const char *path, GError **error)
 
 static bool is_trouble(const char *line)
 {
-	size_t i;
+	static GRegex *start;
 
-	/* Not "RETBleed: WARNING: ", and other remarks about the CPU. */
-	if (g_str_has_prefix(line, "WARNING: ") || strstr(line, "] WARNING: "))
-		return true;
-	for (i = 0; i < G_N_ELEMENTS(marks); i++)
-		if (strstr(line, marks[i]))
-			return true;
-	return false;
+	if (!start)
+		start = g_regex_new(report_start,
+				    G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+	return g_regex_match(start, line, 0, NULL);
 }
 
 static void watch_line(const char *raw, size_t size, G_GNUC_UNUSED bool whole,
@@ -72,7 +72,7 @@ static void watch_line(const char *raw, size_t size, G_GNUC_UNUSED bool whole,
 		g_free(console->trouble);
 		console->trouble = g_strdup(line);
 	}
-	if (!console->panic && strstr(line, "Kernel panic"))
+	if (!console->panic && strstr(line, "Kernel panic - "))
 		console->panic = g_strdup(line);
 	if (console->trouble_log->len < REPORT_BYTES)
 		g_string_append_printf(console->trouble_log, "%s\n", line);
