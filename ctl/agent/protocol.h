@@ -22,6 +22,9 @@
 /* Modules for the agent to load before it opens the port, a path a line. */
 #define AGENT_MODULE_LIST "/etc/kchase-modules"
 
+/* If it exists, it holds LD_LIBRARY_PATH for the programs. */
+#define AGENT_LIBRARY_PATH "/etc/kchase-library-path"
+
 /* Set on the kernel's command line when the agent is to start the CPUs. */
 #define AGENT_ONLINE_VARIABLE "KCHASE_ONLINE"
 

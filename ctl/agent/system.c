@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <net/if.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +29,7 @@ static const struct {
 	{ "devtmpfs", "/dev" },
 	{ "devpts", "/dev/pts" },
 	{ "tmpfs", "/dev/shm" },
+	{ "mqueue", "/dev/mqueue" },
 	{ "debugfs", "/sys/kernel/debug" },
 	{ "tracefs", "/sys/kernel/tracing" },
 };
@@ -37,7 +40,19 @@ static const struct {
 } links[] = {
 	{ "/proc/self/fd", "/dev/fd" },	 { "fd/0", "/dev/stdin" },
 	{ "fd/1", "/dev/stdout" },	 { "fd/2", "/dev/stderr" },
-	{ "/proc/mounts", "/etc/mtab" },
+	{ "/proc/mounts", "/etc/mtab" }, { "/run", "/var/run" },
+	{ "/run/lock", "/var/lock" },
+};
+
+/* The root is in memory too, and a mount on /tmp would hide packed files. */
+static const struct {
+	const char *path;
+	mode_t mode;
+} directories[] = {
+	{ "/", 0755 },	   { "/home", 0755 },	 { "/mnt", 0755 },
+	{ "/root", 0700 }, { "/run", 0755 },	 { "/run/lock", 01777 },
+	{ "/tmp", 01777 }, { "/usr", 0755 },	 { "/usr/bin", 0755 },
+	{ "/var", 0755 },  { "/var/log", 0755 }, { "/var/tmp", 01777 },
 };
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -61,6 +76,10 @@ static void mount_file_systems(void)
 {
 	size_t i;
 
+	for (i = 0; i < COUNT(directories); i++) {
+		mkdir(directories[i].path, 0);
+		chmod(directories[i].path, directories[i].mode);
+	}
 	for (i = 0; i < COUNT(file_systems); i++) {
 		mkdir(file_systems[i].point, 0755);
 		if (mount(file_systems[i].type, file_systems[i].point,
@@ -70,21 +89,72 @@ static void mount_file_systems(void)
 	for (i = 0; i < COUNT(links); i++)
 		if (symlink(links[i].target, links[i].link) && errno != EEXIST)
 			perror(links[i].link);
-
-	/* The root is in memory too, and a mount would hide packed files. */
-	mkdir("/tmp", 0);
-	chmod("/tmp", 01777);
-	chmod("/", 0755);
-	mkdir("/run", 0755);
-	mkdir("/root", 0700);
 }
 
-static void install_applets(void)
+/* A file that the user has packed stays. */
+__attribute__((format(printf, 2, 3))) static void
+make_file(const char *path, const char *format, ...)
+{
+	FILE *file = fopen(path, "wxe");
+	va_list args;
+
+	if (!file)
+		return;
+	va_start(args, format);
+	vfprintf(file, format, args);
+	va_end(args);
+	fclose(file);
+}
+
+static void fill_etc(void)
+{
+	char name[HOST_NAME_MAX + 1] = "";
+
+	/* The kernel's command line may have set one. */
+	gethostname(name, sizeof(name));
+	if (!strcmp(name, "(none)")) {
+		strcpy(name, "kchase");
+		if (sethostname(name, strlen(name)))
+			perror("sethostname");
+	}
+	make_file("/etc/hostname", "%s\n", name);
+	make_file(
+		"/etc/hosts",
+		"127.0.0.1 localhost\n127.0.1.1 %s\n::1 localhost ip6-localhost\n",
+		name);
+	make_file("/etc/nsswitch.conf", "hosts: files\n");
+	make_file("/etc/protocols",
+		  "ip 0 IP\nicmp 1 ICMP\ntcp 6 TCP\nudp 17 UDP\n");
+	make_file(
+		"/etc/passwd",
+		"root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n");
+	make_file("/etc/group", "root:x:0:\nnogroup:x:65534:\n");
+}
+
+static void set_environment(void)
+{
+	FILE *file = fopen(AGENT_LIBRARY_PATH, "re");
+	char *dirs = NULL;
+	size_t size = 0;
+
+	setenv("PATH", AGENT_PATH, 1);
+	setenv("HOME", "/root", 1);
+	setenv("USER", "root", 0);
+	setenv("LOGNAME", "root", 0);
+	if (!file)
+		return;
+	if (getdelim(&dirs, &size, '\0', file) > 0)
+		setenv("LD_LIBRARY_PATH", dirs, 0);
+	free(dirs);
+	fclose(file);
+}
+
+static void install_applets(const char *dir)
 {
 	pid_t pid = fork();
 
 	if (!pid) {
-		execl("/bin/busybox", "/bin/busybox", "--install", "-s", "/bin",
+		execl("/bin/busybox", "/bin/busybox", "--install", "-s", dir,
 		      NULL);
 		perror("/bin/busybox");
 		_exit(1);
@@ -145,7 +215,10 @@ void system_prepare(void)
 {
 	umask(022);
 	mount_file_systems();
-	install_applets();
+	fill_etc();
+	set_environment();
+	install_applets("/bin");
+	install_applets("/usr/bin");
 	start_loopback();
 	load_modules();
 	if (getenv(AGENT_KEEPER_VARIABLE))
@@ -153,6 +226,4 @@ void system_prepare(void)
 	if (getenv(AGENT_ONLINE_VARIABLE))
 		start_cpus();
 	unsetenv(AGENT_ONLINE_VARIABLE);
-	setenv("PATH", AGENT_PATH, 1);
-	setenv("HOME", "/root", 1);
 }

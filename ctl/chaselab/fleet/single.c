@@ -46,6 +46,7 @@ static bool fill_image(struct initramfs *image, const struct single *single,
 		if (!initramfs_add_program(image, *item, error))
 			return false;
 	return initramfs_add_command(image, program, NULL, error) &&
+	       initramfs_add_shell(image, error) &&
 	       initramfs_finish(image, error);
 }
 
@@ -116,10 +117,25 @@ static int boot_and_run(const struct single *single,
 	return status;
 }
 
+/* There, ./init and ./dev/bench would be the guest's own. */
+static GPtrArray *guest_command(const char *const *command)
+{
+	GPtrArray *argv = argv_new();
+	g_autofree char *path = g_canonicalize_filename(*command, NULL);
+
+	if (strchr(*command, '/') && initramfs_is_reserved(*command)) {
+		argv_add(argv, "%s", path);
+		command++;
+	}
+	argv_extend(argv, command);
+	return argv;
+}
+
 int single_run(const struct single *single, const char *const *command,
 	       GError **error)
 {
 	g_autoptr(kernel_t) kernel = kernel_find(single->kernel, error);
+	g_autoptr(GPtrArray) argv = guest_command(command);
 	struct machine_config config = single->config;
 	g_autoptr(initramfs_t) image = NULL;
 
@@ -134,12 +150,12 @@ int single_run(const struct single *single, const char *const *command,
 		return 0;
 	}
 	image = initramfs_new_guest(kernel, "virtio_mmio", error);
-	if (!image || !fill_image(image, single, kernel, command[0], error))
+	if (!image || !fill_image(image, single, kernel, argv->pdata[0], error))
 		return -1;
 	config.image = image;
 	if (config.console_path && !write_file(config.console_path, "", error))
 		return -1;
 	if (config.kvm)
 		note("running %s on KVM", kernel->release);
-	return boot_and_run(single, &config, command, error);
+	return boot_and_run(single, &config, STRV(argv), error);
 }

@@ -106,7 +106,8 @@ static bool fill(struct guest_image *image, const struct settings *settings,
 	if (settings->command &&
 	    !add_command(image, settings->command, settings->folder, error))
 		return false;
-	return initramfs_finish(image->initramfs, error);
+	return initramfs_add_shell(image->initramfs, error) &&
+	       initramfs_finish(image->initramfs, error);
 }
 
 char *guest_image_key(const struct settings *settings)

@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -16,10 +17,13 @@
 /* x86 kernels take an initramfs only below 2 GiB. */
 #define IMAGE_MAX_BYTES (1536UL << 20)
 
+#define RESERVED_NAMES \
+	"^/((dev|proc|sys)(/|$)|(init|s?bin|etc|lib(64)?|tmp|usr)$)"
+
 struct initramfs {
 	int fd;
 	struct archive *archive;
-	GHashTable *names;
+	GHashTable *names; /* to their modes */
 	GString *boot_modules;
 	GChecksum *sum;
 };
@@ -36,7 +40,7 @@ struct initramfs *initramfs_new(GError **error)
 
 	image->names =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_hash_table_add(image->names, g_strdup("/"));
+	g_hash_table_insert(image->names, g_strdup("/"), NULL);
 	image->boot_modules = g_string_new(NULL);
 	image->archive = archive_write_new();
 	image->fd = memfd_create("initramfs", MFD_CLOEXEC);
@@ -86,15 +90,15 @@ static bool write_entry(struct initramfs *image, const char *name, mode_t mode,
 	struct archive_entry *entry;
 	int status;
 
-	if (!g_hash_table_add(image->names, g_strdup(name)))
+	if (g_hash_table_contains(image->names, name))
 		return true;
+	g_hash_table_insert(image->names, g_strdup(name),
+			    GUINT_TO_POINTER(mode));
 	if (initramfs_bytes(image) + size > IMAGE_MAX_BYTES)
 		return lab_fail(
 			error,
 			"with %s the guest's files pass %lu MiB; share a folder instead",
 			name, IMAGE_MAX_BYTES >> 20);
-	if (image->sum)
-		g_checksum_update(image->sum, data, (gssize)size);
 	entry = archive_entry_new();
 	archive_entry_set_pathname(entry, name + 1);
 	archive_entry_set_mode(entry, mode);
@@ -114,11 +118,17 @@ static bool add_entry(struct initramfs *image, const char *name, mode_t mode,
 		      const void *data, size_t size, GError **error)
 {
 	g_autofree char *plain = g_canonicalize_filename(name, "/");
-	const char *slash = plain;
+	const char *slash = name;
 
-	while ((slash = strchr(slash + 1, '/'))) {
-		g_autofree char *parent = g_strndup(plain, slash - plain);
+	/* A library is often opened as a/../b, which needs a as well. */
+	while (*slash && (slash = strchr(slash + 1, '/'))) {
+		g_autofree char *start = g_strndup(name, slash - name);
+		g_autofree char *parent = g_canonicalize_filename(start, "/");
+		gpointer known = g_hash_table_lookup(image->names, parent);
 
+		/* It would replace the file that the first link leads to. */
+		if (S_ISLNK(mode) && S_ISLNK(GPOINTER_TO_UINT(known)))
+			return true;
 		if (!write_entry(image, parent, S_IFDIR | 0755, NULL, 0, error))
 			return false;
 	}
@@ -152,6 +162,17 @@ bool initramfs_add_link(struct initramfs *image, const char *name,
 	return add_entry(image, name, S_IFLNK | 0777, target, 0, error);
 }
 
+static bool add_file(struct initramfs *image, const char *name, mode_t mode,
+		     GMappedFile *file, GError **error)
+{
+	const guchar *data = (const guchar *)g_mapped_file_get_contents(file);
+	size_t size = g_mapped_file_get_length(file);
+
+	if (image->sum && !initramfs_has(image, name))
+		g_checksum_update(image->sum, data, (gssize)size);
+	return add_entry(image, name, mode, data, size, error);
+}
+
 /* Adds @path alone, and queues a folder's contents as pairs of names. */
 static bool add_one(struct initramfs *image, const char *path, const char *name,
 		    bool follow, GQueue *pending, GError **error)
@@ -171,9 +192,7 @@ static bool add_one(struct initramfs *image, const char *path, const char *name,
 	}
 	if (S_ISREG(info.st_mode)) {
 		file = g_mapped_file_new(path, FALSE, error);
-		return file && add_entry(image, name, info.st_mode,
-					 g_mapped_file_get_contents(file),
-					 g_mapped_file_get_length(file), error);
+		return file && add_file(image, name, info.st_mode, file, error);
 	}
 	if (!S_ISDIR(info.st_mode))
 		return lab_fail(error, "%s is neither a file nor a folder",
@@ -200,6 +219,32 @@ bool initramfs_add_path(struct initramfs *image, const char *path,
 	}
 	g_queue_clear_full(&pending, g_free);
 	return ok;
+}
+
+bool initramfs_is_reserved(const char *name)
+{
+	g_autofree char *plain = g_canonicalize_filename(name, "/");
+
+	return g_regex_match_simple(RESERVED_NAMES, plain, G_REGEX_RAW, 0);
+}
+
+bool initramfs_add_in_place(struct initramfs *image, const char *path,
+			    GError **error)
+{
+	g_autofree char *real = realpath(path, NULL);
+
+	if (!real)
+		return lab_fail(error, "cannot read %s: %s", path,
+				g_strerror(errno));
+	if (!g_file_test(real, G_FILE_TEST_IS_REGULAR))
+		return lab_fail(error, "%s is not a file", path);
+	if (initramfs_is_reserved(real))
+		return lab_fail(
+			error,
+			"the guest's own files would hide %s; move it elsewhere",
+			real);
+	return initramfs_add_path(image, real, real, error) &&
+	       initramfs_add_link(image, path, real, error);
 }
 
 void initramfs_sum_into(struct initramfs *image, GChecksum *sum)

@@ -29,16 +29,20 @@ struct initramfs *initramfs_new_guest(const struct kernel *kernel,
 bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
 			  GError **error);
 
-#define GUEST_MODULE "/kchase.ko"
+#define GUEST_MODULE  "/kchase.ko"
+#define GUEST_BUSYBOX "/bin/busybox"
+/* The shell for a user's line. A packed script may bring another /bin/sh. */
+#define GUEST_SHELL "/lib/kchase/sh"
 
 /* Where guests have the folder that the user shares. */
 #define GUEST_SHARE	"/share"
 #define GUEST_SHARE_TAG "share"
 
-/* Commands that get a guest ready. */
-#define GUEST_LOAD_MODULE ARGV("insmod", GUEST_MODULE)
-#define GUEST_MOUNT_SHARE \
-	ARGV("mount", "-t", "virtiofs", GUEST_SHARE_TAG, GUEST_SHARE)
+/* Commands that get a guest ready, whatever programs are packed. */
+#define GUEST_LOAD_MODULE ARGV(GUEST_BUSYBOX, "insmod", GUEST_MODULE)
+#define GUEST_MOUNT_SHARE                                               \
+	ARGV(GUEST_BUSYBOX, "mount", "-t", "virtiofs", GUEST_SHARE_TAG, \
+	     GUEST_SHARE)
 
 bool initramfs_add_data(struct initramfs *image, const char *name,
 			const void *data, size_t size, unsigned int mode,
@@ -57,6 +61,13 @@ bool initramfs_add_link(struct initramfs *image, const char *name,
 bool initramfs_add_path(struct initramfs *image, const char *path,
 			const char *name, GError **error);
 
+/* Copies the file that @path leads to, and makes it lead there in the guest. */
+bool initramfs_add_in_place(struct initramfs *image, const char *path,
+			    GError **error);
+
+/* Whether a guest needs @name for itself, or mounts something over it. */
+bool initramfs_is_reserved(const char *name);
+
 /*
  * Packs @program, a path or a name on our PATH, with its interpreter and
  * libraries. The guest has it on its PATH, and at the same absolute path.
@@ -71,6 +82,12 @@ bool initramfs_add_program(struct initramfs *image, const char *program,
  */
 bool initramfs_add_command(struct initramfs *image, const char *word,
 			   const char *dir, GError **error);
+
+/*
+ * Adds GUEST_SHELL, after the user's programs and files. It sees to it that
+ * those run, and not applets of the same names.
+ */
+bool initramfs_add_shell(struct initramfs *image, GError **error);
 
 /* Whether busybox gives every guest the program @name. */
 bool initramfs_is_applet(const char *name);
@@ -94,7 +111,7 @@ bool initramfs_add_bare_driver(struct initramfs *image,
 			       const struct kernel *kernel, const char *name,
 			       GError **error);
 
-/* The contents of the files added from now on go into @sum too, unless NULL. */
+/* The host's files that are copied from now on go into @sum too, unless NULL. */
 void initramfs_sum_into(struct initramfs *image, GChecksum *sum);
 
 /* Has the agent load the packed file @name at boot. */

@@ -1,278 +1,226 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Packs programs: those that every guest has, and the user's. */
-#include <elf.h>
+/* Packs the user's programs, so that each name means what it does here. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "image/initramfs.h"
+#include "agent/protocol.h"
+#include "image/programs.h"
+#include "util/argv.h"
 #include "util/error.h"
-#include "util/paths.h"
-#include "util/process.h"
 
-#define PROGRAM_DIR    "/usr/local/bin"
-#define LIST_TIMEOUT_S 300
+/* The most of a script's first line that the kernel reads. */
+#define SCRIPT_LINE_BYTES 256
 
-static const char passwd[] = "root:x:0:0::/root:/bin/sh\n"
-			     "nobody:x:65534:65534::/:/bin/sh\n";
-static const char group[] = "root:x:0:\nnogroup:x:65534:\n";
-
-/* What a program needs in order to start. */
-struct program_kind {
-	unsigned int machine; /* its e_machine, or 0 for a script */
-	/* The loader, or what follows "#!"; NULL if static. */
-	char *interpreter;
-};
-
-static char *elf_interpreter(const char *data, size_t size,
-			     const Elf64_Ehdr *header)
+/* The file that @program, a path or a name on our PATH, leads to; or NULL. */
+static char *resolve(const char *program)
 {
-	Elf64_Phdr part;
-	size_t i;
+	g_autofree char *found = g_find_program_in_path(program);
 
-	for (i = 0; i < header->e_phnum; i++) {
-		size_t at = header->e_phoff + i * sizeof(part);
+	return found ? realpath(found, NULL) : NULL;
+}
 
-		if (at > size || size - at < sizeof(part))
-			break;
-		memcpy(&part, data + at, sizeof(part));
-		if (part.p_type == PT_INTERP && part.p_offset < size)
-			return g_strndup(data + part.p_offset,
-					 MIN(part.p_filesz,
-					     size - part.p_offset));
+static bool same_program(const char *a, const char *b)
+{
+	g_autofree char *first = resolve(a);
+	g_autofree char *second = resolve(b);
+
+	return first && !g_strcmp0(first, second);
+}
+
+static bool host_has(const char *program)
+{
+	return same_program(program, program);
+}
+
+static bool is_packed(const struct initramfs *image, const char *name)
+{
+	g_auto(GStrv) dirs = g_strsplit(AGENT_PATH, ":", -1);
+	char **dir;
+
+	for (dir = dirs; *dir; dir++) {
+		g_autofree char *path = g_build_filename(*dir, name, NULL);
+
+		if (initramfs_has(image, path))
+			return true;
 	}
-	return NULL;
+	return false;
 }
 
-static bool classify(const char *path, struct program_kind *kind,
-		     GError **error)
+/* A bare name may mean an applet. A path means the host's file. */
+static bool guest_lacks(const struct initramfs *image, const char *word)
 {
-	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-	Elf64_Ehdr header;
-	const char *data;
-	size_t size;
-
-	*kind = (struct program_kind){};
-	if (!file)
+	if (!*busybox_applets() || !host_has(word))
 		return false;
-	data = g_mapped_file_get_contents(file);
-	size = g_mapped_file_get_length(file);
-	if (size > 2 && !memcmp(data, "#!", 2)) {
-		kind->interpreter = g_strndup(data + 2, MIN(size - 2, 256));
-		kind->interpreter[strcspn(kind->interpreter, "\r\n")] = '\0';
-	} else if (size >= sizeof(header) && !memcmp(data, ELFMAG, SELFMAG)) {
-		memcpy(&header, data, sizeof(header));
-		if (header.e_ident[EI_CLASS] != ELFCLASS64)
-			return lab_fail(error, "%s is not a 64-bit program",
-					path);
-		kind->machine = header.e_machine;
-		kind->interpreter = elf_interpreter(data, size, &header);
+	if (strchr(word, '/'))
+		return strcmp(word, "/bin/sh") != 0 &&
+		       !initramfs_is_reserved(word);
+	return !is_packed(image, word) && !initramfs_is_applet(word);
+}
+
+/* Where env finds @word, after the assignment PATH=@search unless NULL. */
+static char *env_find(const char *search, const char *word)
+{
+	g_auto(GStrv) dirs = g_strsplit(search ?: "", ":", -1);
+	char **dir;
+
+	for (dir = dirs; *dir && !strchr(word, '/'); dir++) {
+		g_autofree char *path = g_build_filename(*dir, word, NULL);
+
+		if (host_has(path))
+			return g_steal_pointer(&path);
 	}
-	return true;
+	return host_has(word) ? g_strdup(word) : NULL;
 }
 
-static bool add_in_place(struct initramfs *image, const char *path,
-			 GError **error)
+/*
+ * The first program among env's words is the interpreter, even if an applet has
+ * its name. Later words count as in a command: "env -S nice perl".
+ */
+static void queue_arguments(const struct initramfs *image, const char *text,
+			    bool is_env, GPtrArray *queue)
 {
-	return initramfs_has(image, path) ||
-	       initramfs_add_path(image, path, path, error);
+	g_autoptr(GRegex) glue = g_regex_new("^(-[iv]*S|--s[a-z-]*=)|\\\\_",
+					     G_REGEX_RAW, 0, NULL);
+	g_autofree char *line =
+		g_regex_replace_literal(glue, text, -1, 0, " ", 0, NULL);
+	const char *search = NULL;
+	g_auto(GStrv) words = NULL;
+	char **word;
+
+	g_shell_parse_argv(line, NULL, &words, NULL);
+	for (word = words; word && *word; word++) {
+		g_autofree char *program = env_find(search, *word);
+
+		if (g_str_has_prefix(*word, "PATH="))
+			search = *word + strlen("PATH=");
+		if (program && (is_env || guest_lacks(image, program))) {
+			argv_add_once(queue, "%s", program);
+			is_env = false;
+		}
+	}
 }
 
-/* The loader's default folders are the host's, and may not hold @library. */
-static bool add_library(struct initramfs *image, const char *library,
-			GError **error)
+/* The kernel splits the line once, and knows no quotes. */
+static void queue_interpreter(const struct initramfs *image, const char *script,
+			      GPtrArray *queue)
 {
-	g_autofree char *dir = g_path_get_dirname(library);
-	g_autofree char *base = g_path_get_basename(library);
-	g_autofree char *link = g_build_filename("/usr/lib", base, NULL);
-	/* glibc opens this by itself, when a thread exits or is cancelled. */
-	g_autofree char *unwinder =
-		g_build_filename(dir, "libgcc_s.so.1", NULL);
+	char line[SCRIPT_LINE_BYTES + 1] = "";
+	FILE *file = fopen(script, "re");
+	g_auto(GStrv) parts = NULL;
 
-	return add_in_place(image, library, error) &&
-	       initramfs_add_link(image, link, library, error) &&
-	       (!g_file_test(unwinder, G_FILE_TEST_EXISTS) ||
-		add_in_place(image, unwinder, error));
+	if (!file || !fgets(line, sizeof(line), file) ||
+	    !g_str_has_prefix(line, "#!"))
+		g_strlcpy(line, "#!/bin/sh", sizeof(line));
+	if (file)
+		fclose(file);
+	parts = g_strsplit_set(g_strstrip(line + 2), " \t", 2);
+	if (!parts[0] || !host_has(parts[0]))
+		return;
+	argv_add_once(queue, "%s", parts[0]);
+	if (parts[1])
+		queue_arguments(image, g_strchug(parts[1]),
+				g_str_has_suffix(parts[0], "/env"), queue);
 }
 
-static bool add_libraries(struct initramfs *image, const char *path,
-			  const char *loader, GError **error)
+/* A script often finds its files by $0, which a link would change. */
+static bool add_to_path(struct initramfs *image, const char *name,
+			const char *path, bool script, GError **error)
 {
-	g_autoptr(GRegex) pattern = g_regex_new("=> (/.*) \\(0x[0-9a-f]+\\)$",
-						G_REGEX_MULTILINE, 0, NULL);
-	g_autofree char *list = process_run(ARGV(loader, "--list", path), NULL,
-					    LIST_TIMEOUT_S, error);
-	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *entry = g_build_filename(PROGRAM_DIR, name, NULL);
+	g_autofree char *quoted = g_shell_quote(path);
+	g_autofree char *text =
+		g_strdup_printf("#!/bin/sh\nexec %s \"$@\"\n", quoted);
 
-	if (!list || !add_in_place(image, loader, error))
-		return false;
-	g_regex_match(pattern, list, 0, &match);
-	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-		g_autofree char *library = g_match_info_fetch(match, 1);
+	if (!script)
+		return initramfs_add_link(image, entry, path, error);
+	return initramfs_add_data(image, entry, text, strlen(text), 0755,
+				  error);
+}
 
-		if (!add_library(image, library, error))
+static bool add_aliases(struct initramfs *image, const char *name,
+			const char *real, GError **error)
+{
+	const char *const *dir;
+
+	for (dir = SYSTEM_DIRS; *dir; dir++) {
+		g_autofree char *alias = g_build_filename(*dir, name, NULL);
+
+		if (same_program(alias, real) &&
+		    !initramfs_add_link(image, alias, real, error))
 			return false;
 	}
 	return true;
 }
 
-static char *find_busybox(GError **error)
-{
-	const char *chosen = g_getenv("KCHASE_BUSYBOX");
-	char *path = g_find_program_in_path(chosen ? chosen : "busybox");
-
-	if (!path)
-		lab_fail(error, "guests need busybox: install busybox-static");
-	return path;
-}
-
-bool initramfs_is_applet(const char *name)
-{
-	static GStrv applets;
-
-	if (!applets) {
-		g_autofree char *busybox = find_busybox(NULL);
-		g_autofree char *list =
-			busybox ? process_run(ARGV(busybox, "--list"), NULL,
-					      LIST_TIMEOUT_S, NULL) :
-				  NULL;
-
-		applets = g_strsplit(list ? list : "", "\n", -1);
-	}
-	if (g_str_has_prefix(name, "/bin/"))
-		name += strlen("/bin/");
-	/* A busybox that cannot run here means that our programs cannot there. */
-	return !*applets || g_strv_contains((const char *const *)applets, name);
-}
-
-static bool guest_lacks(const struct initramfs *image, const char *word)
-{
-	g_autofree char *on_path = g_build_filename(PROGRAM_DIR, word, NULL);
-	g_autofree char *found = g_find_program_in_path(word);
-
-	if (!found || initramfs_has(image, strchr(word, '/') ? word : on_path))
-		return false;
-	return !initramfs_is_applet(word);
-}
-
-/* Queues what a script's first line runs: "/bin/bash", or "env" and "bash". */
-static void queue_interpreter(const struct initramfs *image, const char *line,
-			      GPtrArray *queue)
-{
-	g_auto(GStrv) words = NULL;
-
-	if (!g_shell_parse_argv(line, NULL, &words, NULL))
-		return;
-	if (guest_lacks(image, words[0]))
-		argv_add(queue, "%s", words[0]);
-	if (g_str_has_suffix(words[0], "/env") && words[1] &&
-	    guest_lacks(image, words[1]))
-		argv_add(queue, "%s", words[1]);
-}
-
-static bool add_program(struct initramfs *image, const char *program,
-			GPtrArray *queue, GError **error)
+/* Without @claim, a path leaves its last part to whatever else has that name. */
+static bool add_one(struct initramfs *image, const char *program, bool claim,
+		    GPtrArray *queue, GError **error)
 {
 	g_autofree char *found = g_find_program_in_path(program);
-	g_autofree char *base = g_path_get_basename(program);
-	g_autofree char *link = g_build_filename(PROGRAM_DIR, base, NULL);
-	g_autofree char *real = found ? realpath(found, NULL) : NULL;
-	g_autofree char *interpreter = NULL;
-	struct program_kind kind;
+	g_autofree char *name = g_path_get_basename(program);
+	g_autofree char *real = resolve(program);
+	g_autofree char *path = NULL;
+	struct elf_program elf;
 
-	if (!real)
+	if (!found || !real)
 		return lab_fail(error, "there is no program %s on this host",
 				program);
-	if (!classify(real, &kind, error))
+	path = g_canonicalize_filename(found, NULL);
+	if (!elf_read(real, &elf, error) ||
+	    !initramfs_add_in_place(image, real, error) ||
+	    !initramfs_add_link(image, path, real, error) ||
+	    !add_aliases(image, name, real, error))
 		return false;
-	interpreter = kind.interpreter;
-	if (!add_in_place(image, real, error) ||
-	    !initramfs_add_link(image, found, real, error) ||
-	    !initramfs_add_link(image, link, real, error))
+	if (strchr(program, '/') && !initramfs_is_reserved(program) &&
+	    !initramfs_add_link(image, program, real, error))
 		return false;
-	if (interpreter && kind.machine)
-		return add_libraries(image, real, interpreter, error);
-	if (interpreter)
-		queue_interpreter(image, interpreter, queue);
-	return true;
+	if (!elf.machine && *busybox_applets())
+		queue_interpreter(image, real, queue);
+	claim |= !strchr(program, '/') ||
+		 (!initramfs_is_applet(name) &&
+		  (!host_has(name) || same_program(name, real)));
+	return (!claim ||
+		add_to_path(image, name, path, !elf.machine, error)) &&
+	       elf_add_libraries(image, real, &elf, error);
 }
 
-bool initramfs_add_program(struct initramfs *image, const char *program,
-			   GError **error)
+static bool add_with_interpreters(struct initramfs *image, const char *program,
+				  bool claim, GError **error)
 {
 	g_autoptr(GPtrArray) queue = argv_new();
 	unsigned int i;
 
 	argv_add(queue, "%s", program);
 	for (i = 0; i < queue->len; i++)
-		if (!add_program(image, queue->pdata[i], queue, error))
+		if (!add_one(image, queue->pdata[i], claim && !i, queue, error))
 			return false;
 	return true;
+}
+
+bool initramfs_add_program(struct initramfs *image, const char *program,
+			   GError **error)
+{
+	return add_with_interpreters(image, program, true, error);
 }
 
 bool initramfs_add_command(struct initramfs *image, const char *word,
 			   const char *dir, GError **error)
 {
-	g_autofree char *path = strchr(word, '/') ?
-					g_canonicalize_filename(word, dir) :
-					g_strdup(word);
+	g_autofree char *path = g_canonicalize_filename(word, dir);
+	g_autofree char *name = g_path_get_basename(word);
 
-	if ((strchr(word, '/') && initramfs_has(image, word)) ||
-	    !guest_lacks(image, path))
+	if (!strchr(word, '/'))
+		return !guest_lacks(image, word) ||
+		       initramfs_add_program(image, word, error);
+	if (!guest_lacks(image, path))
 		return true;
-	return initramfs_add_program(image, path, error) &&
-	       (!strchr(word, '/') ||
-		initramfs_add_link(image, word, path, error));
-}
-
-/* Packs one of the programs that must suit @kernel. Frees @path. */
-static bool add_own(struct initramfs *image, const struct kernel *kernel,
-		    char *path, const char *name, GError **error)
-{
-	g_autofree char *owned = path;
-	g_autofree char *loader = NULL;
-	struct program_kind kind;
-
-	if (!owned || !classify(owned, &kind, error))
-		return false;
-	loader = kind.interpreter;
-	if (kind.machine != kernel->arch->elf_machine)
+	if (initramfs_is_reserved(word))
 		return lab_fail(
-			error,
-			"%s is not built for %s; set KCHASE_CHASECTL and KCHASE_BUSYBOX to programs that are",
-			owned, kernel->arch->name);
-	return initramfs_add_path(image, owned, name, error) &&
-	       (!loader || add_libraries(image, owned, loader, error));
-}
-
-struct initramfs *initramfs_new_guest(const struct kernel *kernel,
-				      const char *transport, GError **error)
-{
-	g_autoptr(initramfs_t) image = initramfs_new(error);
-
-	if (!image ||
-	    !add_own(image, kernel, paths_agent(error), "/init", error) ||
-	    !add_own(image, kernel, find_busybox(error), "/bin/busybox",
-		     error) ||
-	    !initramfs_add_data(image, "/etc/passwd", passwd, strlen(passwd),
-				0644, error) ||
-	    !initramfs_add_data(image, "/etc/group", group, strlen(group), 0644,
-				error))
-		return NULL;
-	if (transport &&
-	    (!initramfs_add_driver(image, kernel, transport, error) ||
-	     !initramfs_add_driver(image, kernel, "virtio_console", error)))
-		return NULL;
-	return g_steal_pointer(&image);
-}
-
-bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
-			  GError **error)
-{
-	g_autoptr(GBytes) module = kbuild_kchase(kernel, error);
-
-	return module &&
-	       initramfs_add_data(image, GUEST_MODULE,
-				  g_bytes_get_data(module, NULL),
-				  g_bytes_get_size(module), 0644, error) &&
-	       add_own(image, kernel, paths_chasectl(error),
-		       PROGRAM_DIR "/chasectl", error);
+			error, "in a guest, %s is part of the system; write %s",
+			word, path);
+	return initramfs_has(image, word) ||
+	       (add_with_interpreters(image, path, same_program(name, path),
+				      error) &&
+		initramfs_add_link(image, word, path, error));
 }
