@@ -71,6 +71,11 @@ mean_is() {
 	compare 'arm,case,value\na,x,1e12\na,x,1.01e12\nb,x,300\nb,x,310'
 	assert_contains "$output" "-99.9999..-99.9999"
 	(($(wc -L <<<"$output") <= 72))
+	compare 'arm,case,value,better\na,x,1\na,x,1.01\nb,x,1e-31\nb,x,1.1e-31\na,y,1,lower\nb,y,1e-15\na,z,1\nb,z,-1e-20'
+	for wanted in ' -99.9999%' ' +99.9999% ' ' -100.0001% ' ' -99.9999..-99.9999'; do
+		assert_contains "$output" "$wanted"
+	done
+	(($(wc -L <<<"$output") <= 72))
 }
 
 @test "compare: CSV files as people save them" {

@@ -474,7 +474,9 @@ steady 6.0% 6.0%" ]]
 	run -0 "$CHASELAB" merge two one -o both
 	assert_contains "$output" "host.kernel differs between repeats of one arm: 6.12.0 | 6.1.0"
 	assert_lacks "$output" host.name
-	[[ $("$CHASELAB" compare --csv both 2>/dev/null) == "$("$CHASELAB" compare --csv whole)" ]]
+	# Two hosts change the test, and nothing that stands before it.
+	[[ $("$CHASELAB" compare --csv both 2>/dev/null | cut -d, -f-15) == \
+		"$("$CHASELAB" compare --csv whole | cut -d, -f-15)" ]]
 	cmp {two,both}/repeats/case0-arm1-3/samples.jsonl
 
 	run -0 "$CHASELAB" merge one -o part

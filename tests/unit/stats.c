@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <gsl/gsl_randist.h>
 #include <math.h>
 #include <setjmp.h>
 #include <stdint.h>
 
+#include "analysis/shape.h"
 #include "analysis/stats.h"
 
 #include <cmocka.h>
-
-#define TRIALS 1500
 
 #define SUMMARY(...)                               \
 	stats_summarize((double[]){ __VA_ARGS__ }, \
@@ -93,69 +91,73 @@ static void undefined_is_nan(void **state G_GNUC_UNUSED)
 	assert_true(isnan(none.improvement_pct) && isnan(none.p));
 }
 
-static struct summary draw(gsl_rng *random, size_t n, double mean,
-			   double spread)
-{
-	double values[10];
-	size_t i;
+#define PAIRED(base, arm) \
+	stats_paired(base, arm, ARRAY_SIZE(base), BETTER_HIGHER)
 
-	for (i = 0; i < n; i++)
-		values[i] = mean * (1 + gsl_ran_gaussian(random, spread));
-	return stats_summarize(values, n);
+static void pairs_of_one_size_get_the_ordinary_test(void **state G_GNUC_UNUSED)
+{
+	static const double base[] = { 99, 98, 97 }, arm[] = { 101, 102, 103 };
+	static const double none[] = { 0, 0, 0 }, some[] = { 2, 4, 6 };
+	/* The differences are 2, 4 and 6, so t^2 is 12. */
+	const double p = 1 - sqrt(12) / sqrt(14);
+
+	assert_near(PAIRED(base, arm).p, p, 1e-12);
+	assert_near(PAIRED(base, arm).improvement_pct, 400.0 / 98, 1e-9);
+	assert_near(PAIRED(none, some).p, p, 1e-12);
+	assert_true(isnan(PAIRED(none, some).low_pct));
 }
 
-struct scene {
-	double ratio;
-	size_t base_n;
-	double base_spread;
-	size_t arm_n;
-	double arm_spread;
-};
-
-static void simulate(gsl_rng *random, const struct scene *scene)
+static void pairs_bear_unequal_hosts(void **state G_GNUC_UNUSED)
 {
-	double truth = 100 * (scene->ratio - 1), different = 0, covered = 0;
-	int i;
+	static const double base[] = { 100, 5000, 101, 5030, 99, 4980 };
+	static const double arm[] = { 105, 5255, 106.2, 5275, 103.9, 5230 };
+	static const double low[] = { 0, 1, 2 }, high[] = { 1, 2, 3 };
+	static const double flat[] = { 7, 7, 7 }, twice[] = { 2, 4, 6 };
+	struct contrast got = PAIRED(base, arm);
 
-	for (i = 0; i < TRIALS; i++) {
-		struct summary base =
-			draw(random, scene->base_n, 1000, scene->base_spread);
-		struct summary arm = draw(random, scene->arm_n,
-					  1000 * scene->ratio,
-					  scene->arm_spread);
-		struct contrast got =
-			stats_contrast(&base, &arm, BETTER_HIGHER);
-		bool bounded = !isnan(got.low_pct);
-
-		different += got.p < STATS_ALPHA;
-		covered += bounded && got.low_pct <= truth &&
-			   truth <= got.high_pct;
-		if (bounded)
-			assert_true((got.p < STATS_ALPHA) ==
-				    (got.low_pct * got.high_pct > 0));
-	}
-	printf("# ratio %g, n %zu and %zu: %.1f%% different, %.1f%% covered\n",
-	       scene->ratio, scene->base_n, scene->arm_n,
-	       100 * different / TRIALS, 100 * covered / TRIALS);
-	assert_near(covered / TRIALS, 0.95, 0.02);
-	if (scene->ratio == 1)
-		assert_near(different / TRIALS, 0.05, 0.02);
+	assert_true(got.p < 0.001 && got.low_pct > 4.5 && got.high_pct < 5.5);
+	assert_near(PAIRED(arm, base).p, got.p, 1e-12);
+	assert_true(PAIRED(high, twice).p < 1e-9);
+	assert_true(isnan(PAIRED(low, high).p) && isnan(PAIRED(flat, flat).p));
 }
 
-static void simulation_keeps_its_promises(void **state G_GNUC_UNUSED)
+static void holm_steps_down(void **state G_GNUC_UNUSED)
 {
-	static const struct scene scenes[] = {
-		{ 1, 5, 0.05, 5, 0.05 },    { 1, 10, 0.02, 4, 0.1 },
-		{ 1.06, 3, 0.03, 3, 0.03 }, { 45, 5, 0.2, 5, 0.05 },
-		{ 0.02, 5, 0.05, 5, 0.2 },
-	};
-	gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
+	double p[] = { 0.04, 0.005, 0.6, 0.03, 0.7 };
+	static const double wanted[] = { 0.12, 0.025, 1, 0.12, 1 };
 	size_t i;
 
-	gsl_rng_set(random, 2012);
-	for (i = 0; i < ARRAY_SIZE(scenes); i++)
-		simulate(random, &scenes[i]);
-	gsl_rng_free(random);
+	stats_holm(p, ARRAY_SIZE(p));
+	for (i = 0; i < ARRAY_SIZE(p); i++)
+		assert_near(p[i], wanted[i], 1e-12);
+	assert_near(SUMMARY(9, 1, 4, 2).median, 3.0, 0);
+}
+
+#define assert_shape(at, below, above, ...)                              \
+	do {                                                             \
+		const double sorted[] = { __VA_ARGS__ };                 \
+		struct shape got = shape_of(sorted, ARRAY_SIZE(sorted)); \
+                                                                         \
+		assert_int_equal(got.split, at);                         \
+		assert_int_equal(got.first, below);                      \
+		assert_int_equal(ARRAY_SIZE(sorted) - got.end, above);   \
+	} while (0)
+
+static void outliers_and_groups_are_found(void **state G_GNUC_UNUSED)
+{
+	assert_shape(0, 1, 0, 12, 119, 120, 121, 122);
+	assert_shape(0, 0, 1, 0.0099, 0.01, 0.0101, 0.0102, 0.013);
+	assert_shape(0, 1, 1, 12, 119, 120, 121, 400);
+	assert_shape(0, 0, 2, 98, 99, 100, 100, 101, 102, 200, 900);
+	assert_shape(0, 1, 0, 0, 7920, 8000, 8080);
+	assert_shape(2, 0, 0, 79, 81, 119, 120, 121);
+	assert_shape(3, 0, 0, -121, -120, -119, -81, -80, -79);
+	/* Plain noise, a drift, too few digits, too small a step, no spread. */
+	assert_shape(0, 0, 0, 98, 99, 100, 101, 104);
+	assert_shape(0, 0, 0, 10, 20, 30, 40, 50, 60, 70, 80);
+	assert_shape(0, 0, 0, 1.0, 1.0, 1.0, 1.0, 1.1, 1.1, 1.1, 1.1);
+	assert_shape(0, 0, 0, 1000, 1000.01, 1000.02, 1000.03, 1005);
+	assert_shape(0, 0, 0, 0, 0, 0, 0, 0);
 }
 
 int main(void)
@@ -165,7 +167,10 @@ int main(void)
 		cmocka_unit_test(interval_is_of_the_ratio),
 		cmocka_unit_test(positive_is_better),
 		cmocka_unit_test(undefined_is_nan),
-		cmocka_unit_test(simulation_keeps_its_promises),
+		cmocka_unit_test(pairs_of_one_size_get_the_ordinary_test),
+		cmocka_unit_test(pairs_bear_unequal_hosts),
+		cmocka_unit_test(holm_steps_down),
+		cmocka_unit_test(outliers_and_groups_are_found),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds what makes the groups of a dataset less comparable than they look. */
+#include "analysis/comparison.h"
 #include "analysis/facts.h"
 #include "analysis/figures.h"
 #include "analysis/sources.h"
@@ -204,10 +205,12 @@ void dataset_check(struct dataset *dataset)
 	/* These go first, so that no number of others can crowd them out. */
 	g_autoptr(json_object) recorded = dataset->warnings;
 	const struct results *results;
+	const struct metric *metric;
 	const struct row *row;
 	unsigned int i, arm;
 
 	dataset->warnings = json_object_new_array();
+	comparisons_adjust(dataset);
 	if (dataset->under[CONDITION_INSTRUCTION_CLOCK])
 		dataset_warn(
 			dataset, "instruction_clock",
@@ -226,6 +229,10 @@ void dataset_check(struct dataset *dataset)
 		for (arm = 0; arm < row->groups->len; arm++)
 			check_group(dataset, row, arm);
 	}
+	for_each_item(row, dataset->rows)
+		for_each_item(metric, row->metrics)
+			if (metric->headline)
+				outliers_check(dataset, row, metric->name);
 	for (i = 0; i < json_count(recorded, ""); i++)
 		dataset_pass_warning(dataset, json_at(recorded, "", i), "");
 	/* These go last: they can be many, and the figures are marked too. */

@@ -232,9 +232,12 @@ static bool add_row(struct loader *loader, const struct sheet_row *row)
 {
 	g_autofree char *key = direction_key(row);
 	bool lower = says_lower(g_hash_table_lookup(loader->directions, key));
-	const struct metric metric = { (char *)row->cells[COLUMN_METRIC], "",
-				       lower ? BETTER_LOWER : BETTER_HIGHER,
-				       true };
+	const struct metric metric = {
+		.name = (char *)row->cells[COLUMN_METRIC],
+		.unit = "",
+		.better = lower ? BETTER_LOWER : BETTER_HIGHER,
+		.headline = true
+	};
 	g_autoptr(GError) problem = NULL;
 	struct row *target = NULL;
 	struct group *group;
@@ -254,7 +257,8 @@ static bool add_row(struct loader *loader, const struct sheet_row *row)
 	if (!read_value(loader, row, &value))
 		return false;
 	known = target->metrics->len;
-	if (!row_add_value(target, group, &metric, value, ROUND_UNKNOWN,
+	if (!row_add_value(target, group, &metric, value,
+			   (struct origin){ ROUND_UNKNOWN, row->line },
 			   &problem))
 		return refuse(loader, row, "%s", problem->message);
 	loader->metrics += target->metrics->len - known;

@@ -22,8 +22,8 @@ static struct group *group_new(void)
 
 	group->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					      (GDestroyNotify)g_array_unref);
-	group->rounds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-					      (GDestroyNotify)g_array_unref);
+	group->origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					       (GDestroyNotify)g_array_unref);
 	group->repeats = g_ptr_array_new();
 	group->facts = facts_new();
 	group->tails = tails_new();
@@ -35,7 +35,7 @@ static void group_free(void *data)
 	struct group *group = data;
 
 	g_hash_table_unref(group->values);
-	g_hash_table_unref(group->rounds);
+	g_hash_table_unref(group->origins);
 	g_ptr_array_unref(group->repeats);
 	g_tree_unref(group->facts);
 	g_ptr_array_unref(group->tails);
@@ -49,6 +49,7 @@ static void metric_free(void *data)
 
 	g_free(metric->name);
 	g_free(metric->unit);
+	g_free(metric->comparisons);
 	g_free(metric);
 }
 
@@ -187,7 +188,7 @@ char *dataset_group_name(const struct dataset *dataset, const struct row *row,
 	return g_strconcat(row->name, "/", dataset->arms->pdata[arm], NULL);
 }
 
-static struct metric *find_metric(const struct row *row, const char *name)
+struct metric *row_metric(const struct row *row, const char *name)
 {
 	struct metric *metric;
 
@@ -200,7 +201,7 @@ static struct metric *find_metric(const struct row *row, const char *name)
 static bool declare_metric(struct row *row, const struct metric *metric,
 			   GError **error)
 {
-	struct metric *known = find_metric(row, metric->name);
+	struct metric *known = row_metric(row, metric->name);
 
 	if (!known) {
 		if (row->metrics->len >= DATASET_MAX_METRICS)
@@ -239,12 +240,12 @@ static void append(GHashTable *lists, const char *metric, const void *item,
 
 bool row_add_value(struct row *row, struct group *group,
 		   const struct metric *metric, double value,
-		   unsigned int round, GError **error)
+		   struct origin origin, GError **error)
 {
 	if (!declare_metric(row, metric, error))
 		return false;
 	append(group->values, metric->name, &value, sizeof(value));
-	append(group->rounds, metric->name, &round, sizeof(round));
+	append(group->origins, metric->name, &origin, sizeof(origin));
 	return true;
 }
 
@@ -253,9 +254,12 @@ const GArray *group_values(const struct group *group, const char *metric)
 	return g_hash_table_lookup(group->values, metric);
 }
 
-const GArray *group_rounds(const struct group *group, const char *metric)
+const struct origin *group_origins(const struct group *group,
+				   const char *metric)
 {
-	return g_hash_table_lookup(group->rounds, metric);
+	const GArray *origins = g_hash_table_lookup(group->origins, metric);
+
+	return origins ? (struct origin *)origins->data : NULL;
 }
 
 struct summary group_summary(const struct group *group, const char *metric)

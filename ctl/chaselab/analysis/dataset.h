@@ -16,8 +16,14 @@
 #define DATASET_MAX_METRICS  256
 #define DATASET_MAX_WARNINGS 100
 
-/* The round of a value from a CSV file. */
+/* The round of a value from a CSV file that gives none. */
 #define ROUND_UNKNOWN UINT_MAX
+
+/* Where a value is from. Only one from a CSV file has a @line. */
+struct origin {
+	unsigned int round;
+	unsigned int line;
+};
 
 /* How a repeat ran, which every figure from it must say. */
 enum condition {
@@ -40,12 +46,14 @@ struct metric {
 	char *unit;
 	enum better better;
 	bool headline;
+	struct comparison *comparisons; /* of a headline, by arm */
 };
 
 /**
  * struct group - the repeats of one case under one arm
  * @values: a metric's name to a GArray of double, one for each good repeat
- * @rounds: the same, to the indexes of those repeats, as unsigned int
+ * @origins: the same, to a struct origin for each
+ * @paired: whether its rounds differ, in the same way as the baseline's
  * @repeats: of struct repeat, good and failed; empty for a CSV file
  * @planned: how many there should be
  * @good: how many count
@@ -58,7 +66,8 @@ struct metric {
  */
 struct group {
 	GHashTable *values;
-	GHashTable *rounds;
+	GHashTable *origins;
+	bool paired;
 	GPtrArray *repeats;
 	unsigned int planned;
 	unsigned int good;
@@ -128,13 +137,17 @@ char *dataset_group_name(const struct dataset *dataset, const struct row *row,
  */
 bool row_add_value(struct row *row, struct group *group,
 		   const struct metric *metric, double value,
-		   unsigned int round, GError **error);
+		   struct origin origin, GError **error);
+
+/* The metric of that @name, or NULL. */
+struct metric *row_metric(const struct row *row, const char *name);
 
 /* The values of @metric; NULL if there are none. */
 const GArray *group_values(const struct group *group, const char *metric);
 
-/* The round of each of those values. */
-const GArray *group_rounds(const struct group *group, const char *metric);
+/* The origin of each of those values. */
+const struct origin *group_origins(const struct group *group,
+				   const char *metric);
 
 /* Untestable if any repeat counted its time in instructions. */
 struct summary group_summary(const struct group *group, const char *metric);

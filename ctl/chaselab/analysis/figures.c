@@ -228,9 +228,11 @@ static void figure_clear(void *data)
 static void give(GArray *figures, const char *name, const char *unit,
 		 enum better better, bool headline, double value)
 {
-	struct figure_value figure = {
-		{ g_strdup(name), g_strdup(unit), better, headline }, value
-	};
+	struct figure_value figure = { { .name = g_strdup(name),
+					 .unit = g_strdup(unit),
+					 .better = better,
+					 .headline = headline },
+				       value };
 
 	if (isfinite(value))
 		g_array_append_val(figures, figure);

@@ -154,7 +154,8 @@ static bool add_repeat(const struct place *place, struct repeat *repeat,
 		add_profile(place, repeat, &context);
 	for_each_element(figure, figures)
 		if (!row_add_value(place->row, place->group, &figure->metric,
-				   figure->value, repeat->index, error))
+				   figure->value,
+				   (struct origin){ repeat->index, 0 }, error))
 			return false;
 	return true;
 }
@@ -249,6 +250,49 @@ static bool add_folder(struct place *place, const struct results *results,
 	return true;
 }
 
+/* Whether both arms had one value of @fact in some round, and another in another. */
+static bool rounds_differ_in(const struct group *base,
+			     const struct group *group, const char *fact)
+{
+	g_autoptr(GHashTable) by_round = g_hash_table_new(NULL, NULL);
+	const struct repeat *repeat;
+	const char *first = NULL;
+
+	for_each_item(repeat, base->repeats)
+		g_hash_table_insert(by_round, GUINT_TO_POINTER(repeat->index),
+				    (char *)json_get_text(repeat->record, fact,
+							  NULL));
+	for_each_item(repeat, group->repeats) {
+		const char *own = json_get_text(repeat->record, fact, NULL);
+
+		if (!own ||
+		    g_strcmp0(own, g_hash_table_lookup(
+					   by_round,
+					   GUINT_TO_POINTER(repeat->index))))
+			continue;
+		if (first && strcmp(first, own) != 0)
+			return true;
+		first = own;
+	}
+	return false;
+}
+
+/* Pairing goes by where the repeats ran, and never by what they measured. */
+static void choose_pairing(const struct row *row)
+{
+	static const char *const facts[] = { "host.name", "host.boot_id",
+					     "host.cpu_model", "host.kernel" };
+	unsigned int arm, i;
+
+	for (arm = 1; arm < row->groups->len; arm++) {
+		struct group *group = row->groups->pdata[arm];
+
+		for (i = 0; i < ARRAY_SIZE(facts) && !group->paired; i++)
+			group->paired = rounds_differ_in(row->groups->pdata[0],
+							 group, facts[i]);
+	}
+}
+
 static enum layout choose_layout(const GPtrArray *folders)
 {
 	const struct results *first = folders->pdata[0];
@@ -327,6 +371,8 @@ static struct dataset *dataset_from_folders(const char *const *dirs,
 				layout, error))
 			return NULL;
 	}
+	for (i = 0; i < dataset->rows->len; i++)
+		choose_pairing(dataset->rows->pdata[i]);
 	saved_warnings_tell(remarks, dataset);
 	dataset_check(dataset);
 	return g_steal_pointer(&dataset);

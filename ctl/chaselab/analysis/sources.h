@@ -21,7 +21,11 @@ void saved_warnings_add(GPtrArray *remarks, const struct group *group,
 /* Makes them warnings of the filled @dataset. */
 void saved_warnings_tell(const GPtrArray *remarks, struct dataset *dataset);
 
-/* Warns of whatever makes the groups of a filled dataset less comparable. */
+/* Warns of outliers, two groups and rounds with no partner in a headline @metric. */
+void outliers_check(struct dataset *dataset, const struct row *row,
+		    const char *metric);
+
+/* Completes a filled dataset, and warns of whatever makes it less comparable. */
 void dataset_check(struct dataset *dataset);
 
 #endif /* ANALYSIS_SOURCES_H */

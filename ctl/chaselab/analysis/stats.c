@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
@@ -7,6 +8,8 @@
 
 /* Enough to take a double from any start to its last bit, or to infinity. */
 #define MAX_STEPS 2200
+/* The part of a difference that arithmetic alone may leave. */
+#define ROUNDING 1e-12
 
 static double finite_or_nan(double value)
 {
@@ -15,10 +18,13 @@ static double finite_or_nan(double value)
 
 struct summary stats_summarize(const double *values, size_t n)
 {
-	struct summary summary = { n, NAN, NAN, false };
+	g_autofree double *copy = g_memdup2(values, n * sizeof(*values));
+	struct summary summary = { n, NAN, NAN, NAN, false };
 
-	if (n >= 1)
+	if (n >= 1) {
 		summary.mean = finite_or_nan(gsl_stats_mean(values, 1, n));
+		summary.median = finite_or_nan(gsl_stats_median(copy, 1, n));
+	}
 	if (n >= 2)
 		summary.stddev = finite_or_nan(
 			gsl_stats_sd_m(values, 1, n, summary.mean));
@@ -102,30 +108,100 @@ static double find_bound(const struct summary *base, const struct summary *arm,
 	return NAN;
 }
 
+/* @low and @high bound the ratio of the means. */
+static struct contrast in_percent(double base, double arm, enum better better,
+				  double low, double high, double p)
+{
+	/* Below zero, a larger mean makes a smaller ratio. */
+	double scale = (better == BETTER_HIGHER) == (base > 0) ? 100 : -100;
+	double first = scale * (low - 1), second = scale * (high - 1);
+	/* Adding 0 turns -0 into 0. */
+	double pct = finite_or_nan(scale * (arm - base) / base) + 0.0;
+
+	if (!isfinite(first) || !isfinite(second))
+		return (struct contrast){ pct, NAN, NAN, p };
+	return (struct contrast){ pct, MIN(first, second), MAX(first, second),
+				  p };
+}
+
 struct contrast stats_contrast(const struct summary *base,
 			       const struct summary *arm, enum better better)
 {
-	struct contrast contrast = { NAN, NAN, NAN, p_of_ratio(base, arm, 1) };
-	/* Below zero, a larger mean makes a smaller ratio. */
-	double scale = (better == BETTER_HIGHER) == (base->mean > 0) ? 100 :
-								       -100;
-	double first, second;
-
-	/* Adding 0 turns -0 into 0. */
-	contrast.improvement_pct =
-		finite_or_nan(scale * (arm->mean - base->mean) / base->mean) +
-		0.0;
+	double p = p_of_ratio(base, arm, 1), low = NAN, high = NAN;
 
 	/* A baseline that may be zero allows any ratio. */
-	if (isnan(contrast.p) || isnan(contrast.improvement_pct) ||
-	    fabs(base->mean) <= stats_margin(base))
-		return contrast;
-
-	first = scale * (find_bound(base, arm, -1) - 1);
-	second = scale * (find_bound(base, arm, 1) - 1);
-	if (isfinite(first) && isfinite(second)) {
-		contrast.low_pct = MIN(first, second);
-		contrast.high_pct = MAX(first, second);
+	if (!isnan(p) && isfinite(arm->mean / base->mean) &&
+	    !(fabs(base->mean) <= stats_margin(base))) {
+		low = find_bound(base, arm, -1);
+		high = find_bound(base, arm, 1);
 	}
-	return contrast;
+	return in_percent(base->mean, arm->mean, better, low, high, p);
+}
+
+static bool have_one_sign(const double *base, const double *arm, size_t n)
+{
+	double sign = copysign(1, base[0]);
+	size_t i;
+
+	for (i = 0; i < n; i++)
+		if (!(sign * base[i] > 0 && sign * arm[i] > 0))
+			return false;
+	return true;
+}
+
+/*
+ * A pair's weight is its share of the sum of all values. Its residual is what
+ * its difference has beyond that share of all differences. A heavy pair draws
+ * the fit to itself, so its residual counts for more (the HC2 estimator), and
+ * the degrees of freedom come from Kish's effective number of pairs.
+ */
+struct contrast stats_paired(const double *base, const double *arm, size_t n,
+			     enum better better)
+{
+	struct summary before = stats_summarize(base, n),
+		       after = stats_summarize(arm, n);
+	double b = before.mean, a = after.mean, count = (double)n;
+	double squares = 0, weights = 0, low = NAN, high = NAN, p = NAN;
+	bool scaled = have_one_sign(base, arm, n);
+	double error, freedom, t, margin;
+	size_t i;
+
+	for (i = 0; i < n; i++) {
+		double weight =
+			(scaled ? (arm[i] + base[i]) / (a + b) : 1) / count;
+		double residual =
+			scaled ? 2 * (arm[i] * b - base[i] * a) / (a + b) :
+				 arm[i] - base[i] - (a - b);
+
+		squares += pow(residual, 2) / (1 - weight);
+		weights += pow(weight, 2);
+	}
+	error = sqrt(squares) / count;
+	freedom = fmax(1 / weights - 1, 1);
+	t = fabs(a - b) / error;
+
+	/* Counts can tie by chance, but rounds that differ keep no ratio by it. */
+	if (isfinite(error) && !isnan(t) &&
+	    (before.stddev > 0 || after.stddev > 0) &&
+	    (scaled || error > ROUNDING * fabs(a - b)))
+		p = isinf(t) ? 0 : 2 * gsl_cdf_tdist_Q(t, freedom);
+	margin = gsl_cdf_tdist_Qinv(STATS_ALPHA / 2, freedom) * error / 2;
+	if (scaled && !isnan(p) && margin < fabs(b)) {
+		low = (fabs(a) - margin) / (fabs(b) + margin);
+		high = (fabs(a) + margin) / (fabs(b) - margin);
+	}
+	return in_percent(b, a, better, low, high, p);
+}
+
+void stats_holm(double *p, size_t count)
+{
+	g_autofree size_t *order = g_new(size_t, count);
+	double adjusted = 0;
+	size_t i;
+
+	gsl_sort_index(order, p, 1, count);
+	for (i = 0; i < count; i++) {
+		adjusted = fmax(adjusted, (double)(count - i) * p[order[i]]);
+		p[order[i]] = fmin(adjusted, 1);
+	}
 }

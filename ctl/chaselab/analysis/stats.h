@@ -10,6 +10,7 @@
 struct summary {
 	size_t n;
 	double mean;
+	double median;
 	double stddev; /* of the sample, so with n - 1 */
 	bool untestable; /* the spread is no sample of any noise */
 };
@@ -35,5 +36,17 @@ double stats_margin(const struct summary *summary);
  */
 struct contrast stats_contrast(const struct summary *base,
 			       const struct summary *arm, enum better better);
+
+/*
+ * The same for @n pairs, at least two: a paired t-test that expects each pair
+ * to differ in proportion to its size, as on a fast host and a slow one. With
+ * pairs of one size it is the ordinary test. So it is if a value is zero or of
+ * the other sign, and then there is no interval.
+ */
+struct contrast stats_paired(const double *base, const double *arm, size_t n,
+			     enum better better);
+
+/* Replaces each of @count values of @p with Holm's adjusted one. */
+void stats_holm(double *p, size_t count);
 
 #endif /* ANALYSIS_STATS_H */

@@ -126,10 +126,8 @@ static void add_cell(struct block *table, const struct row *row,
 		     unsigned int arm, const struct cause_column *column,
 		     unsigned int job)
 {
-	struct summary base =
-		summarize(row->groups->pdata[0], column->metric, job);
-	struct summary own =
-		summarize(row->groups->pdata[arm], column->metric, job);
+	g_autofree char *name = metric_name_for_job(column->metric, job);
+	struct summary own = group_summary(row->groups->pdata[arm], name);
 
 	if (is_incomplete(row, arm, column, job)) {
 		table_cell(table, "n/a *");
@@ -145,7 +143,7 @@ static void add_cell(struct block *table, const struct row *row,
 	else if (column->style == STYLE_TIME)
 		table_cell(table, human_time(own.mean).text);
 	else if (arm)
-		table_improvement(table, &base, &own, BETTER_HIGHER);
+		table_improvement(table, comparison_of(row, name, arm));
 	else
 		table_cell(table, "");
 }

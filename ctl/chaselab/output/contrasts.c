@@ -9,6 +9,7 @@
 #define STDDEV_DIGITS 3
 /* An arm's name heads its means if it is no wider than they may be. */
 #define MAX_HEADING 8
+#define TINY_RATIO  1e-9
 
 char *metric_label(const struct metric *metric)
 {
@@ -27,30 +28,59 @@ static bool is_single_count(const struct summary *summary)
 	return summary->n == 1 && summary->mean == round(summary->mean);
 }
 
-void table_improvement(struct block *table, const struct summary *base,
-		       const struct summary *arm, enum better better)
+/* In a double, a change to 1e-31 of the baseline is exactly 100%. */
+static struct human change(const struct comparison *comparison, double pct,
+			   int decimals)
 {
-	struct contrast contrast = stats_contrast(base, arm, better);
-	double pct = contrast.improvement_pct;
-	/* One count against another is worth whole percents, as in the mail. */
-	bool rough = is_single_count(base) && is_single_count(arm) &&
-		     fabs(pct) >= 1;
-	const char *mark = "  ";
-	g_autofree char *cell = NULL;
+	double ratio = comparison->arm.mean / comparison->base.mean;
 
-	if (contrast.p >= STATS_ALPHA) {
-		mark = " ~";
-		table_note(table, "~ not significant (Welch's p >= 0.05)");
-	} else if (isnan(contrast.p) && !isnan(pct)) {
-		mark = " ?";
+	if (ratio != 0 && fabs(ratio) < TINY_RATIO &&
+	    fabs(fabs(pct) - 100) < 100 * TINY_RATIO)
+		pct = copysign(100 - copysign(100 * TINY_RATIO, ratio), pct);
+	return figure_change(pct, decimals);
+}
+
+/* Adds the note that explains the mark. */
+static const char *mark_of(struct block *table,
+			   const struct comparison *comparison)
+{
+	const struct contrast *contrast = &comparison->contrast;
+
+	if (contrast->p >= STATS_ALPHA) {
+		table_note(table,
+			   comparison->paired ?
+				   "~ not significant (paired p >= 0.05)" :
+				   "~ not significant (Welch's p >= 0.05)");
+		return " ~";
+	}
+	if (comparison->p_adjusted >= STATS_ALPHA) {
 		table_note(
 			table,
-			base->untestable || arm->untestable ?
+			"^ significant alone, but not among so many rows (Holm's p >= 0.05)");
+		return " ^";
+	}
+	if (isnan(contrast->p) && !isnan(contrast->improvement_pct)) {
+		table_note(
+			table,
+			comparison->base.untestable ||
+					comparison->arm.untestable ?
 				"? untested: time is counted in instructions, so repeats that agree say nothing about hardware" :
 				"? untested: one repeat, or no variance");
+		return " ?";
 	}
-	cell = g_strconcat(figure_change(pct, rough ? 0 : 2).text,
-			   isnan(pct) ? "" : "%", mark, NULL);
+	return "  ";
+}
+
+void table_improvement(struct block *table, struct comparison comparison)
+{
+	double pct = comparison.contrast.improvement_pct;
+	/* One count against another is worth whole percents, as in the mail. */
+	bool rough = is_single_count(&comparison.base) &&
+		     is_single_count(&comparison.arm) && fabs(pct) >= 1;
+	g_autofree char *cell = g_strconcat(
+		change(&comparison, pct, rough ? 0 : 2).text,
+		isnan(pct) ? "" : "%", mark_of(table, &comparison), NULL);
+
 	table_cell(table, cell);
 }
 
@@ -75,8 +105,10 @@ static void add_summary(struct block *table, const struct dataset *dataset,
 	table_cell(table, figure((double)summary->n, 1).text);
 }
 
-static void add_interval(struct block *table, const struct contrast *contrast)
+static void add_interval(struct block *table,
+			 const struct comparison *comparison)
 {
+	const struct contrast *contrast = &comparison->contrast;
 	double size = fmax(fabs(contrast->low_pct), fabs(contrast->high_pct));
 	int decimals = size < 10 ? 2 : size < 100;
 	g_autofree char *cell = NULL;
@@ -85,10 +117,9 @@ static void add_interval(struct block *table, const struct contrast *contrast)
 		table_cell(table, isnan(contrast->p) ? "n/a" : "unbounded");
 		return;
 	}
-	cell = g_strconcat(figure_change(contrast->low_pct, decimals).text,
-			   "..",
-			   figure_change(contrast->high_pct, decimals).text,
-			   NULL);
+	cell = g_strconcat(
+		change(comparison, contrast->low_pct, decimals).text, "..",
+		change(comparison, contrast->high_pct, decimals).text, NULL);
 	table_cell(table, cell);
 }
 
@@ -96,21 +127,22 @@ static void add_row(struct block *table, const struct dataset *dataset,
 		    const struct row *row, const struct metric *metric,
 		    unsigned int arm)
 {
-	struct summary base =
-		group_summary(row->groups->pdata[0], metric->name);
-	struct summary other =
-		group_summary(row->groups->pdata[arm], metric->name);
-	struct contrast contrast;
+	struct comparison comparison;
 
 	table_row(table, row->name);
-	add_summary(table, dataset, &base);
-	if (!arm)
+	if (!arm) {
+		struct summary only =
+			group_summary(row->groups->pdata[0], metric->name);
+
+		add_summary(table, dataset, &only);
 		return;
-	contrast = stats_contrast(&base, &other, metric->better);
-	add_summary(table, dataset, &other);
-	table_improvement(table, &base, &other, metric->better);
+	}
+	comparison = comparison_of(row, metric->name, arm);
+	add_summary(table, dataset, &comparison.base);
+	add_summary(table, dataset, &comparison.arm);
+	table_improvement(table, comparison);
 	if (has_intervals(dataset))
-		add_interval(table, &contrast);
+		add_interval(table, &comparison);
 }
 
 static void add_headings(struct block *table, const struct dataset *dataset,
@@ -167,7 +199,16 @@ static struct block *start_table(GPtrArray *document,
 	return table;
 }
 
-/* Cases share a table if their metric has one name, unit and direction. */
+static char *title_of(const struct row *row, const struct metric *metric,
+		      unsigned int arm)
+{
+	g_autofree char *label = metric_label(metric);
+	bool paired = arm && comparison_of(row, metric->name, arm).paired;
+
+	return g_strconcat(label, paired ? ", paired by round" : "", NULL);
+}
+
+/* Cases share a table if they have one metric, unit, direction and test. */
 static void add_tables(GPtrArray *document, const struct dataset *dataset,
 		       unsigned int arm)
 {
@@ -183,7 +224,7 @@ static void add_tables(GPtrArray *document, const struct dataset *dataset,
 
 			if (!metric->headline)
 				continue;
-			title = metric_label(metric);
+			title = title_of(row, metric, arm);
 			table = g_hash_table_lookup(tables, title);
 			if (!table)
 				table = start_table(document, dataset, title,

@@ -4,6 +4,7 @@
 
 #include <kchase/spec.h>
 
+#include "analysis/comparison.h"
 #include "analysis/figures.h"
 #include "analysis/profile.h"
 #include "output/compare.h"
@@ -42,10 +43,10 @@ static json_object *start_group(json_object *list, const struct subject *of)
 	return entry;
 }
 
-static json_object *start_entry(json_object *list, const struct subject *of)
+static json_object *start_entry(json_object *list, const struct subject *of,
+				struct summary summary)
 {
 	const struct group *group = of->row->groups->pdata[of->arm];
-	struct summary summary = group_summary(group, of->metric->name);
 	json_object *entry = start_group(list, of);
 
 	json_set_text(entry, "metric", of->metric->name);
@@ -56,6 +57,7 @@ static json_object *start_entry(json_object *list, const struct subject *of)
 	json_set_u64(entry, "n", summary.n);
 	json_set_u64(entry, "failed", count_failed(group));
 	json_set_number(entry, "mean", summary.mean);
+	json_set_number(entry, "median", summary.median);
 	json_set_number(entry, "stddev", summary.stddev);
 	return entry;
 }
@@ -64,21 +66,22 @@ static void add_summary(json_object *list, const struct subject *of)
 {
 	const struct group *group = of->row->groups->pdata[of->arm];
 	const GArray *values = group_values(group, of->metric->name);
-	const GArray *rounds = group_rounds(group, of->metric->name);
-	json_object *entry = start_entry(list, of);
+	const struct origin *origins = group_origins(group, of->metric->name);
+	bool has_rounds = of->dataset->folders->len ||
+			  (values && origins->round != ROUND_UNKNOWN);
+	json_object *entry =
+		start_entry(list, of, group_summary(group, of->metric->name));
 	json_object *array = json_add_array(entry, "values");
 	json_object *indexes = json_set_new(
-		entry, "rounds",
-		of->dataset->folders->len ? json_object_new_array() : NULL);
+		entry, "rounds", has_rounds ? json_object_new_array() : NULL);
 	unsigned int i;
 
 	for (i = 0; values && i < values->len; i++)
 		json_object_array_add(array, json_new_number(g_array_index(
 						     values, double, i)));
-	for (i = 0; indexes && rounds && i < rounds->len; i++)
+	for (i = 0; indexes && values && i < values->len; i++)
 		json_object_array_add(indexes,
-				      json_object_new_uint64(g_array_index(
-					      rounds, unsigned int, i)));
+				      json_object_new_uint64(origins[i].round));
 	json_set_bool(entry, "incomplete",
 		      group_is_incomplete(group, of->metric->name));
 	set_conditions(entry, group, group);
@@ -107,19 +110,21 @@ static void add_row(json_object *list, const struct subject *of)
 {
 	const struct group *base = of->row->groups->pdata[0];
 	const struct group *group = of->row->groups->pdata[of->arm];
-	struct summary before = group_summary(base, of->metric->name);
-	struct summary after = group_summary(group, of->metric->name);
-	struct contrast contrast =
-		stats_contrast(&before, &after, of->metric->better);
-	json_object *entry = start_entry(list, of);
+	struct comparison comparison =
+		comparison_of(of->row, of->metric->name, of->arm);
+	struct summary before = comparison.base;
+	json_object *entry = start_entry(list, of, comparison.arm);
 	unsigned int job;
 
 	json_set_text(entry, "base", of->dataset->arms->pdata[0]);
 	json_set_u64(entry, "base_n", before.n);
 	json_set_u64(entry, "base_failed", count_failed(base));
 	json_set_number(entry, "base_mean", before.mean);
+	json_set_number(entry, "base_median", before.median);
 	json_set_number(entry, "base_stddev", before.stddev);
-	set_contrast(entry, &contrast);
+	set_contrast(entry, &comparison.contrast);
+	json_set_number(entry, "p_adjusted", comparison.p_adjusted);
+	json_set_text(entry, "test", comparison.paired ? "paired" : "welch");
 	json_set_bool(entry, "incomplete",
 		      group_is_incomplete(base, of->metric->name) ||
 			      group_is_incomplete(group, of->metric->name));
@@ -288,6 +293,18 @@ static void append_csv_field(GString *out, json_object *entry, const char *name)
 		g_string_append(out, json_object_get_string(value));
 }
 
+static bool has_pairs(const struct dataset *dataset)
+{
+	const struct group *group;
+	const struct row *row;
+
+	for_each_item(row, dataset->rows)
+		for_each_item(group, row->groups)
+			if (group->paired)
+				return true;
+	return false;
+}
+
 void export_csv(const struct dataset *dataset, GString *out)
 {
 	static const char columns[] =
@@ -299,7 +316,7 @@ void export_csv(const struct dataset *dataset, GString *out)
 			    dataset->under[CONDITION_INSTRUCTION_CLOCK] ?
 				    ",instruction_clock" :
 				    "",
-			    NULL);
+			    has_pairs(dataset) ? ",test" : "", NULL);
 	g_auto(GStrv) names = g_strsplit(header, ",", -1);
 	size_t i, column;
 

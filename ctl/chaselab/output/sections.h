@@ -3,7 +3,7 @@
 #ifndef OUTPUT_SECTIONS_H
 #define OUTPUT_SECTIONS_H
 
-#include "analysis/dataset.h"
+#include "analysis/comparison.h"
 #include "output/document.h"
 
 /* What ran, and on what. */
@@ -33,7 +33,6 @@ char *conditions_of_repeat(const struct group *group,
 char *metric_label(const struct metric *metric);
 
 /* Adds a cell with the improvement, marked if it is not significant. */
-void table_improvement(struct block *table, const struct summary *base,
-		       const struct summary *arm, enum better better);
+void table_improvement(struct block *table, struct comparison comparison);
 
 #endif /* OUTPUT_SECTIONS_H */

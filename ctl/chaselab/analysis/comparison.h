@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One metric of an arm against the baseline's, by the test that suits the design. */
+#ifndef ANALYSIS_COMPARISON_H
+#define ANALYSIS_COMPARISON_H
+
+#include "analysis/dataset.h"
+
+/* If it is @paired, the summaries are of the rounds that both sides have. */
+struct comparison {
+	struct summary base;
+	struct summary arm;
+	struct contrast contrast;
+	bool paired;
+	double p_adjusted; /* Holm's, over the headline rows; NAN for the others */
+};
+
+/* The values of the rounds that an arm and the baseline both have. */
+struct pairs {
+	size_t n;
+	double *base;
+	double *arm;
+	struct origin *origins; /* the arm's */
+};
+
+/* Fills zeroed @pairs. False if the design, or too few of them, says not to pair. */
+bool pairs_find(struct pairs *pairs, const struct row *row, const char *metric,
+		unsigned int arm);
+void pairs_clear(struct pairs *pairs);
+typedef struct pairs pairs_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pairs_t, pairs_clear)
+
+/* @arm is not the baseline. @row need not have @metric. */
+struct comparison comparison_of(const struct row *row, const char *metric,
+				unsigned int arm);
+
+/* Works out the headline rows of a filled @dataset, and adjusts their p. */
+void comparisons_adjust(struct dataset *dataset);
+
+#endif /* ANALYSIS_COMPARISON_H */
