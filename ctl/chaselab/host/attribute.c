@@ -47,7 +47,8 @@ bool attribute_write(struct journal *journal, const char *path,
 		return lab_fail(
 			error, "cannot read %s, so could not restore it", path);
 	return journal_add(journal, "file", path, original, error) &&
-	       sysfs_write(path, value, error);
+	       sysfs_write(path, value, error) &&
+	       journal_mark(journal, path, error);
 }
 
 bool attribute_holds(const char *path, const char *value, GError **error)

@@ -13,6 +13,12 @@
 #define CGROUP_ROOT  "/sys/fs/cgroup"
 #define ROOT_SUBTREE CGROUP_ROOT "/cgroup.subtree_control"
 
+/* While this exists, the memory controller is on only for chaselab's runs. */
+#define CONTROLLER_FLAG JOURNAL_DIR "/memory-controller"
+#define GROUP_PREFIX	"chaselab-"
+/* In the journal, for a group that may not have been made. */
+#define INTENDED "intended"
+
 /* A large guest takes a while to give back its memory and swap. */
 #define EMPTY_WAIT_US (60 * G_USEC_PER_SEC)
 #define EMPTY_POLL_US 20000
@@ -105,20 +111,54 @@ static bool write_in(const char *group, const char *file, const char *value,
 	return sysfs_write(path, value, error);
 }
 
+/* Runs may overlap, and only the last of them can switch it off again. */
+static bool enable_controller(struct journal *journal, GError **error)
+{
+	g_autofree char *flag = sysfs_path(CONTROLLER_FLAG);
+
+	if (lists_memory(ROOT_SUBTREE) && !sysfs_exists(CONTROLLER_FLAG))
+		return true;
+	return journal_add(journal, "controller", ROOT_SUBTREE, "-memory",
+			   error) &&
+	       g_file_set_contents(flag, "", 0, error) &&
+	       sysfs_write(ROOT_SUBTREE, "+memory", error);
+}
+
+/* A process in another PID namespace may have our id, and so our name. */
+static char *free_name(void)
+{
+	char *group =
+		g_strdup_printf(CGROUP_ROOT "/" GROUP_PREFIX "%d", getpid());
+	unsigned int suffix = 1;
+
+	while (sysfs_exists(group)) {
+		g_free(group);
+		group = g_strdup_printf(CGROUP_ROOT "/" GROUP_PREFIX "%d-%u",
+					getpid(), ++suffix);
+	}
+	return group;
+}
+
+static bool make_fleet_group(struct cgroups *groups, GError **error)
+{
+	groups->fleet = free_name();
+	if (!journal_add(groups->journal, "cgroup", groups->fleet, INTENDED,
+			 error))
+		return false;
+	groups->fleet_dir = make_group(groups->fleet, error);
+	if (groups->fleet_dir)
+		return journal_mark(groups->journal, groups->fleet, error);
+	journal_retract(groups->journal, NULL);
+	return false;
+}
+
 static bool make_all(struct cgroups *groups, unsigned int guests,
 		     GError **error)
 {
 	unsigned int i;
 
-	if (!lists_memory(ROOT_SUBTREE) &&
-	    (!journal_add(groups->journal, "controller", ROOT_SUBTREE,
-			  "-memory", error) ||
-	     !sysfs_write(ROOT_SUBTREE, "+memory", error)))
-		return false;
-	if (!journal_add(groups->journal, "cgroup", groups->fleet, "", error))
-		return false;
-	groups->fleet_dir = make_group(groups->fleet, error);
-	if (!groups->fleet_dir ||
+	if (!enable_controller(groups->journal, error) ||
+	    !make_fleet_group(groups, error) ||
 	    !write_in(groups->fleet, "cgroup.subtree_control", "+memory",
 		      error))
 		return false;
@@ -163,7 +203,6 @@ struct cgroups *cgroups_none(void)
 {
 	struct cgroups *groups = g_new0(struct cgroups, 1);
 
-	groups->fleet = g_strdup_printf(CGROUP_ROOT "/chaselab-%d", getpid());
 	groups->guest_dirs = g_ptr_array_new_with_free_func(g_free);
 	return groups;
 }
@@ -243,7 +282,7 @@ void cgroups_unlimit(struct cgroups *groups)
 {
 	unsigned int i;
 
-	if (groups->fleet_high_bytes)
+	if (groups->fleet_dir && groups->fleet_high_bytes)
 		write_in(groups->fleet, "memory.high", "max", NULL);
 	for (i = 0; i < groups->guest_dirs->len; i++) {
 		g_autofree char *group = guest_group(groups, i);
@@ -274,11 +313,20 @@ bool cgroups_remove(struct cgroups *groups, GError **error)
 	return ok;
 }
 
+/* With every group below it. */
 static bool remove_group(const char *group, gint64 deadline, GError **error)
 {
 	g_autofree char *dir = sysfs_path(group);
+	g_auto(GStrv) names = sysfs_list(group);
+	char **name;
 
-	while (rmdir(dir) && errno != ENOENT) {
+	for (name = names; *name; name++) {
+		g_autofree char *child = g_build_filename(group, *name, NULL);
+
+		if (!remove_group(child, deadline, error))
+			return false;
+	}
+	while (rmdir(dir) && errno != ENOENT && errno != ENOTDIR) {
 		if (errno != EBUSY || g_get_monotonic_time() > deadline)
 			return lab_fail(error,
 					"cannot remove the cgroup %s: %s",
@@ -290,30 +338,45 @@ static bool remove_group(const char *group, gint64 deadline, GError **error)
 
 static bool undo_group(const struct change *change, GError **error)
 {
-	gint64 deadline = g_get_monotonic_time() + EMPTY_WAIT_US;
-	g_auto(GStrv) names = sysfs_list(change->name);
-	char **name;
+	g_autofree char *dir = sysfs_path(change->name);
 
+	/* Ours would still be empty, and rmdir() takes no other. */
+	if (!change->marked && !strcmp(change->original, INTENDED)) {
+		rmdir(dir);
+		return true;
+	}
 	/* Whatever still runs in there was started for these guests. */
 	write_in(change->name, "cgroup.kill", "1", NULL);
-	for (name = names; *name; name++) {
-		g_autofree char *group =
-			g_build_filename(change->name, *name, NULL);
+	return remove_group(change->name,
+			    g_get_monotonic_time() + EMPTY_WAIT_US, error);
+}
 
-		if (g_str_has_prefix(*name, "guest") &&
-		    !remove_group(group, deadline, error))
-			return false;
-	}
-	return remove_group(change->name, deadline, error);
+static bool another_run_has_groups(void)
+{
+	g_auto(GStrv) names = sysfs_list(CGROUP_ROOT);
+	char **name;
+
+	for (name = names; *name; name++)
+		if (g_str_has_prefix(*name, GROUP_PREFIX))
+			return true;
+	return false;
 }
 
 static bool undo_controller(const struct change *change, GError **error)
 {
-	/* Busy means that another group has come to depend on it. */
-	if (!lists_memory(change->name) ||
-	    sysfs_write(change->name, change->original, NULL) || errno == EBUSY)
-		return true;
-	return sysfs_write(change->name, change->original, error);
+	g_autofree char *flag = sysfs_path(CONTROLLER_FLAG);
+
+	if (lists_memory(change->name) &&
+	    !sysfs_write(change->name, change->original, NULL)) {
+		/* Busy means that another group has come to depend on it. */
+		if (errno != EBUSY)
+			return sysfs_write(change->name, change->original,
+					   error);
+		if (another_run_has_groups())
+			return true;
+	}
+	unlink(flag);
+	return true;
 }
 
 const struct undo cgroups_undo[] = { { "cgroup", undo_group },

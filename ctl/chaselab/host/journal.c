@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/journal.h"
@@ -10,8 +11,10 @@
 #include "util/file.h"
 #include "util/json.h"
 #include "util/loop.h"
+#include "util/process.h"
 
 #define JOURNAL_FILE "journal.json"
+#define ALIVE_FILE   "alive.lock"
 #define RUN_PREFIX   "run-"
 
 /* Another's recovery may have a swapoff to wait for. */
@@ -28,15 +31,30 @@ struct journal {
 	GPtrArray *undone; /* NULL, or told of each undone change */
 };
 
-/* A descriptor that holds a lock on @dir, or -1. */
-static int lock_dir(const char *dir, int operation)
+/* Only a write lock is in the way of a read lock. */
+static bool is_alive(const char *dir)
 {
-	int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	g_autofree char *path = g_build_filename(dir, ALIVE_FILE, NULL);
+	struct flock lock = { .l_type = F_RDLCK };
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool alive;
 
-	if (fd >= 0 && flock(fd, operation)) {
-		close(fd);
-		return -1;
-	}
+	if (fd < 0)
+		return errno != ENOENT;
+	alive = fcntl(fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK;
+	close(fd);
+	return alive;
+}
+
+/* Others may open the file only once it is locked, so none can get in first. */
+static int show_life(const char *dir)
+{
+	g_autofree char *path = g_build_filename(dir, ALIVE_FILE, NULL);
+	struct flock lock = { .l_type = F_WRLCK };
+	int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd >= 0 && (fcntl(fd, F_OFD_SETLK, &lock) || fchmod(fd, 0644)))
+		close_and_clear(&fd);
 	return fd;
 }
 
@@ -71,20 +89,26 @@ static int lock_all(GError **error)
 	return fd;
 }
 
-/* NULL if a living run holds @dir. */
-static struct journal *claim(const char *dir, journal_undo_fn *undo)
+static struct journal *journal_new(const char *dir, int lock_fd,
+				   journal_undo_fn *undo)
 {
-	int fd = lock_dir(dir, LOCK_EX | LOCK_NB);
-	struct journal *journal;
+	struct journal *journal = g_new0(struct journal, 1);
 
-	if (fd < 0)
-		return NULL;
-	journal = g_new0(struct journal, 1);
 	journal->dir = g_strdup(dir);
 	journal->file = g_build_filename(dir, JOURNAL_FILE, NULL);
-	journal->lock_fd = fd;
+	journal->lock_fd = lock_fd;
 	journal->undo = undo;
 	return journal;
+}
+
+/* Root acts on what it says, so whatever the umask, no other may write to it. */
+static bool save(const struct journal *journal, GError **error)
+{
+	mode_t mask = umask(022);
+	bool saved = json_save(journal->file, journal->root, error);
+
+	umask(mask);
+	return saved;
 }
 
 static void start_empty(struct journal *journal)
@@ -97,16 +121,17 @@ struct journal *journal_open(journal_undo_fn *undo, GError **error)
 {
 	g_autofree char *dir = sysfs_path(JOURNAL_DIR "/" RUN_PREFIX "XXXXXX");
 	struct journal *journal = NULL;
-	int all = lock_all(error);
+	int all = lock_all(error), fd;
 
 	if (all < 0)
 		return NULL;
-	if (g_mkdtemp_full(dir, 0755))
-		journal = claim(dir, undo);
-	if (journal)
+	fd = g_mkdtemp_full(dir, 0755) ? show_life(dir) : -1;
+	if (fd >= 0) {
+		journal = journal_new(dir, fd, undo);
 		start_empty(journal);
-	else
+	} else {
 		lab_fail(error, "cannot make %s: %s", dir, g_strerror(errno));
+	}
 	close(all);
 	return journal;
 }
@@ -119,7 +144,7 @@ unsigned int journal_length(const struct journal *journal)
 static bool strike(struct journal *journal, unsigned int index, GError **error)
 {
 	json_object_array_del_idx(journal->changes, index, 1);
-	return json_save(journal->file, journal->root, error);
+	return save(journal, error);
 }
 
 bool journal_retract(struct journal *journal, GError **error)
@@ -135,22 +160,53 @@ bool journal_add(struct journal *journal, const char *kind, const char *name,
 	json_set_text(entry, "kind", kind);
 	json_set_text(entry, "name", name);
 	json_set_text(entry, "original", original);
-	if (json_save(journal->file, journal->root, error))
+	if (save(journal, error))
 		return true;
 	journal_retract(journal, NULL);
 	return false;
+}
+
+/* The kernel does not reuse the inode numbers of sysfs and cgroups. */
+static char *read_mark(const char *path)
+{
+	g_autofree char *real = sysfs_path(path);
+	struct stat status;
+
+	if (stat(real, &status) || !S_ISDIR(status.st_mode))
+		return sysfs_read(path);
+	return g_strdup_printf("%llu", (u64)status.st_ino);
+}
+
+bool journal_mark(struct journal *journal, const char *path, GError **error)
+{
+	json_object *entry =
+		json_at(journal->changes, "", journal_length(journal) - 1);
+	g_autofree char *mark = read_mark(path);
+
+	json_set_text(entry, "path", path);
+	json_set_text(entry, "mark", mark);
+	return save(journal, error);
 }
 
 static bool undo_one(struct journal *journal, unsigned int index,
 		     GError **error)
 {
 	json_object *entry = json_at(journal->changes, "", index);
+	const char *mark = json_get_text(entry, "mark", NULL);
+	const char *path = json_get_text(entry, "path", "");
+	g_autofree char *now = mark ? read_mark(path) : NULL;
 	const struct change change = {
 		.kind = json_get_text(entry, "kind", ""),
 		.name = json_get_text(entry, "name", ""),
 		.original = json_get_text(entry, "original", ""),
+		.marked = now,
 	};
 
+	if (now && strcmp(now, mark) != 0) {
+		note("%s has been changed or replaced since chaselab set it, and is left as it is",
+		     path);
+		return strike(journal, index, error);
+	}
 	if (!journal->undo(&change, error))
 		return false;
 	if (journal->undone)
@@ -184,7 +240,7 @@ void journal_close(struct journal *journal)
 	/* A kill in the middle of a save leaves a temporary file in there. */
 	if (journal->changes && !journal_length(journal))
 		file_remove_tree(journal->dir);
-	close(journal->lock_fd);
+	close_and_clear(&journal->lock_fd);
 	json_object_put(journal->root);
 	g_free(journal->file);
 	g_free(journal->dir);
@@ -237,11 +293,13 @@ bool journal_recover(journal_undo_fn *undo, GPtrArray *undone, GError **error)
 	if (all < 0)
 		return false;
 	for_each_item(dir, dirs) {
-		struct journal *journal = claim(dir, undo);
 		GError **first = ok ? error : NULL;
+		struct journal *journal;
 
-		if (!journal)
+		/* Another recovery may have removed it while we waited. */
+		if (is_alive(dir) || access(dir, F_OK))
 			continue;
+		journal = journal_new(dir, -1, undo);
 		journal->undone = undone;
 		if (!load(journal, first) || !journal_rewind(journal, 0, first))
 			ok = false;
@@ -260,16 +318,9 @@ unsigned int journal_count_dead(void)
 	for_each_item(dir, dirs) {
 		g_autofree char *file =
 			g_build_filename(dir, JOURNAL_FILE, NULL);
-		int fd;
 
-		/* A folder with no journal yet may be about to be claimed. */
-		if (access(file, F_OK))
-			continue;
-		fd = lock_dir(dir, LOCK_SH | LOCK_NB);
-		if (fd < 0)
-			continue;
-		dead++;
-		close(fd);
+		/* A folder with no journal yet may be about to be locked. */
+		dead += !access(file, F_OK) && !is_alive(dir);
 	}
 	return dead;
 }

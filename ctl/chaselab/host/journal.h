@@ -2,9 +2,9 @@
 /*
  * The record of changes to the host that have yet to be undone.
  *
- * Each run has a folder in /run/chaselab, and holds a lock on it for as long
- * as it lives, so a folder that can be locked is a dead run's. A reboot
- * empties /run, just as it undoes the changes.
+ * Each run has a folder in /run/chaselab, and holds a write lock on a file in
+ * it for as long as it lives. Any user can see that lock, and only root can take
+ * it. A reboot empties /run, just as it undoes the changes.
  */
 #ifndef HOST_JOURNAL_H
 #define HOST_JOURNAL_H
@@ -22,6 +22,7 @@ struct change {
 	const char *name; /* the file, module or device that it concerns */
 	/* To go back to, in the kind's form; may be empty. */
 	const char *original;
+	bool marked; /* it was made, and what it left is still there */
 };
 
 /* Must succeed if the change was never made, or has been undone already. */
@@ -39,6 +40,13 @@ struct journal *journal_open(journal_undo_fn *undo, GError **error);
 /* Returns once the change is on record. Make the change only after that. */
 bool journal_add(struct journal *journal, const char *kind, const char *name,
 		 const char *original, GError **error);
+
+/*
+ * Notes what the last change has left at @path: a file's value, or a folder's
+ * identity. If something else is there by the time of the undo, that is another's
+ * work, and is left alone.
+ */
+bool journal_mark(struct journal *journal, const char *path, GError **error);
 
 /* Strikes out the last change, which has turned out not to be ours. */
 bool journal_retract(struct journal *journal, GError **error);

@@ -8,6 +8,7 @@
 #include "host/traits.h"
 #include "util/argv.h"
 #include "util/error.h"
+#include "util/text.h"
 
 /* The kernel releases a VM a moment after its process has gone. */
 #define RELEASE_WAIT_US (5 * G_USEC_PER_SEC)
@@ -333,12 +334,42 @@ bool module_undo_reload(const struct change *change, GError **error)
 	       verify(change->name, original, error);
 }
 
+/* modprobe loads those that @module needs, and rmmod does not remove them. */
+static bool record_dependencies(struct journal *journal, const char *module,
+				GError **error)
+{
+	g_autofree char *plan =
+		sysfs_output(ARGV("modprobe", "--show-depends", module), NULL);
+	g_auto(GStrv) lines = g_strsplit(plan ?: "", "\n", -1);
+	char **line;
+
+	for (line = lines; *line; line++) {
+		g_autofree char *name =
+			text_first_match(*line, "^insmod \\S*/([\\w-]+)\\.ko");
+
+		if (name && strcmp(g_strdelimit(name, "-", '_'), module) != 0 &&
+		    !is_loaded(name) &&
+		    !journal_add(journal, "dependency", name, "", error))
+			return false;
+	}
+	return true;
+}
+
 bool module_load(struct journal *journal, const char *module, const char *param,
 		 GError **error)
 {
+	g_autofree char *dir = module_path(module, NULL);
+
 	return is_loaded(module) ||
-	       (journal_add(journal, "loaded", module, "", error) &&
-		sysfs_run(ARGV("modprobe", module, param), error));
+	       (record_dependencies(journal, module, error) &&
+		journal_add(journal, "loaded", module, "", error) &&
+		sysfs_run(ARGV("modprobe", module, param), error) &&
+		journal_mark(journal, dir, error));
+}
+
+bool module_undo_dependency(const struct change *change, GError **error)
+{
+	return !is_unused(change->name) || unload(change->name, error);
 }
 
 bool module_undo_load(const struct change *change, GError **error)

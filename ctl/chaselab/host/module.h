@@ -46,4 +46,7 @@ bool module_load(struct journal *journal, const char *module, const char *param,
 
 bool module_undo_load(const struct change *change, GError **error);
 
+/* For a module that came along with it; one that is in use stays. */
+bool module_undo_dependency(const struct change *change, GError **error);
+
 #endif /* HOST_MODULE_H */

@@ -19,6 +19,7 @@
 
 #define ZRAM_PREFIX  "zram:"
 #define ZRAM_CONTROL "/sys/class/zram-control"
+#define ZRAM_BLOCK   "/sys/block/zram"
 #define ZRAM_DEVICE  "/dev/zram"
 
 /* mkswap ends the first page with this. Hibernation puts another there. */
@@ -155,17 +156,27 @@ static bool check(const struct knob_use *use, GError **error)
 	       sysfs_check_writable(path, error);
 }
 
+/* A later zram device may get the same name. */
+static bool mark_zram(struct journal *journal, const char *id, GError **error)
+{
+	g_autofree char *dir = g_strconcat(ZRAM_BLOCK, id, NULL);
+
+	return journal_mark(journal, dir, error);
+}
+
 static bool turn_on(struct journal *journal, const char *path, GError **error)
 {
 	return is_active(path) ||
 	       (journal_add(journal, "swap", path, "", error) &&
+		(!g_str_has_prefix(path, ZRAM_DEVICE) ||
+		 mark_zram(journal, path + strlen(ZRAM_DEVICE), error)) &&
 		sysfs_run(ARGV("swapon", "-p", G_STRINGIFY(TOP_PRIORITY), path),
 			  error));
 }
 
 static bool zram_exists(const char *id)
 {
-	g_autofree char *dir = g_strconcat("/sys/block/zram", id, NULL);
+	g_autofree char *dir = g_strconcat(ZRAM_BLOCK, id, NULL);
 
 	return sysfs_exists(dir);
 }
@@ -206,8 +217,7 @@ static char *add_zram(struct journal *journal, GError **error)
 
 static bool size_zram(const char *id, const char *size, GError **error)
 {
-	g_autofree char *path =
-		g_strdup_printf("/sys/block/zram%s/disksize", id);
+	g_autofree char *path = g_strdup_printf(ZRAM_BLOCK "%s/disksize", id);
 	g_autofree char *wanted = NULL;
 	u64 bytes, page = getpagesize();
 
@@ -227,7 +237,8 @@ static char *make_zram(struct journal *journal, const char *size,
 
 	if (module_load(journal, "zram", "num_devices=0", error))
 		id = add_zram(journal, error);
-	if (!id || !size_zram(id, size, error))
+	if (!id || !mark_zram(journal, id, error) ||
+	    !size_zram(id, size, error))
 		return NULL;
 	device = g_strconcat(ZRAM_DEVICE, id, NULL);
 	return sysfs_run(ARGV("mkswap", device), error) ?
@@ -250,9 +261,13 @@ static bool read_back(const struct knob_use *use, GError **error)
 	return check_goes_first(use->target, error);
 }
 
+/* At another priority, it is someone else who has turned it on. */
 static bool undo_swap(const struct change *change, GError **error)
 {
-	return !is_active(change->name) ||
+	g_autoptr(GArray) areas = list_areas();
+	const struct area *area = find_area(areas, change->name);
+
+	return !area || area->priority != TOP_PRIORITY ||
 	       sysfs_run(ARGV("swapoff", change->name), error);
 }
 
@@ -271,6 +286,18 @@ static bool undo_zram(const struct change *change, GError **error)
 		g_usleep(BUSY_POLL_US);
 	}
 	return sysfs_write(remove, change->name, error);
+}
+
+/* Unloading zram would destroy the idle devices that others have made since. */
+static bool undo_load(const struct change *change, GError **error)
+{
+	g_auto(GStrv) devices = sysfs_list("/sys/block");
+	char **device;
+
+	for (device = devices; *device; device++)
+		if (g_str_has_prefix(*device, "zram"))
+			return true;
+	return module_undo_load(change, error);
 }
 
 static void describe(json_object *state)
@@ -293,7 +320,8 @@ static void describe(json_object *state)
 
 static const struct undo undo[] = { { "swap", undo_swap },
 				    { "zram", undo_zram },
-				    { "loaded", module_undo_load },
+				    { "loaded", undo_load },
+				    { "dependency", module_undo_dependency },
 				    {} };
 
 const struct knob swap_knob = {
