@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Host knobs against support/fake-host. tests/nested has the real ones. */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,10 +18,12 @@
 #include "experiment/setting.h"
 #include "host/attribute.h"
 #include "host/cgroups.h"
+#include "host/cpus.h"
 #include "host/describe.h"
 #include "host/knobs.h"
 #include "host/module.h"
 #include "host/sysfs.h"
+#include "results/warning.h"
 #include "unit/support/scratch.h"
 #include "util/argv.h"
 #include "util/json.h"
@@ -363,6 +370,84 @@ static void restore_after_sigkill(void **state G_GNUC_UNUSED)
 	assert_int_equal(undone->len, 3);
 }
 
+static void no_reader_can_hide_a_dead_run(void **state G_GNUC_UNUSED)
+{
+	struct flock lock = { .l_type = F_RDLCK };
+	g_autofree char *pattern = NULL;
+	int fds[8];
+	glob_t found;
+	size_t i;
+
+	make_host("intel", NULL);
+	kill_a_run();
+	pattern = sysfs_path(JOURNAL_DIR "/run-*{,/*}");
+	assert_int_equal(glob(pattern, GLOB_BRACE, NULL, &found), 0);
+	assert_in_range(found.gl_pathc, 3, ARRAY_SIZE(fds));
+	for (i = 0; i < found.gl_pathc; i++) {
+		fds[i] = open(found.gl_pathv[i], O_RDONLY);
+		assert_int_equal(flock(fds[i], LOCK_EX), 0);
+		assert_int_equal(fcntl(fds[i], F_OFD_SETLK, &lock), 0);
+	}
+	assert_int_equal(journal_count_dead(), 1);
+	assert_true(host_recover(NULL, NULL));
+	expect(INTEL "ple_window", "4096");
+	while (i--)
+		close(fds[i]);
+	globfree(&found);
+}
+
+static void a_later_choice_is_not_undone(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	kill_a_run();
+	put(THP_FILE, "always", -1);
+	assert_true(host_recover(NULL, NULL));
+	expect(THP_FILE, "always");
+	put(THP_FILE, "madvise", -1);
+}
+
+static void nx_huge_pages_never_takes_a_reload(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *log = NULL;
+
+	make_host("intel", NULL);
+	apply("module.kvm.nx_huge_pages = Y");
+	expect("/log", "");
+	apply("module.kvm.nx_huge_pages = never");
+	log = sysfs_read("/log");
+	assert_non_null(strstr(log, "modprobe kvm nx_huge_pages=never"));
+}
+
+static void other_page_sizes_draw_a_warning(void **state G_GNUC_UNUSED)
+{
+	make_host("intel", NULL);
+	put(THP_DIR "/hugepages-32kB/enabled", "always inherit [never]", -1);
+	put(THP_DIR "/hugepages-64kB/enabled", "[always] inherit never", -1);
+	apply("thp = never");
+	assert_true(warning_is(json_at(warnings, "", 0), "thp_sizes"));
+	assert_non_null(
+		strstr(json_pretty(warnings), "(hugepages-64kB=always)"));
+}
+
+/* As a kernel with 4096 possible CPUs has it. */
+int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus)
+{
+	errno = EINVAL;
+	if (size < 4096 / 8 ||
+	    syscall(SYS_sched_getaffinity, pid, size, cpus) < 0)
+		return -1;
+	return 0;
+}
+
+static void many_possible_cpus_leave_a_pool(void **state G_GNUC_UNUSED)
+{
+	cpu_set_t cpus;
+
+	cpus_available(&cpus);
+	assert_true(CPU_ISSET(sched_getcpu(), &cpus));
+	assert_true(cpus_check(&cpus, NULL));
+}
+
 static void next_run_restores_first(void **state G_GNUC_UNUSED)
 {
 	make_host("intel", NULL);
@@ -499,6 +584,11 @@ int main(void)
 		HOST_TEST(swap_is_never_formatted),
 		HOST_TEST(active_swap_is_left_alone),
 		HOST_TEST(restore_after_sigkill),
+		HOST_TEST(no_reader_can_hide_a_dead_run),
+		HOST_TEST(a_later_choice_is_not_undone),
+		HOST_TEST(nx_huge_pages_never_takes_a_reload),
+		HOST_TEST(other_page_sizes_draw_a_warning),
+		cmocka_unit_test(many_possible_cpus_leave_a_pool),
 		HOST_TEST(next_run_restores_first),
 		HOST_TEST(a_signal_does_not_stop_a_restore),
 		HOST_TEST(failed_restore_stays_on_record),

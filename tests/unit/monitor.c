@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -56,7 +57,7 @@ static struct monitor *watch_self(const char *cgroup, GArray *samples)
 {
 	struct monitor *monitor = monitor_new(1, cgroup, collect, samples);
 	pid_t self = getpid();
-	const struct monitor_guest guest = { self, &self, 1, cgroup };
+	const struct monitor_guest guest = { self, &self, 1, cgroup, NULL };
 
 	monitor_add_guest(monitor, &guest);
 	monitor_add_guest(monitor, &guest);
@@ -137,6 +138,25 @@ static void unreadable_is_null(void **state G_GNUC_UNUSED)
 	assert_null(json_get(fleet, "kvm"));
 }
 
+static void a_read_only_statistic_is_a_gauge(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(json_object) first = NULL, last = NULL, window = NULL;
+	g_autofree char *dir = NULL, *gauge = NULL;
+
+	/* All that lockdown leaves. */
+	put_kvm("new_level", "40\n");
+	assert_null(kvmstat_find(getpid()));
+	put_kvm("exits", "40\n");
+	dir = kvmstat_find(getpid());
+	gauge = g_build_filename(dir, "new_level", NULL);
+	assert_int_equal(chmod(gauge, 0444), 0);
+	first = kvmstat_read(dir);
+	last = kvmstat_read(dir);
+	window = kvmstat_between(first, last);
+	assert_int_equal(json_get_u64(window, "new_level", 1), 40);
+	assert_int_equal(json_get_u64(window, "exits", 1), 0);
+}
+
 static void keys_match_whole(void **state G_GNUC_UNUSED)
 {
 	put(root, "events", "oom 4\noom_kill 2\noom_group_kill 1");
@@ -180,6 +200,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ROOT_TEST(totals_cover_the_window),
 		ROOT_TEST(unreadable_is_null),
+		ROOT_TEST(a_read_only_statistic_is_a_gauge),
 		ROOT_TEST(columns_keep_their_order),
 		ROOT_TEST(keys_match_whole),
 		cmocka_unit_test(guest_time_is_the_43rd_field),

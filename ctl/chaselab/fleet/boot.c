@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Boots the fleet, a few guests at a time. */
+#include <kchase/list.h>
+
 #include "fleet/fleet.h"
 #include "fleet/placement.h"
 #include "host/traits.h"
@@ -139,13 +141,34 @@ static bool boot_all(struct fleet *fleet)
 	return false;
 }
 
+/* With nr_cpus=, maxcpus= or a kernel without SMP, the overcommit is less. */
+static bool check_cpus(struct member *member)
+{
+	unsigned int vcpus = member->fleet->settings->vcpus;
+	struct kchase_cpus online;
+
+	if (kchase_parse_cpus(g_strchomp(member->output->str), &online))
+		return fleet_fail(member, "did not say which CPUs it has");
+	return online.count == vcpus ||
+	       fleet_fail(
+		       member,
+		       "has %u CPU%s online, and vcpus is %u: check append, and the kernel's CONFIG_NR_CPUS",
+		       online.count, online.count == 1 ? "" : "s", vcpus);
+}
+
 bool fleet_boot(struct fleet *fleet)
 {
 	u64 limit_ns = SECONDS(MACHINE_BOOT_TIMEOUT_S) + fleet->grace_ns;
+	struct member *member;
 
 	fleet->phase = "booting";
-	if (!boot_all(fleet))
+	if (!boot_all(fleet) ||
+	    !fleet_run(fleet, ARGV("cat", "/sys/devices/system/cpu/online"),
+		       loop_after(limit_ns)))
 		return false;
+	kchase_for_each_member(member, fleet)
+		if (!check_cpus(member))
+			return false;
 	fleet->phase = "mounting the share";
 	if (fleet->settings->share &&
 	    !fleet_run(fleet, GUEST_MOUNT_SHARE, loop_after(limit_ns)))

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "fleet/disturbance.h"
-#include "fleet/placement.h"
 #include "lib/human.h"
 #include "observe/outer.h"
 #include "util/loop.h"
@@ -23,11 +22,10 @@ static bool kernel_is_ours(const struct settings *settings)
 void disturbance_prepare(struct disturbance *self)
 {
 	struct fleet *fleet = self->fleet;
-	cpu_set_t cpus;
 
-	placement_used(fleet->settings, fleet->count, &cpus);
-	self->foreign = foreign_new(
-		"/proc", &cpus, kernel_is_ours(fleet->settings), loop_now_ns());
+	self->foreign = foreign_new("/proc", &fleet->cpus,
+				    kernel_is_ours(fleet->settings),
+				    loop_now_ns());
 	fleet->longest_wait_ns = 0;
 }
 

@@ -54,6 +54,8 @@ struct fleet {
 	char *failure; /* the first guest's failure, printable; or NULL */
 	GError *error; /* the first failure of the host's, or NULL */
 	json_object *warnings; /* for warning_add() */
+	cpu_set_t cpus; /* the host's, that its vCPUs may run on */
+	u64 window_start_ns; /* the host's, once it has opened */
 	u64 longest_wait_ns; /* of its single steps, a suspend included */
 };
 

@@ -126,7 +126,8 @@ static bool measure(struct fleet *fleet)
 {
 	fleet->phase = "measuring";
 	return fleet_idle(fleet, window_closed,
-			  loop_after(fleet->settings->duration_ns));
+			  fleet->window_start_ns +
+				  fleet->settings->duration_ns);
 }
 
 /*

@@ -16,6 +16,11 @@ unsigned int placement_guests(const struct settings *settings, GError **error)
 	cpu_set_t pool;
 
 	placement_pool(settings, &pool);
+	if (!CPU_COUNT(&pool))
+		return lab_fail(
+			error,
+			"guests can use only host CPUs below %d, and chaselab is kept off those: set host_cpus",
+			CPU_SETSIZE);
 	return settings_guests(settings, CPU_COUNT(&pool), error);
 }
 
@@ -69,6 +74,10 @@ bool placement_check(const struct settings *settings, unsigned int guests,
 	unsigned int guest;
 
 	placement_pool(settings, &pool);
+	if (cpus_check_balanced(&pool, NULL))
+		return true;
+	/* After that many guests, the deal comes round again. */
+	guests = MIN(guests, (unsigned int)CPU_COUNT(&pool));
 	/* A guest's vCPUs have one CPU each, or else all have the same ones. */
 	for (guest = 0; guest < guests; guest++) {
 		placement_cpus(settings, &pool, guest, 0, &cpus);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "fleet/caveats.h"
 #include "fleet/disturbance.h"
 #include "fleet/placement.h"
 #include "fleet/repeat.h"
 #include "fleet/work.h"
 #include "host/describe.h"
+#include "host/topology.h"
 #include "host/traits.h"
 #include "machine/qemu.h"
 #include "observe/monitor.h"
@@ -50,10 +52,10 @@ static bool get_ready(struct attempt *attempt)
 	kchase_for_each_member(member, fleet) {
 		const struct machine_process *process =
 			machine_process(member->machine);
-		const struct monitor_guest guest = { process->pid,
-						     process->vcpu_tids,
-						     process->vcpus,
-						     process->cgroup_dir };
+		const struct monitor_guest guest = {
+			process->pid, process->vcpu_tids, process->vcpus,
+			process->cgroup_dir, fleet->kvm ? member->machine : NULL
+		};
 
 		attempt->observed.machines[member->index] = member->machine;
 		monitor_add_guest(attempt->monitor, &guest);
@@ -77,8 +79,10 @@ static bool run_window(struct attempt *attempt)
 	observer->open(observer);
 	attempt->outcome.profiled = attempt->profile;
 	disturbance_open(&attempt->disturbance);
+	/* Both readings follow their edge, so each guest's span the window. */
+	attempt->fleet->window_start_ns = loop_now_ns();
+	attempt->outcome.window_start_ns = attempt->fleet->window_start_ns;
 	monitor_start(attempt->monitor);
-	attempt->outcome.window_start_ns = loop_now_ns();
 	ok = attempt->work->measure(attempt->fleet);
 	attempt->outcome.window_end_ns = loop_now_ns();
 	monitor_stop(attempt->monitor);
@@ -169,6 +173,7 @@ static bool save(struct attempt *attempt, GError **error)
 	outcome->failure = fleet->failure;
 	outcome->counters = counters;
 	outcome->warnings = fleet->warnings;
+	caveats_warn(fleet, outcome);
 	return (fleet->failure ||
 		observer->finish(observer, fleet->writer, outcome, error)) &&
 	       repeat_writer_finish(fleet->writer, outcome, error);
@@ -181,6 +186,7 @@ static bool run_and_save(struct fleet *fleet, struct observer *observer,
 		g_new0(struct machine *, fleet->count);
 	g_autofree u64 *starts_ns = g_new0(u64, fleet->count);
 	g_autoptr(json_object) host = describe_host();
+	g_autoptr(json_object) pool = topology_describe(&fleet->cpus);
 	const struct arch *arch = arch_native();
 	struct attempt attempt = {
 		.fleet = fleet,
@@ -198,7 +204,8 @@ static bool run_and_save(struct fleet *fleet, struct observer *observer,
 			     .nested = host_traits()->nested,
 			     .instruction_clock =
 				     host_traits()->instruction_clock,
-			     .host = host },
+			     .host = host,
+			     .pool = pool },
 	};
 	struct member *member;
 	bool gone, saved;
@@ -239,6 +246,7 @@ bool repeat_run(const struct repeat_order *order, struct host *host,
 	if (!fleet->count)
 		return false;
 	fleet_init(fleet);
+	placement_used(settings, fleet->count, &fleet->cpus);
 	if (host_apply(host, settings, fleet->warnings, error))
 		fleet->groups = options->no_cgroups ?
 					cgroups_none() :

@@ -8,10 +8,39 @@
 #include "host/traits.h"
 #include "util/error.h"
 
+/*
+ * The kernel refuses a mask that is too small for all its possible CPUs, even if
+ * few are there. Its limit is 8192.
+ */
+struct whole_mask {
+	cpu_set_t part[8192 / CPU_SETSIZE];
+};
+
+static struct whole_mask own_mask(void)
+{
+	struct whole_mask mask = {};
+
+	sched_getaffinity(0, sizeof(mask), mask.part);
+	return mask;
+}
+
 void cpus_available(cpu_set_t *cpus)
 {
+	*cpus = own_mask().part[0];
+}
+
+bool cpus_read(const char *path, cpu_set_t *cpus)
+{
+	g_autofree char *text = sysfs_read(path);
+	struct kchase_cpus list;
+	unsigned int i;
+
 	CPU_ZERO(cpus);
-	sched_getaffinity(0, sizeof(*cpus), cpus);
+	if (!text || kchase_parse_cpus(text, &list))
+		return false;
+	for (i = 0; i < list.count; i++)
+		CPU_SET(list.cpu[i], cpus);
+	return true;
 }
 
 unsigned int cpus_online(void)
@@ -32,18 +61,18 @@ void cpus_skip_spare(const cpu_set_t *given, cpu_set_t *cpus)
 
 bool cpus_check(const cpu_set_t *cpus, GError **error)
 {
-	cpu_set_t own, granted;
+	const struct whole_mask own = own_mask();
+	cpu_set_t granted;
 	int cpu;
 
 	/*
 	 * Isolated CPUs are outside our mask and still there for the asking,
 	 * so ask. The kernel drops in silence those that it will not give.
 	 */
-	cpus_available(&own);
 	CPU_ZERO(&granted);
 	if (!sched_setaffinity(0, sizeof(*cpus), cpus))
 		cpus_available(&granted);
-	sched_setaffinity(0, sizeof(own), &own);
+	sched_setaffinity(0, sizeof(own), own.part);
 	for (cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, cpus) && !CPU_ISSET(cpu, &granted))
 			return lab_fail(
@@ -55,21 +84,18 @@ bool cpus_check(const cpu_set_t *cpus, GError **error)
 
 bool cpus_check_balanced(const cpu_set_t *cpus, GError **error)
 {
-	g_autofree char *text = NULL;
-	struct kchase_cpus isolated;
-	unsigned int i;
+	cpu_set_t isolated;
+	int cpu;
 
-	if (CPU_COUNT(cpus) < 2)
+	if (CPU_COUNT(cpus) < 2 ||
+	    !cpus_read("/sys/devices/system/cpu/isolated", &isolated))
 		return true;
-	text = sysfs_read("/sys/devices/system/cpu/isolated");
-	if (!text || kchase_parse_cpus(text, &isolated))
-		return true;
-	for (i = 0; i < isolated.count; i++)
-		if (CPU_ISSET(isolated.cpu[i], cpus))
+	for (cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &isolated) && CPU_ISSET(cpu, cpus))
 			return lab_fail(
 				error,
-				"host CPU %u is isolated, so the scheduler would not spread vCPUs over it and the others",
-				isolated.cpu[i]);
+				"host CPU %d is isolated, so the scheduler would not spread vCPUs over it and the others",
+				cpu);
 	return true;
 }
 

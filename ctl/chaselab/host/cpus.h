@@ -7,8 +7,11 @@
 #include <sched.h>
 #include <stdbool.h>
 
-/* Those that chaselab may use, and so its guests by default. */
+/* Those of the first 1024 that chaselab may use, and so its guests by default. */
 void cpus_available(cpu_set_t *cpus);
+
+/* Reads a list of CPUs from sysfs. */
+bool cpus_read(const char *path, cpu_set_t *cpus);
 
 /* How many are online, less any spare. */
 unsigned int cpus_online(void);

@@ -112,9 +112,7 @@ json_object *describe_host(void)
 	json_set_text(host, "arch", names.machine);
 	add_cpu(host);
 	json_set_u64(host, "memory_bytes", installed_memory_bytes());
-	add_line(
-		host, "clocksource",
-		"/sys/devices/system/clocksource/clocksource0/current_clocksource");
+	add_line(host, "clocksource", CLOCKSOURCE_FILE);
 	json_object_object_add(host, "settings", describe_settings());
 	return host;
 }

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define CLOCKSOURCE_FILE \
+	"/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
 /* A new object: hardware and kernel, and describe_settings(). */
 json_object *describe_host(void);
 

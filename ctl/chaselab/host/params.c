@@ -41,14 +41,24 @@ static bool is_ple(const struct param *param)
 	return !g_strcmp0(ple_module_of(param->name), param->module);
 }
 
+/* Once it is "never", KVM refuses any other value until it is loaded again. */
+static bool is_one_way(const struct param *param, const char *path)
+{
+	return !strcmp(param->module, "kvm") &&
+	       !strcmp(param->name, "nx_huge_pages") &&
+	       (!strcmp(param->value, "never") ||
+		attribute_holds(path, "never", NULL));
+}
+
 static bool param_needs_reload(const struct param *param)
 {
 	g_autofree char *path = module_param_path(param->module, param->name);
 	g_autofree char *real = sysfs_path(path);
 	struct stat status;
 
-	return stat(real, &status) ? is_ple(param) :
-				     !(status.st_mode & S_IWUSR);
+	if (stat(real, &status))
+		return is_ple(param);
+	return !(status.st_mode & S_IWUSR) || is_one_way(param, path);
 }
 
 /* The parameters of @settings, in their order. */
@@ -123,11 +133,12 @@ static bool check(const struct knob_use *use, GError **error)
 {
 	const struct param param = param_of(use);
 	g_autoptr(GArray) params = resolve_all(use->settings);
-	g_auto(GStrv) changes = load_time_changes(params, param.module);
+	g_auto(GStrv) changes =
+		is_ple(&param) ? load_time_changes(params, param.module) : NULL;
 	g_autofree char *path = module_param_path(param.module, param.name);
 
 	if (!check_single(&param, params, error) ||
-	    (is_ple(&param) && !ple_check(param.name, changes, error)) ||
+	    (changes && !ple_check(param.name, changes, error)) ||
 	    !check_exists(&param, error))
 		return false;
 	if (attribute_holds(path, param.value, NULL))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "host/attribute.h"
 #include "host/sysfs.h"
+#include "results/warning.h"
 #include "util/error.h"
 
 #define PMD_DIR THP_DIR "/hugepages-2048kB"
@@ -45,10 +46,45 @@ static bool apply(struct knob_use *use, GError **error)
 		inherit(use->journal, PMD_DIR "/shmem_enabled", error));
 }
 
+/* A new string: the other page sizes whose own @file has them on, or empty. */
+static char *other_sizes(const char *file)
+{
+	g_auto(GStrv) names = sysfs_list(THP_DIR);
+	GString *sizes = g_string_new(NULL);
+	char **name;
+
+	for (name = names; *name; name++) {
+		g_autofree char *path =
+			g_build_filename(THP_DIR, *name, file, NULL);
+		g_autofree char *value = sysfs_read(path);
+
+		if (value && strcmp(value, "never") != 0 &&
+		    strcmp(value, "inherit") != 0)
+			g_string_append_printf(sizes, "%s%s=%s",
+					       sizes->len ? " " : "", *name,
+					       value);
+	}
+	return g_string_free(sizes, FALSE);
+}
+
+static void warn_of_sizes(const struct knob_use *use, const char *file)
+{
+	g_autofree char *sizes = other_sizes(file);
+
+	if (*sizes)
+		warning_add(
+			use->warnings, "thp_sizes",
+			"thp = %s does not govern page sizes that have a setting of their own (%s): write never or inherit to their '%s' in " THP_DIR,
+			use->value, sizes, file);
+}
+
 static bool read_back(const struct knob_use *use, GError **error)
 {
 	const char *shmem = shmem_value(use);
 
+	warn_of_sizes(use, "enabled");
+	if (shmem)
+		warn_of_sizes(use, "shmem_enabled");
 	return attribute_holds(THP_FILE, use->value, error) &&
 	       (!shmem || attribute_holds(THP_SHMEM_FILE, shmem, error));
 }

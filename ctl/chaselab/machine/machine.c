@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "machine/provider.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/loop.h"
 #include "util/process.h"
@@ -119,12 +120,32 @@ void machine_flush(struct machine *machine)
 			g_unix_fd_add(fd, G_IO_OUT, on_writable, machine);
 }
 
+/* QEMU takes -numa for a microvm, and tells the guest nothing of it. */
+static bool check_numa(const struct machine_config *config, GError **error)
+{
+	g_autoptr(GPtrArray) argv = NULL;
+	const char *word;
+
+	if (!config->qemu_args ||
+	    (!g_strv_contains(config->qemu_args, "-numa") &&
+	     !g_strv_contains(config->qemu_args, "--numa")))
+		return true;
+	argv = config->kind->command(config);
+	for_each_item(word, argv)
+		if (g_str_has_prefix(word, "microvm"))
+			return lab_fail(
+				error,
+				"-numa would do nothing, as QEMU's microvm shows its guest one node: leave it out");
+	return true;
+}
+
 /* The kernel holds the archive and its unpacked copy at once. */
 bool machine_check(const struct machine_config *config, GError **error)
 {
 	u64 needed_mib = (initramfs_bytes(config->image) >> 20) * 2 + 80;
 
-	if (!config->kind->check(config->kernel->arch, error))
+	if (!config->kind->check(config->kernel->arch, error) ||
+	    !check_numa(config, error))
 		return false;
 	if (config->memory_bytes >> 20 >= needed_mib)
 		return true;
@@ -185,13 +206,6 @@ const struct machine_process *machine_process(const struct machine *machine)
 	return machine->kind->place ? &machine->process : NULL;
 }
 
-u64 machine_paused_ns(struct machine *machine)
-{
-	if (machine_process(machine))
-		qmp_read_events(machine);
-	return machine->paused_ns;
-}
-
 json_object *machine_describe(const struct machine *machine)
 {
 	json_object *record = json_object_new_object();
@@ -222,5 +236,6 @@ void machine_free(struct machine *machine)
 	g_string_free(machine->log, TRUE);
 	g_ptr_array_unref(machine->argv);
 	g_free(machine->process.vcpu_tids);
+	json_object_put(machine->stats_types);
 	g_free(machine);
 }

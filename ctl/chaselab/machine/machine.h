@@ -108,6 +108,12 @@ const struct machine_process *machine_process(const struct machine *machine);
 /* For how long its provider has had it paused, since machine_place(). */
 u64 machine_paused_ns(struct machine *machine);
 
+/*
+ * KVM's statistics through QEMU's monitor, which takes no root; as from
+ * kvmstat_read(). NULL without KVM, before QEMU 7.1, or with no answer in 10 s.
+ */
+json_object *machine_kvm_stats(struct machine *machine);
+
 /* A new object for a guest's record: how it was started. */
 json_object *machine_describe(const struct machine *machine);
 

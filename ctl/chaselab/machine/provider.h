@@ -55,6 +55,8 @@ struct machine {
 
 	u64 stopped_ns; /* when it was last paused, by its provider's clock */
 	u64 paused_ns;
+	u64 requests; /* sent on @control_fd */
+	json_object *stats_types; /* once machine_kvm_stats() has asked */
 	struct link link; /* call machine_flush() after adding to it */
 	struct console console;
 	GString *log;
@@ -65,8 +67,5 @@ struct machine {
 };
 
 void machine_flush(struct machine *machine);
-
-/* Takes in the events that wait on a QMP @control_fd. */
-void qmp_read_events(struct machine *machine);
 
 #endif /* MACHINE_PROVIDER_H */

@@ -11,6 +11,7 @@
 #include "util/loop.h"
 
 #define REPLY_MAX_BYTES (1U << 20)
+#define STATS_TIMEOUT_S 10
 
 /* Takes one line, and leaves what follows it in the socket. */
 static bool read_line(struct machine *machine, GString *line, u64 deadline_ns,
@@ -73,26 +74,28 @@ static json_object *read_message(struct machine *machine, u64 deadline_ns,
 	return message;
 }
 
-void qmp_read_events(struct machine *machine)
+u64 machine_paused_ns(struct machine *machine)
 {
 	GPollFD readable = { machine->control_fd, G_IO_IN, 0 };
 
-	while (machine->control_fd >= 0 && g_poll(&readable, 1, 0) > 0) {
+	while (machine_process(machine) && g_poll(&readable, 1, 0) > 0) {
 		g_autoptr(json_object) message =
 			read_message(machine, loop_after(SECONDS(1)), NULL);
 
 		if (!message)
 			break;
 	}
+	return machine->paused_ns;
 }
 
-/* Returns the reply. The greeting and events are passed over. */
-static json_object *call(struct machine *machine, const char *command,
-			 GError **error)
+/* Returns the reply. The greeting, events and late replies are passed over. */
+static json_object *call_with(struct machine *machine, const char *command,
+			      const char *arguments, u64 deadline_ns,
+			      GError **error)
 {
-	g_autofree char *request =
-		g_strdup_printf("{\"execute\": \"%s\"}\n", command);
-	u64 deadline_ns = loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S));
+	g_autofree char *request = g_strdup_printf(
+		"{\"execute\": \"%s\", \"arguments\": {%s}, \"id\": %llu}\n",
+		command, arguments, ++machine->requests);
 
 	/* If this fails QEMU has gone, and the read says why. */
 	send(machine->control_fd, request, strlen(request), MSG_NOSIGNAL);
@@ -100,6 +103,8 @@ static json_object *call(struct machine *machine, const char *command,
 		g_autoptr(json_object) reply =
 			read_message(machine, deadline_ns, error);
 
+		if (reply && json_get_u64(reply, "id", 0) != machine->requests)
+			continue;
 		if (!reply || json_get(reply, "return"))
 			return g_steal_pointer(&reply);
 		if (json_get(reply, "error")) {
@@ -108,6 +113,82 @@ static json_object *call(struct machine *machine, const char *command,
 			return NULL;
 		}
 	}
+}
+
+static json_object *call(struct machine *machine, const char *command,
+			 GError **error)
+{
+	return call_with(machine, command, "",
+			 loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S)), error);
+}
+
+/* Calls @take for each statistic in a reply, of the VM and of every vCPU. */
+static bool ask_stats(struct machine *machine, const char *command,
+		      const char *arguments, json_object *to,
+		      void (*take)(struct machine *, json_object *,
+				   json_object *))
+{
+	g_autoptr(json_object) reply =
+		call_with(machine, command, arguments,
+			  loop_after(SECONDS(STATS_TIMEOUT_S)), NULL);
+	size_t i, j, sets = json_count(reply, "return");
+
+	for (i = 0; i < sets; i++) {
+		json_object *set = json_at(reply, "return", i);
+
+		for (j = 0; j < json_count(set, "stats"); j++)
+			take(machine, to, json_at(set, "stats", j));
+	}
+	return sets;
+}
+
+/* Histograms are left out. */
+static void take_type(struct machine *machine G_GNUC_UNUSED, json_object *types,
+		      json_object *stat)
+{
+	const char *type = json_get_text(stat, "type", "");
+
+	if (!g_str_has_suffix(type, "histogram"))
+		json_set_text(types, json_get_text(stat, "name", ""),
+			      strcmp(type, "cumulative") ? "gauges" :
+							   "counters");
+}
+
+static void take_value(struct machine *machine, json_object *stats,
+		       json_object *stat)
+{
+	const char *name = json_get_text(stat, "name", "");
+	const char *type = json_get_text(machine->stats_types, name, NULL);
+	json_object *part = type ? json_get(stats, type) : NULL;
+
+	if (part)
+		json_set_u64(part, name,
+			     json_get_u64(part, name, 0) +
+				     json_object_get_uint64(
+					     json_get(stat, "value")));
+}
+
+#define OF_KVM "\"providers\": [{\"provider\": \"kvm\"}], \"target\": "
+
+json_object *machine_kvm_stats(struct machine *machine)
+{
+	g_autoptr(json_object) stats = json_object_new_object();
+
+	if (!machine->stats_types) {
+		machine->stats_types = json_object_new_object();
+		ask_stats(machine, "query-stats-schemas",
+			  "\"provider\": \"kvm\"", machine->stats_types,
+			  take_type);
+	}
+	json_add_object(stats, "counters");
+	json_add_object(stats, "gauges");
+	if (!json_object_object_length(machine->stats_types) ||
+	    !ask_stats(machine, "query-stats", OF_KVM "\"vcpu\"", stats,
+		       take_value) ||
+	    !ask_stats(machine, "query-stats", OF_KVM "\"vm\"", stats,
+		       take_value))
+		return NULL;
+	return g_steal_pointer(&stats);
 }
 
 bool qmp_place(struct machine *machine, const cpu_set_t *cpus, GError **error)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/stat.h>
+
 #include "host/counters.h"
 #include "host/sysfs.h"
 #include "observe/kvmstat.h"
@@ -11,9 +13,14 @@ char *kvmstat_find(pid_t pid)
 	g_auto(GStrv) names = sysfs_list(KVMSTAT_DIR);
 	char **name;
 
-	for (name = names; *name; name++)
-		if (g_str_has_prefix(*name, prefix))
-			return g_build_filename(top, *name, NULL);
+	/* Lockdown lets the folder be listed, and only its gauges be read. */
+	for (name = names; *name; name++) {
+		g_autofree char *dir = g_build_filename(top, *name, NULL);
+
+		if (g_str_has_prefix(*name, prefix) &&
+		    counter_file(dir, "exits") != SAMPLE_UNKNOWN)
+			return g_steal_pointer(&dir);
+	}
 	return NULL;
 }
 
@@ -25,59 +32,61 @@ static bool is_statistic(const char *name)
 	       strcmp(name, "mmu_rmaps_stat") != 0;
 }
 
-json_object *kvmstat_read(const char *dir)
-{
-	g_autoptr(GDir) files = dir ? g_dir_open(dir, 0, NULL) : NULL;
-	json_object *stats = NULL;
-	const char *name;
-
-	while (files && (name = g_dir_read_name(files))) {
-		u64 value = is_statistic(name) ? counter_file(dir, name) :
-						 SAMPLE_UNKNOWN;
-
-		if (value == SAMPLE_UNKNOWN)
-			continue;
-		if (!stats)
-			stats = json_object_new_object();
-		json_set_u64(stats, name, value);
-	}
-	return stats;
-}
-
 static bool is_peak(const char *name)
 {
 	return g_str_has_prefix(name, "max_");
 }
 
-/* debugfs does not tell; these are the kernel's STATS_DESC_I* on x86. */
-static bool is_gauge(const char *name)
+/* KVM lets a counter or a peak be cleared, and makes a gauge read-only. */
+static bool is_gauge(const char *dir, const char *name)
 {
-	static const char *const names[] = { "blocking", "guest_mode",
-					     "mmu_unsync", "nx_lpage_splits",
-					     NULL };
+	g_autofree char *path = g_build_filename(dir, name, NULL);
+	struct stat status;
 
 	return is_peak(name) || g_str_has_prefix(name, "pages_") ||
-	       g_strv_contains(names, name);
+	       (!stat(path, &status) && !(status.st_mode & S_IWUSR));
+}
+
+json_object *kvmstat_read(const char *dir)
+{
+	g_autoptr(GDir) files = g_dir_open(dir, 0, NULL);
+	json_object *stats, *counters, *gauges;
+	const char *name;
+
+	if (!files)
+		return NULL;
+	stats = json_object_new_object();
+	counters = json_add_object(stats, "counters");
+	gauges = json_add_object(stats, "gauges");
+	while ((name = g_dir_read_name(files))) {
+		u64 value = is_statistic(name) ? counter_file(dir, name) :
+						 SAMPLE_UNKNOWN;
+
+		if (value != SAMPLE_UNKNOWN)
+			json_set_u64(is_gauge(dir, name) ? gauges : counters,
+				     name, value);
+	}
+	return stats;
 }
 
 json_object *kvmstat_between(json_object *first, json_object *last)
 {
+	json_object *before = json_get(first, "counters"), *stats;
 	struct json_object_iter it;
-	json_object *stats;
 
 	if (!first || !last)
 		return NULL;
 	stats = json_object_new_object();
-	json_object_object_foreachC(last, it) {
-		u64 value = json_object_get_uint64(it.val);
+	json_object_object_foreachC(json_get(last, "counters"), it) {
+		u64 growth = counter_difference(json_object_get_uint64(it.val),
+						json_get_u64(before, it.key,
+							     SAMPLE_UNKNOWN));
 
-		if (!is_gauge(it.key))
-			value = counter_difference(
-				value,
-				json_get_u64(first, it.key, SAMPLE_UNKNOWN));
-		if (value != SAMPLE_UNKNOWN)
-			json_set_u64(stats, it.key, value);
+		if (growth != SAMPLE_UNKNOWN)
+			json_set_u64(stats, it.key, growth);
 	}
+	json_object_object_foreachC(json_get(last, "gauges"), it)
+		json_set_ref(stats, it.key, it.val);
 	return stats;
 }
 

@@ -15,6 +15,7 @@ struct watched {
 	unsigned int vcpus;
 	char *cgroup_dir;
 	char *kvm_dir;
+	struct machine *machine;
 	struct host_sample first, last;
 	json_object *kvm_first;
 	json_object *kvm; /* over the window */
@@ -67,6 +68,7 @@ void monitor_add_guest(struct monitor *monitor,
 	watched->vcpus = guest->vcpus;
 	watched->cgroup_dir = g_strdup(guest->cgroup_dir);
 	watched->kvm_dir = kvmstat_find(guest->pid);
+	watched->machine = guest->machine;
 	g_ptr_array_add(monitor->guests, watched);
 }
 
@@ -157,6 +159,13 @@ static unsigned int period_ms(const struct monitor *monitor)
 	return CLAMP(period, MIN_PERIOD_MS, G_MAXINT);
 }
 
+static json_object *read_kvm(const struct watched *guest)
+{
+	if (guest->kvm_dir)
+		return kvmstat_read(guest->kvm_dir);
+	return guest->machine ? machine_kvm_stats(guest->machine) : NULL;
+}
+
 void monitor_start(struct monitor *monitor)
 {
 	struct watched *guest;
@@ -166,7 +175,7 @@ void monitor_start(struct monitor *monitor)
 	for_each_item(guest, monitor->guests) {
 		read_guest_cgroup(guest);
 		guest->first = guest->last;
-		guest->kvm_first = kvmstat_read(guest->kvm_dir);
+		guest->kvm_first = read_kvm(guest);
 	}
 	monitor->timer = g_timeout_add(period_ms(monitor), on_timer, monitor);
 }
@@ -180,7 +189,7 @@ void monitor_stop(struct monitor *monitor)
 	g_clear_handle_id(&monitor->timer, g_source_remove);
 	take_sample(monitor);
 	for_each_item(guest, monitor->guests) {
-		g_autoptr(json_object) last = kvmstat_read(guest->kvm_dir);
+		g_autoptr(json_object) last = read_kvm(guest);
 
 		read_guest_cgroup(guest);
 		guest->kvm = kvmstat_between(guest->kvm_first, last);
@@ -189,7 +198,7 @@ void monitor_stop(struct monitor *monitor)
 }
 
 static json_object *between(const struct host_sample *first,
-			    const struct host_sample *last)
+			    const struct host_sample *last, json_object *kvm)
 {
 	json_object *counters = json_object_new_object();
 
@@ -197,11 +206,15 @@ static json_object *between(const struct host_sample *first,
 		u64 growth = counter_difference(COUNTER_IN(last, counter),
 						COUNTER_IN(first, counter));
 
+		/* QEMU is asked only at the edges, so samples lack these. */
+		if (growth == SAMPLE_UNKNOWN && counter->source == SOURCE_KVM)
+			growth = json_get_u64(kvm, counter->file, growth);
 		if (growth == SAMPLE_UNKNOWN)
 			json_set_ref(counters, counter->name, NULL);
 		else
 			json_set_u64(counters, counter->name, growth);
 	}
+	json_set_ref(counters, "kvm", kvm);
 	return counters;
 }
 
@@ -221,27 +234,21 @@ static json_object *fleet_kvm(const struct monitor *monitor)
 
 json_object *monitor_fleet_counters(const struct monitor *monitor)
 {
-	json_object *counters;
+	g_autoptr(json_object) kvm = fleet_kvm(monitor);
 
-	if (!monitor->closed)
-		return NULL;
-	counters = between(&monitor->first, &monitor->last);
-	json_object_object_add(counters, "kvm", fleet_kvm(monitor));
-	return counters;
+	return monitor->closed ? between(&monitor->first, &monitor->last, kvm) :
+				 NULL;
 }
 
 json_object *monitor_guest_counters(const struct monitor *monitor,
 				    unsigned int guest)
 {
 	const struct watched *watched;
-	json_object *counters;
 
 	if (!monitor->closed || guest >= monitor->guests->len)
 		return NULL;
 	watched = monitor->guests->pdata[guest];
-	counters = between(&watched->first, &watched->last);
-	json_set_ref(counters, "kvm", watched->kvm);
-	return counters;
+	return between(&watched->first, &watched->last, watched->kvm);
 }
 
 void monitor_free(struct monitor *monitor)

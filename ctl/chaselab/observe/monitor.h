@@ -10,6 +10,7 @@
 #include <json.h>
 #include <sys/types.h>
 
+#include "machine/machine.h"
 #include "results/format.h"
 
 struct monitor;
@@ -20,6 +21,7 @@ struct monitor_guest {
 	const pid_t *vcpu_tids; /* the vCPU threads */
 	unsigned int vcpus; /* their number */
 	const char *cgroup_dir; /* its cgroup's folder, or NULL */
+	struct machine *machine; /* to ask if debugfs is closed, or NULL */
 };
 
 typedef void monitor_sink(const struct host_sample *sample, void *data);

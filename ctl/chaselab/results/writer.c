@@ -163,6 +163,7 @@ bool repeat_writer_finish(struct repeat_writer *repeat,
 		json_set_u64(window, "end_ns", outcome->window_end_ns);
 	}
 	json_set_ref(root, "host", outcome->host);
+	json_set_ref(root, "pool", outcome->pool);
 	json_set_ref(root, "counters", outcome->counters);
 	warnings_save(root, outcome->warnings);
 

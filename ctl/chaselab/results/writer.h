@@ -72,6 +72,7 @@ struct repeat_outcome {
 	u64 window_start_ns; /* on the host's CLOCK_MONOTONIC, or 0 */
 	u64 window_end_ns; /* the same at its end */
 	json_object *host; /* the host's hardware, kernel and settings */
+	json_object *pool; /* the guests' CPUs, from topology_describe() */
 	json_object *counters; /* the host's, for the fleet's window; or NULL */
 	json_object *warnings; /* NULL, or an array from warning_add() */
 };

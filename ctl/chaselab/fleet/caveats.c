@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "fleet/caveats.h"
+#include "host/attribute.h"
+#include "host/describe.h"
+#include "host/sysfs.h"
+#include "host/topology.h"
+#include "util/argv.h"
+
+/* Memory pressure that the fleet's own figure lacks, as a share of the time. */
+#define UNSEEN_PRESSURE 0.05
+
+static void warn_of_pool(const struct fleet *fleet,
+			 const struct repeat_outcome *outcome)
+{
+	const struct settings *settings = fleet->settings;
+	bool free_cores = settings->placement == PLACEMENT_SHARED &&
+			  !CPU_COUNT(&settings->host_cpus) &&
+			  (u64)fleet->count * settings->vcpus <=
+				  json_get_u64(outcome->pool, "cores", 0);
+
+	/* Where time is a count of instructions, all CPUs are alike. */
+	if (!outcome->instruction_clock)
+		topology_warn(outcome->pool, free_cores, fleet->warnings);
+}
+
+/*
+ * KVM gives vCPUs one stable kvmclock only from a TSC. Without that, every
+ * reading in a guest writes a cache line that all its vCPUs share. An emulated
+ * guest reads the host's clock, which need only be quick.
+ */
+static void warn_of_clocksource(const struct fleet *fleet)
+{
+	g_autofree char *source = sysfs_read(CLOCKSOURCE_FILE);
+
+	if (!source ||
+	    g_strv_contains(ARGV("tsc", "hyperv_clocksource_tsc_page",
+				 "arch_sys_counter",
+				 fleet->kvm ? NULL : "kvm-clock"),
+			    source))
+		return;
+	warning_add(
+		fleet->warnings, "host_clocksource",
+		"the host's clocksource is %s, and not the TSC, so the guests' clocks may be slower to read, and less exact: see dmesg for why",
+		source);
+}
+
+static void warn_of_paging(const struct fleet *fleet,
+			   const struct repeat_outcome *outcome)
+{
+	const char *zswap = json_get_text(outcome->host, "settings.zswap", "");
+	json_object *counters = outcome->counters;
+	double unseen =
+		(json_get_number(counters, "host_memory_pressure_ns") -
+		 json_get_number(counters, "memory_pressure_ns")) /
+		(double)(outcome->window_end_ns - outcome->window_start_ns);
+
+	if (!settings_limit_memory(fleet->settings) &&
+	    !settings_value(fleet->settings, "swap") &&
+	    !json_get_u64(counters, "swap_ins", 0) &&
+	    !json_get_u64(counters, "zswap_ins", 0))
+		return;
+	if (attribute_equal(zswap, "Y") ||
+	    json_get_u64(counters, "zswap_ins", 0))
+		warning_add(
+			fleet->warnings, "zswap",
+			"zswap is in front of the host's swap, so swap_ins lacks the pages in zswap_ins: to measure the device, set module.zswap.enabled = N");
+	if (fleet->kvm && unseen > UNSEEN_PRESSURE)
+		warning_add_sized(
+			fleet->warnings, "unseen_pressure", unseen,
+			"memory_pressure_pct is %.1f points below host_memory_pressure_pct, as KVM waits for swap outside the guests' cgroups: go by the host's",
+			100 * unseen);
+}
+
+void caveats_warn(const struct fleet *fleet,
+		  const struct repeat_outcome *outcome)
+{
+	g_autofree char *root = sysfs_path("");
+
+	if (*root)
+		warning_add(
+			fleet->warnings, "fake_host",
+			"CHASELAB_HOST_ROOT was set, so host settings were read and made in that folder, and not on the host: unset it");
+	warn_of_pool(fleet, outcome);
+	warn_of_clocksource(fleet);
+	warn_of_paging(fleet, outcome);
+}

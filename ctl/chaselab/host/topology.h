@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How alike the CPUs of a pool are. */
+#ifndef HOST_TOPOLOGY_H
+#define HOST_TOPOLOGY_H
+
+#include <json.h>
+#include <sched.h>
+#include <stdbool.h>
+
+/*
+ * A new object: the list of @cpus, and how many "cores", "core_kinds",
+ * "packages" and NUMA "nodes" they are on. What cannot be read is null.
+ */
+json_object *topology_describe(const cpu_set_t *cpus);
+
+/*
+ * Warns if the CPUs of @pool are unlike. SMT siblings count unless @free_cores:
+ * the scheduler chooses, and can give each vCPU a core.
+ */
+void topology_warn(json_object *pool, bool free_cores, json_object *warnings);
+
+#endif /* HOST_TOPOLOGY_H */
