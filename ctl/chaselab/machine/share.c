@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -8,8 +9,10 @@
 
 #include "machine/share.h"
 #include "util/error.h"
+#include "util/loop.h"
 #include "util/paths.h"
 #include "util/process.h"
+#include "util/text.h"
 
 /* QEMU's own daemon, up to 7.2. Its successor has other options. */
 #define OLD_DAEMON "/usr/lib/qemu/virtiofsd"
@@ -69,6 +72,17 @@ char *share_find_daemon(GError **error)
 }
 
 /*
+ * The new daemon's sandbox makes the folder its root. For / that confines
+ * nothing, and pivot_root() refuses it.
+ */
+static const char *sandbox_for(const char *dir)
+{
+	g_autofree char *real = realpath(dir, NULL);
+
+	return g_strcmp0(real, "/") ? "namespace" : "none";
+}
+
+/*
  * A daemon holds a descriptor for each file that the guest knows. READDIRPLUS
  * would make that every file in a folder that it has merely listed.
  */
@@ -92,7 +106,8 @@ static GPtrArray *daemon_command(const char *daemon,
 	if (!old) {
 		argv_extend(argv, ARGV(daemon, "--fd=3", "--log-level=error",
 				       "--no-readdirplus", "--shared-dir",
-				       absolute, "--cache", cache));
+				       absolute, "--cache", cache, "--sandbox",
+				       sandbox_for(absolute)));
 		return argv;
 	}
 	g_string_replace(dir, "\\", "\\\\", 0);
@@ -157,4 +172,63 @@ int share_start(const struct machine_config *config,
 	if (client >= 0)
 		close(client);
 	return -1;
+}
+
+/* The daemon answers vhost-user only once it is in its sandbox. */
+static bool answers(int client)
+{
+	/* VHOST_USER_GET_FEATURES, in version 1, with no payload. */
+	static const uint32_t request[] = { 1, 1, 0 };
+	GPollFD readable = { client, G_IO_IN, 0 };
+	uint32_t reply;
+
+	return send(client, request, sizeof(request), MSG_NOSIGNAL) > 0 &&
+	       g_poll(&readable, 1, CHECK_TIMEOUT_S * 1000) > 0 &&
+	       read(client, &reply, sizeof(reply)) == sizeof(reply) &&
+	       reply == request[0];
+}
+
+/* The last words of a daemon that has failed, on one line. */
+static char *complaint(GPid pid, int log_fd)
+{
+	g_autofree char *text = NULL;
+	char words[1000];
+	ssize_t size;
+
+	process_await(pid, loop_after(SECONDS(5)));
+	size = recv(log_fd, words, sizeof(words), MSG_DONTWAIT);
+	if (size <= 0)
+		return g_strdup("it gives no answer");
+	text = text_printable(words, size);
+	return text_one_line(text);
+}
+
+bool share_try(const struct machine_share *share, GError **error)
+{
+	static const struct machine_config anywhere;
+	int ours = -1, theirs = -1, client = -1;
+	g_autofree char *why = NULL;
+	GPid pid = 0;
+
+	if (process_socket(&ours, &theirs, error))
+		client = share_start(&anywhere, share, theirs, &pid, error);
+	if (client >= 0 && !answers(client))
+		why = complaint(pid, ours);
+	process_kill(&pid);
+	close_and_clear(&ours);
+	close_and_clear(&theirs);
+	if (client < 0)
+		return false;
+	close(client);
+	return !why || lab_fail(error, "virtiofsd cannot share %s: %s",
+				share->dir, why);
+}
+
+bool share_check(GError **error)
+{
+	const struct machine_share share = { .dir = g_get_tmp_dir() };
+	static bool works;
+
+	works = works || share_try(&share, error);
+	return works;
 }

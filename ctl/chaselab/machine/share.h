@@ -8,6 +8,12 @@
 /* The path of virtiofsd, or NULL with the remedy in @error. */
 char *share_find_daemon(GError **error);
 
+/* Starts a daemon for @share, and sees that it answers. */
+bool share_try(const struct machine_share *share, GError **error);
+
+/* The same for an ordinary folder, until that has worked once. */
+bool share_check(GError **error);
+
 /**
  * share_start() - start a daemon, which ends when its one client leaves
  * @config: the machine, whose CPUs and cgroup it gets

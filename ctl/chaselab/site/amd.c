@@ -56,11 +56,17 @@ static const char setup_script[] =
 	"PATH=" SYSTEM_PATH " /bin/chroot . /usr/bin/env depmod -b " MODULE_ROOT
 	"\n";
 
+static const struct machine_share root_share = {
+	.dir = "/", .tag = "root", .cache = "always", .read_only = true
+};
+
 bool amd_host_check(GError **error)
 {
-	g_autofree char *daemon = share_find_daemon(error);
+	static bool shares;
 
-	return daemon && nested_check_kmod(error);
+	shares = shares ||
+		 (share_try(&root_share, error) && share_check(error));
+	return shares && nested_check_kmod(error);
 }
 
 static bool check_knob(const struct host_setting *setting, GError **error)
@@ -97,9 +103,7 @@ static bool add_shares(const struct nested_config *config,
 	char real[PATH_MAX];
 	size_t i;
 
-	*share++ = (struct machine_share){
-		.dir = "/", .tag = "root", .cache = "always", .read_only = true
-	};
+	*share++ = root_share;
 	for (i = 0; i < NESTED_MAX_WRITABLE; i++) {
 		const char *dir = config->writable[i];
 
