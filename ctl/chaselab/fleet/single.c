@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "fleet/single.h"
+#include "image/board.h"
 #include "machine/accel.h"
 #include "machine/qemu.h"
 #include "machine/relay.h"
@@ -149,7 +150,7 @@ int single_run(const struct single *single, const char *const *command,
 		puts(line);
 		return 0;
 	}
-	image = initramfs_new_guest(kernel, "virtio_mmio", error);
+	image = board_new_guest(kernel, error);
 	if (!image || !fill_image(image, single, kernel, argv->pdata[0], error))
 		return -1;
 	config.image = image;

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <elf.h>
+#include <stdlib.h>
 #include <sys/utsname.h>
 
 #include "image/arch.h"
 #include "util/loop.h"
 
-static const struct arch arches[] = {
+/* RHEL's name for its one QEMU, which is built without microvm. */
+#define QEMU_KVM "qemu-kvm"
+
+static struct arch arches[] = {
 	{
 		.name = "x86_64",
 		.config = "\nCONFIG_X86_64=y\n",
@@ -15,6 +19,9 @@ static const struct arch arches[] = {
 		.qemu = "qemu-system-x86_64",
 		/* Without a clock chip the kernel waits for one. */
 		.machine = "microvm,rtc=on",
+		.pci_machine = "q35",
+		/* Or QEMU makes up a last-level cache of 16 MiB. */
+		.host_cpu = ",host-cache-info=on",
 		.emulated_cpu = ARCH_X86_EMULATED_CPU,
 		.append = "console=ttyS0 reboot=t",
 		.elf_machine = EM_X86_64,
@@ -27,6 +34,8 @@ static const struct arch arches[] = {
 		.image = "arch/arm64/boot/Image",
 		.qemu = "qemu-system-aarch64",
 		.machine = "virt,gic-version=max",
+		.pci_machine = "virt,gic-version=max",
+		.host_cpu = "",
 		/* The architected pointer authentication is slow to emulate. */
 		.emulated_cpu = "max,pauth-impdef=on",
 		.append = "console=ttyAMA0",
@@ -34,13 +43,41 @@ static const struct arch arches[] = {
 	},
 };
 
+/* The program that @name starts, past any links; or NULL. */
+static char *find_real(const char *name)
+{
+	g_autofree char *path = g_find_program_in_path(name);
+
+	return path ? realpath(path, NULL) : NULL;
+}
+
+/* Fits the row to the QEMU that this machine has. */
+static const struct arch *adapt(struct arch *arch)
+{
+	const char *const names[] = { arch->qemu, QEMU_KVM,
+				      "/usr/libexec/" QEMU_KVM };
+	size_t count = arch_is_native(arch) ? G_N_ELEMENTS(names) : 1, i;
+
+	for (i = 0; i < count; i++) {
+		g_autofree char *real = find_real(names[i]);
+
+		if (!real)
+			continue;
+		arch->qemu = names[i];
+		if (g_str_has_suffix(real, "/" QEMU_KVM))
+			arch->machine = NULL;
+		break;
+	}
+	return arch;
+}
+
 const struct arch *arch_from_config(const char *config)
 {
 	size_t i;
 
 	for (i = 0; i < G_N_ELEMENTS(arches); i++)
 		if (strstr(config, arches[i].config))
-			return &arches[i];
+			return adapt(&arches[i]);
 	return NULL;
 }
 
@@ -57,7 +94,7 @@ const struct arch *arch_native(void)
 
 	for (i = 0; i < G_N_ELEMENTS(arches); i++)
 		if (arch_is_native(&arches[i]))
-			return &arches[i];
+			return adapt(&arches[i]);
 	return NULL;
 }
 

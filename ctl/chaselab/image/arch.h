@@ -19,8 +19,10 @@ struct arch {
 	const char *kbuild; /* kbuild's ARCH */
 	const char *cross_compile; /* the prefix of Debian's cross compiler */
 	const char *image; /* the bootable image, within a build tree */
-	const char *qemu; /* the emulator */
-	const char *machine; /* a small machine with virtio-mmio */
+	const char *qemu; /* the emulator, by a name that starts it here */
+	const char *machine; /* a small machine with virtio-mmio, or NULL */
+	const char *pci_machine; /* a machine with PCI */
+	const char *host_cpu; /* options for KVM's model "host" */
 	const char *emulated_cpu; /* the CPU model without KVM */
 	const char *append; /* the console, and a reset that ends QEMU */
 	unsigned int elf_machine; /* e_machine of its programs */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
 
+#include "image/board.h"
 #include "image/guest.h"
 #include "util/argv.h"
 #include "util/error.h"
@@ -95,8 +96,7 @@ static bool fill(struct guest_image *image, const struct settings *settings,
 	image->kernel_digest = kernel_digest(image->kernel, error);
 	if (!image->kernel_digest)
 		return false;
-	image->initramfs =
-		initramfs_new_guest(image->kernel, "virtio_mmio", error);
+	image->initramfs = board_new_guest(image->kernel, error);
 	if (!image->initramfs ||
 	    !initramfs_add_kchase(image->initramfs, image->kernel, error))
 		return false;

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "image/board.h"
 #include "image/kernel.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -40,8 +41,8 @@ static bool is_release(const char *text)
 static bool check_config(const char *tree, const char *config, GError **error)
 {
 	static const char *const needed[] = {
-		"BLK_DEV_INITRD", "BINFMT_ELF",	 "DEVTMPFS",	   "SYSFS",
-		"SIGNALFD",	  "VIRTIO_MMIO", "VIRTIO_CONSOLE",
+		"BLK_DEV_INITRD", "BINFMT_ELF", "DEVTMPFS",
+		"SYSFS",	  "SIGNALFD",	"VIRTIO_CONSOLE",
 	};
 	size_t i;
 
@@ -77,6 +78,7 @@ static struct kernel *describe_tree(const char *tree, GError **error)
 	if (g_strv_length(parts) < 3 || !is_release(parts[1]) || !kernel->arch)
 		return lab_null(error, "%s is no x86-64 or arm64 kernel tree",
 				tree);
+	kernel->pci = board_wants_pci(kernel->arch, config);
 	hz = strstr(config, HZ_OPTION);
 	kernel->hz = hz ? strtoul(hz + strlen(HZ_OPTION), NULL, 10) : 0;
 	kernel->release = g_strdup(parts[1]);

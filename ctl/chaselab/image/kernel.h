@@ -12,6 +12,7 @@
 struct kernel {
 	char *release; /* its uname -r */
 	const struct arch *arch;
+	bool pci; /* see image/board.h */
 	unsigned int hz; /* its ticks in a second, or 0 */
 	char *image; /* the file that QEMU boots */
 	off_t image_bytes; /* its size when it was found */

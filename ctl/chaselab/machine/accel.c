@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "image/board.h"
 #include "machine/accel.h"
 #include "machine/provider.h"
 #include "machine/qemu.h"
@@ -24,8 +25,7 @@
 /* Returns WORKS or the reason, or NULL if the trial itself went wrong. */
 static char *try_boot(const struct kernel *kernel, GError **error)
 {
-	g_autoptr(initramfs_t) image =
-		initramfs_new_guest(kernel, "virtio_mmio", error);
+	g_autoptr(initramfs_t) image = board_new_guest(kernel, error);
 	const struct machine_config config = { .kind = &qemu_machine,
 					       .kernel = kernel,
 					       .image = image,

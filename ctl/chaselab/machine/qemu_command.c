@@ -107,18 +107,38 @@ static const char *cpu_model(const struct machine_config *config)
 	return config->kvm_host ? HOST_CPU : config->kernel->arch->emulated_cpu;
 }
 
+/* The user's own options for the model come last, and win. */
+static void add_cpu(GPtrArray *argv, const struct machine_config *config)
+{
+	const char *cpu = cpu_model(config);
+	g_autofree char *name = g_strndup(cpu, strcspn(cpu, ","));
+	bool real = config->kvm && g_strv_contains(ARGV("host", "max"), name);
+
+	argv_add(argv, "-cpu");
+	argv_add(argv, "%s%s%s", name,
+		 real ? config->kernel->arch->host_cpu : "",
+		 cpu + strlen(name));
+}
+
+static bool has_pci(const struct machine_config *config)
+{
+	return config->kvm_host || config->kernel->pci;
+}
+
 static void add_machine(GPtrArray *argv, const struct machine_config *config)
 {
 	unsigned long long mib = (config->memory_bytes - 1) / (1 << 20) + 1;
 	const char *tcg = config->kvm_host ? HOST_TCG : GUEST_TCG;
+	const struct arch *arch = config->kernel->arch;
 	bool shared = config->shares[0].dir;
 
 	argv_add(argv, "-machine");
 	argv_add(argv, "%s%s",
-		 config->kvm_host ? "q35" : config->kernel->arch->machine,
+		 has_pci(config) ? arch->pci_machine : arch->machine,
 		 shared ? ",memory-backend=ram" : "");
-	argv_extend(argv, ARGV("-accel", config->kvm ? "kvm" : tcg, "-cpu",
-			       cpu_model(config), "-smp"));
+	argv_extend(argv, ARGV("-accel", config->kvm ? "kvm" : tcg));
+	add_cpu(argv, config);
+	argv_add(argv, "-smp");
 	argv_add(argv, "%u", config->vcpus);
 	argv_add(argv, "-m");
 	argv_add(argv, "%lluM", mib);
@@ -139,11 +159,11 @@ static void add_socket(GPtrArray *argv, const char *id, int fd)
 
 static void add_devices(GPtrArray *argv, const struct machine_config *config)
 {
-	const char *bus = config->kvm_host ? "pci" : "device";
+	const char *bus = has_pci(config) ? "pci" : "device";
 	int i;
 
 	/* The default is the legacy interface, which virtiofsd refuses. */
-	if (!config->kvm_host)
+	if (!has_pci(config))
 		argv_extend(argv,
 			    ARGV("-global", "virtio-mmio.force-legacy=off"));
 	argv_add(argv, "-chardev");
@@ -158,7 +178,7 @@ static void add_devices(GPtrArray *argv, const struct machine_config *config)
 	argv_add(argv, "virtserialport,chardev=port,name=" AGENT_PORT_NAME);
 	if (config->paused) {
 		add_socket(argv, "qmp", QEMU_FD_QMP);
-		argv_extend(argv, ARGV("-mon", "qmp,mode=control", "-S"));
+		argv_extend(argv, ARGV("-qmp", "chardev:qmp", "-S"));
 	}
 	for (i = 0; config->shares[i].dir; i++) {
 		const char *tag = config->shares[i].tag;
