@@ -38,18 +38,24 @@ $(BUILD)/obj/%.o: %.c
 	@$(CC) $(TOOL_FLAGS) $(PKG_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP \
 		-c -o $@ $<
 
+# static_with(LIBS): -static, if there are archives of them and of libc. Fedora,
+# RHEL and Arch lack some, and there chaselab packs the shared ones into guests.
+static_with = $(shell echo 'int main(void) { return 0; }' | $(CC) $(LDFLAGS) \
+	-static -o /dev/null -x c - $(1) 2>/dev/null && echo -static)
+
 $(BUILD)/chasectl: $(CTL_OBJS) $(LIB_OBJS)
 	@echo "  LD      $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(CTL_LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(call static_with,$(CTL_LIBS)) -o $@ $^ \
+		$(CTL_LIBS)
 
 $(BUILD)/chaselab: $(LAB_OBJS) $(LIB_OBJS)
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LAB_LIBS)
 
-# The guests' init. Like chasectl it is static, as a guest has no libraries.
+# The guests' init.
 $(BUILD)/chaselab-agent: $(AGENT_OBJS)
 	@echo "  LD      $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(call static_with,) -o $@ $^
 
 .PHONY: chasectl chaselab agent
 chasectl: $(BUILD)/chasectl
