@@ -14,6 +14,7 @@ make check-intel     test the Intel nested host at length
 make check-debug     run the guest tests on a kernel with KASAN and lockdep
 make check-matrix    run the guest tests on more kernels, and on arm64
 make check-install   test the packages and 'make install' in a fresh Debian
+make check-systems   test on Debian 13 and sid, and with a defconfig kernel
 make lint            run the static checks; FILES="FILE..." picks some
 make bench           print the benchmarks' ratios
 make install         install under PREFIX (/usr/local) and DESTDIR
@@ -43,7 +44,7 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 KDIR ?= $(wildcard /lib/modules/$(shell uname -r)/build)
 
 module: $(if $(KDIR),,chaselab)
-	@kdir=$$($(if $(KDIR),realpath -m $(KDIR),\
+	@kdir=$$($(if $(KDIR),realpath -m "$(KDIR)",\
 		$(BUILD)/chaselab kernel --no-module)) && \
 	$(MAKE) -C kmod KDIR="$$kdir" BUILD="$(abspath $(BUILD))"
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# A fresh Debian 12 for each suite, with an ordinary user who may use sudo.
+# A fresh Debian for each suite, with an ordinary user.
 
 load ../lib/common
 load ../lib/cache
@@ -8,7 +8,7 @@ load ../lib/chroot
 
 SYSTEM=$BATS_FILE_TMPDIR/system
 
-# new_system PACKAGE...
+# new_system PACKAGE...: Debian 12, in which the user may use sudo.
 new_system() {
 	cp -a "$(debian_root bookworm)" "$SYSTEM"
 	as_root apt-get -qq update
