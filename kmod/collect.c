@@ -32,6 +32,7 @@ static u64 complete_rows(struct kchase_run *run)
 static void add_interval(struct kchase_job *job, u64 interval)
 {
 	struct kchase_worker *worker;
+	bool stalled = true;
 	u64 ops = 0;
 
 	kchase_for_each_worker(worker, job) {
@@ -42,15 +43,17 @@ static void add_interval(struct kchase_job *job, u64 interval)
 		total->batches += row->batches;
 		total->steal_ns += row->steal_ns;
 		total->max_gap_ns = max(total->max_gap_ns, row->max_gap_ns);
-		ops += row->ops;
+		ops += row->ops - (u64)row->excess * worker->meter.step_ops;
+		if (row->ops || row->max_gap_ns < job->run->window.interval_ns)
+			stalled = false;
 	}
 	/* A sliver of an interval would look like a stall. */
 	if (interval == job->run->short_row)
 		return;
-	if (ops)
-		job->samples++;
-	else
+	if (stalled)
 		job->stalls++;
+	else
+		job->samples++;
 	job->best_ops = max(job->best_ops, ops);
 }
 

@@ -24,6 +24,7 @@ struct kchase_workload;
  * @shares_cpu: another thread of the run is pinned there too
  * @first_on_cpu: no earlier thread of the job is, so its steal time counts
  * @has_steal: its CPU's steal time can be known
+ * @passed: it is past the window's end, and leaves its meter alone
  * @data: the workload's, zeroed at first
  * @timed_ns: the operations that the workload times one by one
  * @meter: see meter.h
@@ -38,6 +39,7 @@ struct kchase_worker {
 	bool shares_cpu;
 	bool first_on_cpu;
 	bool has_steal;
+	bool passed;
 	void *data;
 	struct kchase_hist *timed_ns;
 	struct kchase_meter meter;
@@ -57,9 +59,9 @@ struct kchase_worker {
  * @setup_done: how much of that is done
  * @arrivals: at the barriers between the steps of set-up, over all steps
  * @setup_ns: KCHASE_NONE until set-up is complete, then set with release order
- * @samples: whole intervals with work; this and the rest under the run's lock
+ * @samples: whole intervals with progress; this and the rest under the run's lock
  * @stalls: whole intervals without
- * @best_ops: the most work in one of them
+ * @best_ops: the most work that fitted into one of them
  */
 struct kchase_job {
 	struct kchase_run *run;

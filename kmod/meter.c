@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <kchase/math.h>
+
 #include "environment.h"
 #include "meter.h"
 
 void kchase_meter_begin(struct kchase_meter *meter,
-			const struct kchase_window *window, unsigned int cpu)
+			const struct kchase_window *window, unsigned int cpu,
+			u32 step_ops)
 {
+	meter->step_ops = step_ops;
 	meter->edge_ns = window->start_ns;
-	meter->credit_ns = window->start_ns;
+	meter->alive_ns = window->start_ns;
+	meter->row_from_ns = window->start_ns;
+	meter->done_ns = kchase_clock_read(&window->clock);
 	meter->steal_used_ns = kchase_steal_ns(cpu);
 }
 
@@ -37,7 +43,11 @@ void kchase_meter_cut(struct kchase_meter *meter,
 	struct kchase_row *row = &meter->row;
 
 	row->max_gap_ns =
-		max(row->max_gap_ns, kchase_span(meter->credit_ns, end_ns));
+		max(row->max_gap_ns, kchase_span(meter->alive_ns, end_ns));
+	if (row->ops &&
+	    kchase_span(meter->row_from_ns, meter->done_ns) > length_ns)
+		row->excess++;
+	meter->row_from_ns = meter->done_ns;
 	row->steal_ns = min(steal_before(meter, end_ns), length_ns);
 	meter->steal_used_ns += row->steal_ns;
 	meter->rows[meter->closed % window->nr_rows] = *row;
@@ -71,27 +81,100 @@ bool kchase_meter_advance(struct kchase_meter *meter,
 	return true;
 }
 
-void kchase_meter_credit(struct kchase_meter *meter,
-			 const struct kchase_window *window, u64 ops,
-			 u64 from_ns, u64 now_ns)
+void kchase_meter_alive(struct kchase_meter *meter, u64 now_ns)
 {
 	struct kchase_row *row = &meter->row;
 
-	row->ops += ops;
-	row->batches++;
 	row->max_gap_ns =
-		max(row->max_gap_ns, kchase_span(meter->credit_ns, now_ns));
-	meter->credit_ns = max(meter->credit_ns, now_ns);
-	if (from_ns >= window->start_ns)
-		kchase_hist_add(meter->batch_ps, kchase_span(from_ns, now_ns) *
-							 KCHASE_PS_PER_NS /
-							 ops);
+		max(row->max_gap_ns, kchase_span(meter->alive_ns, now_ns));
+	meter->alive_ns = max(meter->alive_ns, now_ns);
+}
+
+/*
+ * Takes the operations that had ended by @edge_ns out of @work, as if its pace
+ * had been even, and returns them. At least one step stays.
+ */
+static u64 take_before(struct kchase_meter *meter, struct kchase_row *work,
+		       u64 edge_ns, u64 now_ns)
+{
+	u64 took_ns = kchase_span(meter->done_ns, now_ns) + 1;
+	u64 all = work->ops / meter->step_ops;
+	u64 steps = kchase_muldiv(all, kchase_span(meter->done_ns, edge_ns),
+				  took_ns);
+
+	meter->done_ns += kchase_muldiv(took_ns, steps, all);
+	work->ops -= steps * meter->step_ops;
+	return steps * meter->step_ops;
+}
+
+/* Counted at once, this step could give a rate that the knobs do not allow. */
+static void hold_back_first(struct kchase_meter *meter, struct kchase_row *work,
+			    u64 start_ns, u64 now_ns)
+{
+	u64 step_ns;
+
+	take_before(meter, work, start_ns, now_ns);
+	step_ns = kchase_span(meter->done_ns, now_ns) /
+		  (work->ops / meter->step_ops);
+	meter->early_ns = kchase_span(meter->done_ns, start_ns);
+	meter->done_ns = max(meter->done_ns + step_ns, start_ns);
+	meter->row_from_ns = meter->done_ns;
+	meter->first.ops = meter->step_ops;
+	work->ops -= meter->step_ops;
+	if (!work->ops) {
+		meter->first.batches = work->batches;
+		work->batches = 0;
+	}
+}
+
+void kchase_meter_split(struct kchase_meter *meter,
+			const struct kchase_window *window,
+			struct kchase_row *work, u64 now_ns)
+{
+	u64 edge_ns = min(meter->edge_ns, READ_ONCE(window->end_ns));
+
+	if (now_ns < window->start_ns && !meter->measuring) {
+		meter->done_ns = now_ns;
+		return;
+	}
+	if (meter->done_ns < window->start_ns)
+		hold_back_first(meter, work, window->start_ns,
+				max(now_ns, window->start_ns));
+	if (work->ops && meter->measuring && now_ns >= edge_ns)
+		meter->row.ops += take_before(meter, work, edge_ns, now_ns);
+}
+
+void kchase_meter_credit(struct kchase_meter *meter,
+			 const struct kchase_row *work, u64 now_ns)
+{
+	meter->row.ops += work->ops;
+	meter->row.batches += work->batches;
+	meter->done_ns = max(meter->done_ns, now_ns);
+	kchase_meter_alive(meter, now_ns);
+}
+
+/*
+ * The first step counts if the window's unused end is as long as the part of it
+ * that came too early, unless that would hide a stall in the last interval.
+ */
+void kchase_meter_finish(struct kchase_meter *meter,
+			 const struct kchase_window *window)
+{
+	u64 end_ns = READ_ONCE(window->end_ns);
+
+	if (!meter->first.ops || !meter->measuring || meter->edge_ns < end_ns ||
+	    meter->alive_ns < meter->edge_ns - window->interval_ns ||
+	    kchase_span(meter->done_ns, end_ns) <= meter->early_ns)
+		return;
+	meter->row.ops += meter->first.ops;
+	meter->row.batches += meter->first.batches;
+	meter->row.excess++;
 }
 
 u64 kchase_meter_reach_ns(const struct kchase_meter *meter,
 			  const struct kchase_window *window)
 {
 	if (meter->row.ops)
-		return meter->credit_ns + 1;
+		return meter->alive_ns + 1;
 	return window->start_ns + meter->closed * window->interval_ns;
 }

@@ -30,9 +30,18 @@ struct kchase_window {
 	u64 row_limit;
 };
 
+/**
+ * struct kchase_row - one thread's interval
+ * @ops: that ended in it
+ * @batches: likewise
+ * @excess: steps of @ops that took time from other intervals
+ * @max_gap_ns: the longest time without progress that touches it
+ * @steal_ns: of the thread's CPU
+ */
 struct kchase_row {
 	u64 ops;
-	u64 batches;
+	u64 batches : 62;
+	u64 excess : 2;
 	u64 max_gap_ns;
 	u64 steal_ns;
 };
@@ -43,8 +52,13 @@ struct kchase_row {
  * @closed: rows complete so far, published with release order
  * @row: the open interval
  * @measuring: the warm-up is over
+ * @step_ops: operations that are done together, and cannot be parted
  * @edge_ns: where the open interval, or the warm-up, ends
- * @credit_ns: when the last batch ended, or the window's start if later
+ * @alive_ns: the last sign of progress, or the window's start if later
+ * @done_ns: when the last step that is accounted for ended
+ * @row_from_ns: when the first step of the open interval began
+ * @first: the step that crossed the window's start, held back until its end
+ * @early_ns: how long before the window that step began
  * @seen_ns: when @steal_seen_ns was read
  * @steal_seen_ns: the CPU's steal time since boot
  * @steal_used_ns: how much of that lies before the open interval
@@ -55,8 +69,13 @@ struct kchase_meter {
 	u64 closed;
 	struct kchase_row row;
 	bool measuring;
+	u32 step_ops;
 	u64 edge_ns;
-	u64 credit_ns;
+	u64 alive_ns;
+	u64 done_ns;
+	u64 row_from_ns;
+	struct kchase_row first;
+	u64 early_ns;
 	u64 seen_ns;
 	u64 steal_seen_ns;
 	u64 steal_used_ns;
@@ -85,7 +104,8 @@ kchase_window_clip(const struct kchase_window *window, u64 from_ns, u64 to_ns,
 
 /* Call it once the window's start is known. */
 void kchase_meter_begin(struct kchase_meter *meter,
-			const struct kchase_window *window, unsigned int cpu);
+			const struct kchase_window *window, unsigned int cpu,
+			u32 step_ops);
 
 /* Notes the steal time of @cpu as of @now_ns, for the rows closed next. */
 void kchase_meter_observe(struct kchase_meter *meter, unsigned int cpu,
@@ -102,10 +122,24 @@ bool kchase_meter_advance(struct kchase_meter *meter,
 void kchase_meter_cut(struct kchase_meter *meter,
 		      const struct kchase_window *window, u64 end_ns);
 
-/* Credits a batch of @ops that ran from @from_ns to the open interval. */
+/* Ends the current gap at @now_ns, which lies in the open interval. */
+void kchase_meter_alive(struct kchase_meter *meter, u64 now_ns);
+
+/*
+ * Takes out of @work, which ended at @now_ns, what belongs to the warm-up or to
+ * the open interval. Call it before the meter advances to @now_ns.
+ */
+void kchase_meter_split(struct kchase_meter *meter,
+			const struct kchase_window *window,
+			struct kchase_row *work, u64 now_ns);
+
+/* Credits @work, which ended at @now_ns, to the open interval. */
 void kchase_meter_credit(struct kchase_meter *meter,
-			 const struct kchase_window *window, u64 ops,
-			 u64 from_ns, u64 now_ns);
+			 const struct kchase_row *work, u64 now_ns);
+
+/* Call it once past the window's end, before the meter advances to there. */
+void kchase_meter_finish(struct kchase_meter *meter,
+			 const struct kchase_window *window);
 
 /* The earliest end of the window that covers all this meter has recorded. */
 u64 kchase_meter_reach_ns(const struct kchase_meter *meter,

@@ -22,7 +22,8 @@
  * @short_slices: in a row so far
  *
  * A slice is normally a batch. A batch of a fixed size is made of as many
- * slices as it takes, so that the thread still yields and stops in time.
+ * slices as it takes, so that the thread still yields and stops in time, and its
+ * work counts in the interval in which it was done.
  */
 struct pace {
 	u64 target_ns;
@@ -142,46 +143,78 @@ static void catch_up(struct kchase_worker *worker, u64 now_ns)
 	}
 }
 
-/* Accounts for @ops, which may be none. Returns false past the window's end. */
-static bool account(struct kchase_worker *worker, u64 ops, u64 from_ns,
-		    u64 now_ns)
+void kchase_note_progress(struct kchase_worker *worker, u64 now_ns)
 {
-	struct kchase_run *run = worker->run;
+	const struct kchase_window *window = &worker->run->window;
 	struct kchase_meter *meter = &worker->meter;
-	bool over = now_ns >= READ_ONCE(run->window.end_ns);
 
-	if (unlikely(over || now_ns >= meter->edge_ns)) {
-		catch_up(worker, now_ns);
-		over = now_ns >= READ_ONCE(run->window.end_ns);
+	if (worker->passed || now_ns >= READ_ONCE(window->end_ns))
+		return;
+	if (now_ns >= meter->edge_ns) {
+		kchase_meter_observe(meter, worker->cpu, now_ns);
+		if (!kchase_meter_advance(meter, window, now_ns))
+			return;
 	}
-	if (unlikely(over)) {
-		if (worker->job->workload->pass_end)
-			worker->job->workload->pass_end(worker, now_ns);
-		if (atomic_inc_return(&run->nr_passed) == run->nr_workers)
-			wake_up_all(&run->events);
-		return false;
-	}
-	if (ops && meter->measuring)
-		kchase_meter_credit(meter, &run->window, ops, from_ns, now_ns);
-	return true;
+	if (meter->measuring)
+		kchase_meter_alive(meter, now_ns);
 }
 
-/* The load goes on past the window, so no thread finishes on an easier machine. */
-static void kchase_run_batches(struct kchase_worker *worker)
+static void pass_end(struct kchase_worker *worker, u64 now_ns)
 {
 	struct kchase_run *run = worker->run;
+
+	kchase_meter_finish(&worker->meter, &run->window);
+	catch_up(worker, now_ns);
+	if (worker->job->workload->pass_end)
+		worker->job->workload->pass_end(worker, now_ns);
+	worker->passed = true;
+	if (atomic_inc_return(&run->nr_passed) == run->nr_workers)
+		wake_up_all(&run->events);
+}
+
+/* Accounts for a slice of @ops, which may be none, and may end a @batch. */
+static void account(struct kchase_worker *worker, u64 ops, bool batch,
+		    u64 now_ns)
+{
+	const struct kchase_window *window = &worker->run->window;
+	struct kchase_row work = { .ops = ops, .batches = batch };
+	struct kchase_meter *meter = &worker->meter;
+
+	if (ops)
+		kchase_meter_split(meter, window, &work, now_ns);
+	if (unlikely(now_ns >= meter->edge_ns) &&
+	    now_ns < READ_ONCE(window->end_ns))
+		catch_up(worker, now_ns);
+	if (unlikely(now_ns >= READ_ONCE(window->end_ns)))
+		pass_end(worker, now_ns);
+	else if (ops && meter->measuring)
+		kchase_meter_credit(meter, &work, now_ns);
+}
+
+/* A thread that worked on past the window would hold up those yet to pass. */
+static bool is_wanted(const struct kchase_worker *worker)
+{
+	const struct kchase_run *run = worker->run;
+
+	return !worker->passed ||
+	       (KNOB(&run->spec.options, LINGER) && !READ_ONCE(run->ending));
+}
+
+static void kchase_run_batches(struct kchase_worker *worker)
+{
+	struct kchase_window *window = &worker->run->window;
 	struct kchase_job *job = worker->job;
 	kchase_batch_fn *work = job->workload->batch(job);
 	u64 fixed = KNOB(job->knobs, BATCH), pending = 0;
 	u64 slice_ns = kchase_now(worker), batch_ns = slice_ns;
 	struct pace pace = {
-		.target_ns = kchase_clock_batch_ns(&run->window.clock),
+		.target_ns = kchase_clock_batch_ns(&window->clock),
 		.ops = 1,
 	};
-	bool in_window = true;
 
-	kchase_meter_begin(&worker->meter, &run->window, worker->cpu);
-	while (!READ_ONCE(run->quit)) {
+	kchase_meter_begin(&worker->meter, window, worker->cpu,
+			   kchase_chase_parallelism(job->knobs));
+	while (is_wanted(worker)) {
 		u64 done = work(worker, min_t(u64, pace.ops, fixed - pending));
 		u64 now_ns;
 		bool whole;
@@ -190,9 +223,12 @@ static void kchase_run_batches(struct kchase_worker *worker)
 		check_pinned(worker);
 		now_ns = kchase_now(worker);
 		whole = pending && (fixed == KCHASE_NONE || pending >= fixed);
-		if (in_window)
-			in_window = account(worker, whole ? pending : 0,
-					    batch_ns, now_ns);
+		if (!worker->passed)
+			account(worker, done, whole, now_ns);
+		if (whole && !worker->passed && batch_ns >= window->start_ns)
+			kchase_hist_add(worker->meter.batch_ps,
+					kchase_span(batch_ns, now_ns) *
+						KCHASE_PS_PER_NS / pending);
 		if (whole) {
 			pending = 0;
 			batch_ns = now_ns;

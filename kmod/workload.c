@@ -32,15 +32,16 @@ u64 kchase_worker_seed(const struct kchase_worker *worker)
 noinline void kchase_think(struct kchase_worker *worker, u64 ns)
 {
 	struct kchase_run *run = worker->run;
-	u64 now_ns = kchase_now(worker), until_ns = now_ns + ns;
-	/* A lingering load, already past the window's end, thinks as before. */
-	bool before_end = now_ns < READ_ONCE(run->window.end_ns);
+	u64 now_ns = kchase_now(worker), until_ns = now_ns + ns,
+	    noted_ns = now_ns;
 
 	while (now_ns < until_ns && !READ_ONCE(run->quit)) {
+		kchase_note_waiting(worker, &noted_ns, now_ns);
 		if (need_resched())
 			cond_resched();
 		now_ns = kchase_now(worker);
-		if (before_end && now_ns >= READ_ONCE(run->window.end_ns))
+		/* A lingering load thinks as before. */
+		if (!worker->passed && now_ns >= READ_ONCE(run->window.end_ns))
 			break;
 	}
 }

@@ -76,6 +76,22 @@ u64 kchase_worker_seed(const struct kchase_worker *worker);
 void *kchase_table_alloc(struct kchase_job_result *result, unsigned int table,
 			 u32 count);
 
+/*
+ * Says that the thread is at work within an operation, so that a long one is
+ * neither a gap nor a stall. It never sleeps, and takes no lock.
+ */
+void kchase_note_progress(struct kchase_worker *worker, u64 now_ns);
+
+/* The same, cheaply, for a loop that waits. @noted_ns starts as its first time. */
+static __always_inline void kchase_note_waiting(struct kchase_worker *worker,
+						u64 *noted_ns, u64 now_ns)
+{
+	if (unlikely(now_ns > *noted_ns + 50 * NSEC_PER_USEC)) {
+		*noted_ns = now_ns;
+		kchase_note_progress(worker, now_ns);
+	}
+}
+
 /* Stays busy for @ns, but lets other tasks run, and gives up on a stop. */
 void kchase_think(struct kchase_worker *worker, u64 ns);
 

@@ -297,7 +297,8 @@ attribute-sets:
     name-prefix: kchase-a-job-
     doc: >-
       The rate is ops / elapsed-ns. The mean time of an operation is threads *
-      elapsed-ns / ops, and the best is threads * interval-ns / best-ops.
+      elapsed-ns / ops, and the best is threads * interval-ns / best-ops, or
+      the mean if that is lower.
     attributes:
       - name: pad
         type: pad
@@ -312,19 +313,21 @@ attribute-sets:
         doc: Operations in the window, over all threads.
       - name: samples
         type: u64
-        doc: Whole intervals in which any thread completed work.
+        doc: Whole intervals that are not stalls.
       - name: stalls
         type: u64
-        doc: Whole intervals in which none did.
+        doc: |
+          Whole intervals in which every thread completed nothing, and had a
+          gap at least that long.
       - name: best-ops
         type: u64
-        doc: The most operations in one whole interval.
+        doc: The most operations that fitted into one whole interval.
       - name: batches
         type: u64
-        doc: Batches in the window.
+        doc: Batches that ended in the window.
       - name: max-gap-ns
         type: u64
-        doc: The longest that any one thread completed no batch.
+        doc: The longest that any one thread made no progress.
       - name: steal-ns
         type: u64
         doc: Steal time, summed over the job's distinct CPUs.
@@ -441,7 +444,7 @@ attribute-sets:
         doc: Its operations.
       - name: max-gap-ns
         type: u64
-        doc: The longest that it completed no batch.
+        doc: The longest that it made no progress.
       - name: steal-ns
         type: u64
         doc: Its CPU's steal time.
@@ -518,7 +521,7 @@ attribute-sets:
         doc: Where it is pinned.
       - name: ops
         type: u64
-        doc: Operations of the batches that ended in the interval.
+        doc: Operations that ended in the interval.
       - name: max-gap-ns
         type: u64
         doc: The longest gap that touches the interval, as far as its end.

@@ -84,7 +84,7 @@ kchase_workload_of(const struct kchase_settings *job)
 const struct kchase_schema *kchase_schema_find(const char *name,
 					       struct kchase_error *error);
 
-/* How many chains each thread of a chase follows at once. */
+/* How many chains each thread of a chase follows at once; 1 for other jobs. */
 u32 kchase_chase_parallelism(const struct kchase_settings *job);
 
 /* The room in bytes that one chain of a chase needs within the stride. */

@@ -195,6 +195,32 @@ static struct kchase_ratio ratio(u64 a, u64 b, u64 c)
 	return (struct kchase_ratio){ a, b, known ? c : 0 };
 }
 
+/*
+ * Only whole operations count, so where an interval holds few of them the mean
+ * can be the closer bound of the best.
+ */
+static struct kchase_ratio best_ns(const struct kchase_job_stats *job,
+				   const struct kchase_status *status,
+				   u64 threads)
+{
+	if (job->best_ops != KCHASE_NONE &&
+	    kchase_muldiv(job->best_ops, status->elapsed_ns,
+			  status->interval_ns) < job->ops)
+		return job->mean_ns;
+	return ratio(threads, status->interval_ns, job->best_ops);
+}
+
+/* The operations of an unfinished batch count too, so a fixed size is no mean. */
+static struct kchase_ratio batch_ops(const struct kchase_job_stats *job,
+				     const struct kchase_settings *knobs)
+{
+	u64 fixed = KNOB(knobs, BATCH), step = kchase_chase_parallelism(knobs);
+
+	if (fixed == KCHASE_NONE || !job->batches)
+		return ratio(job->ops, 1, job->batches);
+	return ratio((fixed + step - 1) / step, step, 1);
+}
+
 void kchase_result_derive(struct kchase_result *result)
 {
 	u64 elapsed_ns = result->status.elapsed_ns;
@@ -206,9 +232,8 @@ void kchase_result_derive(struct kchase_result *result)
 
 		job->ops_per_s = ratio(job->ops, NSEC_PER_SEC, elapsed_ns);
 		job->mean_ns = ratio(threads, elapsed_ns, job->ops);
-		job->best_ns = ratio(threads, result->status.interval_ns,
-				     job->best_ops);
-		job->batch_ops = ratio(job->ops, 1, job->batches);
+		job->best_ns = best_ns(job, &result->status, threads);
+		job->batch_ops = batch_ops(job, &result->spec.jobs[i]);
 		if (job->bytes_per_op != KCHASE_NONE)
 			job->bytes_per_s = ratio(
 				job->ops, job->bytes_per_op * NSEC_PER_SEC,

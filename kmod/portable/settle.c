@@ -32,7 +32,8 @@ u32 kchase_chase_parallelism(const struct kchase_settings *job)
 {
 	u64 kind = KNOB(job, KIND);
 
-	if (kind < KCHASE_CHASE_PARALLEL2 || kind > KCHASE_CHASE_PARALLEL10)
+	if (kchase_workload_of(job) != KCHASE_CHASE ||
+	    kind < KCHASE_CHASE_PARALLEL2 || kind > KCHASE_CHASE_PARALLEL10)
 		return 1;
 	return (u32)(kind - KCHASE_CHASE_PARALLEL2 + 2);
 }

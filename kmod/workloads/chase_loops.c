@@ -10,6 +10,14 @@
 
 /* Loads between two branches, so that the loop's own cost does not show. */
 #define UNROLLED 128
+/*
+ * Only loads from a cache are fast enough for a batch of this many. Slower ones
+ * may each fault in the host, and hide the cost of looking at the time often.
+ */
+#define CACHED_LOADS  2048
+#define WATCHED_STEPS 8
+/* Rounds of work:N between two signs of progress. */
+#define LONG_ROUNDS 16384
 
 #ifdef __x86_64__
 /* Adds up all of a 64-byte slot. Past the pointer it holds zeroes. */
@@ -72,30 +80,59 @@ static __always_inline void step(void ***at, u32 chains,
 		at[i] = follow(at[i], kind);
 }
 
-/* Takes @steps along each of @chains, whose positions stay in registers. */
+/* Not at the first tick, whose cost would then fall on a part of a batch. */
+static __always_inline bool is_late(unsigned long began)
+{
+	return unlikely(kchase_tick() - began > 1);
+}
+
+/*
+ * Takes @steps along each of @chains, whose positions stay in registers. Returns
+ * how many it took, which is fewer if they turn out slow.
+ */
 static __always_inline u64 walk(struct kchase_worker *worker, u64 steps,
 				u32 chains, enum kchase_chase_kind kind)
 {
 	const u32 block = chains <= 2 ? UNROLLED / chains : UNROLLED / 4;
 	struct kchase_chaser *chaser = worker->data;
+	unsigned long began = kchase_tick();
 	void **at[KCHASE_MAX_PARALLEL];
-	u64 left;
+	u64 left = steps;
 	u32 i;
 
 #pragma GCC unroll 128
 	for (i = 0; i < chains; i++)
 		at[i] = chaser->at[i];
-	for (left = steps; left >= block; left -= block) {
+	while (steps * chains >= CACHED_LOADS && left >= block) {
 #pragma GCC unroll 128
 		for (i = 0; i < block; i++)
 			step(at, chains, kind);
+		left -= block;
+		if (is_late(began))
+			goto out;
 	}
-	for (; left; left--)
+	/* Unrolled alike, since a prefetcher learns a stride for each load. */
+	while (left >= block) {
+#pragma GCC unroll 128
+		for (i = 1; i <= block; i++) {
+			step(at, chains, kind);
+			if (i % WATCHED_STEPS == 0 && is_late(began)) {
+				left -= i;
+				goto out;
+			}
+		}
+		left -= block;
+	}
+	while (left) {
 		step(at, chains, kind);
+		if (--left % WATCHED_STEPS == 0 && is_late(began))
+			break;
+	}
+out:
 #pragma GCC unroll 128
 	for (i = 0; i < chains; i++)
 		chaser->at[i] = at[i];
-	return steps;
+	return steps - left;
 }
 
 #define SINGLE_LOOP(name, kind)                                               \
@@ -133,25 +170,55 @@ static noinline u64 kchase_chase_critword2(struct kchase_worker *worker,
 	return walk(worker, ops, 2, KCHASE_CHASE_SIMPLE);
 }
 
+static __always_inline u64 compute(u64 sum, u32 rounds)
+{
+	u32 round;
+
+	for (round = 0; round < rounds; round++) {
+		sum ^= round;
+		OPTIMIZER_HIDE_VAR(sum);
+	}
+	return sum;
+}
+
+static __always_inline u64 work(struct kchase_worker *worker, u64 ops,
+				u32 long_parts, u32 rounds)
+{
+	struct kchase_chaser *chaser = worker->data;
+	unsigned long began = kchase_tick();
+	void **link = chaser->at[0];
+	u64 sum = chaser->sum, done = 0;
+	u32 part;
+
+	do {
+		u64 end = min_t(u64, ops,
+				done + (ops < CACHED_LOADS ? WATCHED_STEPS :
+							     UNROLLED));
+
+		for (; done < end; done++) {
+			sum += (unsigned long)link;
+			link = READ_ONCE(*link);
+			sum = compute(sum, rounds);
+			for (part = 0; part < long_parts; part++) {
+				sum = compute(sum, LONG_ROUNDS);
+				kchase_note_progress(worker,
+						     kchase_now(worker));
+			}
+		}
+	} while (done < ops && !is_late(began));
+	chaser->at[0] = link;
+	chaser->sum = sum;
+	return done;
+}
+
 /* The work starts from one load's result, and can overlap the next load. */
 static noinline u64 kchase_chase_work(struct kchase_worker *worker, u64 ops)
 {
-	u32 rounds = worker->job->knobs->kind_arg, round;
-	struct kchase_chaser *chaser = worker->data;
-	void **link = chaser->at[0];
-	u64 sum = chaser->sum, i;
+	u32 rounds = worker->job->knobs->kind_arg;
 
-	for (i = 0; i < ops; i++) {
-		sum += (unsigned long)link;
-		link = READ_ONCE(*link);
-		for (round = 0; round < rounds; round++) {
-			sum ^= round;
-			OPTIMIZER_HIDE_VAR(sum);
-		}
-	}
-	chaser->at[0] = link;
-	chaser->sum = sum;
-	return ops;
+	if (rounds < LONG_ROUNDS)
+		return work(worker, ops, 0, rounds);
+	return work(worker, ops, rounds / LONG_ROUNDS, rounds % LONG_ROUNDS);
 }
 
 #ifdef __x86_64__
@@ -166,7 +233,7 @@ static __always_inline u64 walk_simd(struct kchase_worker *worker, u64 ops,
 				     enum kchase_chase_kind kind)
 {
 	kernel_fpu_begin();
-	walk(worker, ops, 1, kind);
+	ops = walk(worker, ops, 1, kind);
 	kernel_fpu_end();
 	return ops;
 }

@@ -120,12 +120,13 @@ static __always_inline void touch_lines(struct lock *lock, u32 lines, bool read)
  */
 static __always_inline u64 stay_until(struct kchase_worker *worker, u64 due_ns)
 {
-	u64 now_ns = kchase_now(worker);
+	u64 now_ns = kchase_now(worker), noted_ns = now_ns;
 	u32 same = 0;
 
 	while (now_ns < due_ns && same < STANDSTILL_READINGS) {
 		u64 last_ns = now_ns;
 
+		kchase_note_waiting(worker, &noted_ns, now_ns);
 		now_ns = kchase_now(worker);
 		same = now_ns == last_ns ? same + 1 : 0;
 	}

@@ -118,6 +118,8 @@ static int copy_table(struct kchase_worker *worker, void __user *to, u64 bytes)
 	for (at = 0; at < bytes; at += PIECE_BYTES) {
 		if (READ_ONCE(worker->run->ending))
 			return -EINTR;
+		if (at)
+			kchase_note_progress(worker, kchase_now(worker));
 		if (copy_to_user(to + at, (char *)data->table + at,
 				 min_t(u64, PIECE_BYTES, bytes - at)))
 			return -EFAULT;

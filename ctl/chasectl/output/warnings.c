@@ -5,6 +5,9 @@
 #include "chasectl/output/terminal.h"
 #include "lib/human.h"
 
+/* A thread's count can be one short, which below this is over 2%. */
+#define FEW_OPS 50
+
 struct sink {
 	warning_fn *on_warning;
 	void *context;
@@ -45,6 +48,12 @@ static void list_job(const struct kchase_result *result,
 		say(sink, "no_steal_time",
 		    "job %u (%s) has no steal time, since a nohz_full CPU accounts it too late",
 		    index, name);
+	if (kchase_state_is_final(result->status.state) &&
+	    result->status.elapsed_ns &&
+	    stats->ops < FEW_OPS * KNOB(knobs, THREADS))
+		say(sink, "few_operations",
+		    "job %u (%s) completed so few %s that its rate and mean are coarse: use a longer window",
+		    index, name, knobs->schema->op_unit);
 	if (stats->violations && stats->violations != KCHASE_NONE)
 		say(sink, "violations",
 		    "job %u (%s) saw mutual exclusion violated %llu times",

@@ -104,6 +104,7 @@ check 'the page size is verified and reported' page_sizes
 fixed_batches() {
 	measure chase -m 16k --batch 1 + chase -m 16k --batch 100000 -n 3 --interval 200ms
 	expect '.jobs[0] | .batches == .ops and .batch_ops == 1'
-	expect '.jobs[1] | .ops == .batches * 100000 and .ops > 0'
+	expect '.jobs[1] | .batch_ops == 100000 and .batches > 0 and
+		(.ops / 100000 - .batches | fabs) <= 1'
 }
 check '--batch fixes the size of a batch' fixed_batches

@@ -84,7 +84,8 @@ long_freeze() {
 	eventually past_2_32_ops
 	chasectl stop
 	fetch_stats
-	expect '.jobs[0] | .ops == 10000 * .batches and .ops == ([.threads[].ops] | add)'
+	expect '.jobs[0] | (.ops / 10000 - .batches | fabs) <= 2 and
+		.ops == ([.threads[].ops] | add)'
 	expect '.jobs[0].stalls > 16400 and .jobs[0].samples + .jobs[0].stalls == .intervals and
 		.intervals == (.elapsed_ns / 1e6 | floor)'
 }

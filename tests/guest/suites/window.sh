@@ -87,7 +87,10 @@ derived_figures() {
 check 'rate, mean and best follow from the samples' derived_figures
 
 no_work() {
-	measure chase -m 16k --batch 4000000000 -n 2 --interval 50ms
+	chasectl start chase -m 16k -n 2 --interval 50ms --warmup 2s
+	host 'freeze 2.2'
+	chasectl wait
+	fetch_stats
 	expect '.jobs[0] | .ops == 0 and .ops_per_s == 0 and .stalls == 2 and
 		.max_gap_ns == 1e8 and .ns_per_op.mean == null and .ns_per_op.best == null'
 }
