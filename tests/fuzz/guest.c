@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "fleet/metric.h"
 #include "fleet/parse.h"
 #include "fuzz/driver/fuzz.h"
 #include "machine/console.h"
@@ -41,16 +42,16 @@ static void take_output(struct task *task, const char *data, size_t size)
 	g_autoptr(GRegex) pattern =
 		g_regex_new("^Time: (\\S+)", G_REGEX_MULTILINE, 0, NULL);
 	struct listener *listener = task->data;
+	struct metric_reading reading;
 	bool measured;
-	double value;
 
 	fuzz_assert(!task->done);
 	lines_feed(&listener->lines, data, size, take_line, &listener->stream);
 	if (parsed)
 		fuzz_assert(json_count(parsed, "jobs") > 0);
-	measured = parse_metric(pattern, data, size, &value, NULL);
+	measured = metric_read(pattern, data, size, &reading, NULL);
 	if (measured)
-		fuzz_assert(isfinite(value));
+		fuzz_assert(isfinite(reading.value));
 	listener->understood |= parsed || measured || listener->stream.ops;
 }
 
@@ -108,7 +109,8 @@ static void add_seeds(void)
 }
 
 const struct fuzz_target fuzz_target = {
-	.seeds = ARGV(samples, stats, "Time: 2e3\n[ 1.0] BUG: \033[2J\r\n"),
+	.seeds = ARGV(samples, stats, "Time: 1m2.5s", "Time: -1,234.5k ops/s",
+		      "Time: 2e3\n[ 1.0] BUG: \033[2J\r\n"),
 	.add_seeds = add_seeds,
 	.words = ARGV("\"ops\":", "\"jobs\":[", "null", "BUG: ", "nan"),
 	.runs = 5000,

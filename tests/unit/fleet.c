@@ -230,29 +230,6 @@ static void only_a_finished_run_counts(void **state G_GNUC_UNUSED)
 	assert_stats_refused(bomb->str, "more than");
 }
 
-static double metric(const char *pattern, const char *output)
-{
-	g_autoptr(GRegex) regex =
-		g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
-	double value;
-
-	return parse_metric(regex, output, strlen(output), &value, NULL) ?
-		       value :
-		       -1;
-}
-
-static void the_metric_is_the_last_whole_number(void **state G_GNUC_UNUSED)
-{
-	assert_true(metric("^Time: (\\S+)", "Time: 1\n\xff\nTime: 2.5\n") ==
-		    2.5);
-	assert_true(metric("[0-9]+(?= rec)", "17 records/s") == 17);
-	assert_true(metric("Time: (\\S+)", "Time: 1,234") == -1);
-	assert_true(metric("Time: (\\S+)", "Time: 12ms") == -1);
-	assert_true(metric("Time: (\\S+)", "Time: inf") == -1);
-	assert_true(metric("Time:(.*)", "Time: ") == -1);
-	assert_true(metric("Time: (\\S+)", "") == -1);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -263,7 +240,6 @@ int main(void)
 		cmocka_unit_test(a_late_last_ping_is_a_warning),
 		cmocka_unit_test(samples_are_bounded_by_the_window),
 		cmocka_unit_test(only_a_finished_run_counts),
-		cmocka_unit_test(the_metric_is_the_last_whole_number),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

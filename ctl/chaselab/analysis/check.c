@@ -194,10 +194,28 @@ static void check_metrics(struct dataset *dataset, const struct row *row,
 	for_each_item(metric, row->metrics)
 		if (group_is_incomplete(group, metric->name))
 			dataset_warn(dataset, "incomplete",
-				     "%s: %s is from %u of %u repeats", name,
+				     "%s: %s is from %zu of %u repeats", name,
 				     metric->name,
-				     group_values(group, metric->name)->len,
-				     group->good);
+				     group_summary(group, metric->name).n,
+				     group_expected(group, metric->name));
+}
+
+/* A figure that is not as it was printed needs its unit beside it. */
+static void name_unit(struct dataset *dataset, const struct row *row,
+		      struct metric *metric)
+{
+	g_autofree char *rest = NULL;
+
+	if (!metric->converted || !*metric->printed)
+		return;
+	rest = metric->unit;
+	metric->unit =
+		g_strconcat(metric->printed, *rest ? ", " : "", rest, NULL);
+	if (metric->bare)
+		dataset_warn(
+			dataset, "units_differ",
+			"case '%s' has %s in several units, and values with none are taken for %s",
+			row->name, metric->name, metric->printed);
 }
 
 void dataset_check(struct dataset *dataset)
@@ -205,7 +223,7 @@ void dataset_check(struct dataset *dataset)
 	/* These go first, so that no number of others can crowd them out. */
 	g_autoptr(json_object) recorded = dataset->warnings;
 	const struct results *results;
-	const struct metric *metric;
+	struct metric *metric;
 	const struct row *row;
 	unsigned int i, arm;
 
@@ -229,10 +247,13 @@ void dataset_check(struct dataset *dataset)
 		for (arm = 0; arm < row->groups->len; arm++)
 			check_group(dataset, row, arm);
 	}
-	for_each_item(row, dataset->rows)
-		for_each_item(metric, row->metrics)
+	for_each_item(row, dataset->rows) {
+		for_each_item(metric, row->metrics) {
+			name_unit(dataset, row, metric);
 			if (metric->headline)
 				outliers_check(dataset, row, metric->name);
+		}
+	}
 	for (i = 0; i < json_count(recorded, ""); i++)
 		dataset_pass_warning(dataset, json_at(recorded, "", i), "");
 	/* These go last: they can be many, and the figures are marked too. */

@@ -5,6 +5,7 @@
 #include "analysis/tail.h"
 #include "util/error.h"
 #include "util/text.h"
+#include "util/unit.h"
 
 #define MAX_WARNING_CHARS 1000
 #define MAX_GROUPS	  16384
@@ -24,6 +25,8 @@ static struct group *group_new(void)
 					      (GDestroyNotify)g_array_unref);
 	group->origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					       (GDestroyNotify)g_array_unref);
+	group->absent =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	group->repeats = g_ptr_array_new();
 	group->facts = facts_new();
 	group->tails = tails_new();
@@ -36,6 +39,7 @@ static void group_free(void *data)
 
 	g_hash_table_unref(group->values);
 	g_hash_table_unref(group->origins);
+	g_hash_table_unref(group->absent);
 	g_ptr_array_unref(group->repeats);
 	g_tree_unref(group->facts);
 	g_ptr_array_unref(group->tails);
@@ -49,6 +53,7 @@ static void metric_free(void *data)
 
 	g_free(metric->name);
 	g_free(metric->unit);
+	g_free(metric->printed);
 	g_free(metric->comparisons);
 	g_free(metric);
 }
@@ -210,6 +215,7 @@ static bool declare_metric(struct row *row, const struct metric *metric,
 		known = g_memdup2(metric, sizeof(*metric));
 		known->name = g_strdup(metric->name);
 		known->unit = g_strdup(metric->unit);
+		known->printed = NULL;
 		g_ptr_array_add(row->metrics, known);
 	}
 	if (known->better != metric->better)
@@ -223,6 +229,39 @@ static bool declare_metric(struct row *row, const struct metric *metric,
 		known->unit = g_strdup("units that differ between the arms");
 	}
 	known->headline |= metric->headline;
+	known->bare |= !metric->printed;
+	if (!known->printed)
+		known->printed = g_strdup(metric->printed);
+	return true;
+}
+
+bool row_convert(struct dataset *dataset, struct row *row,
+		 const struct metric *metric, double *value, GError **error)
+{
+	struct metric *known = row_metric(row, metric->name);
+	const char *from = metric->printed, *to = known ? known->printed : NULL;
+	enum unit_match match;
+
+	if (!from || !to || !strcmp(from, to))
+		return true;
+	match = unit_convert(value, from, to);
+	if (match == UNIT_CLASH)
+		return lab_fail(
+			error,
+			"%s is in '%s' here and in '%s' before, which cannot be compared; make them cases",
+			metric->name, from, to);
+	if (match == UNIT_UNKNOWN)
+		dataset_warn(
+			dataset, "units_differ",
+			"case '%s' has %s in '%s' and in '%s', and they are compared as if those were one unit",
+			row->name, metric->name, to, from);
+	else
+		known->converted = true;
+	if (match == UNIT_ROUGH)
+		dataset_warn(
+			dataset, "units_differ",
+			"%s is turned into %s as bytes in powers of 1000, though some programs mean 1024",
+			from, to);
 	return true;
 }
 
@@ -273,10 +312,20 @@ struct summary group_summary(const struct group *group, const char *metric)
 	return summary;
 }
 
+unsigned int group_expected(const struct group *group, const char *metric)
+{
+	const GArray *values = group_values(group, metric);
+
+	if (group->repeats->len)
+		return values ? group->good : 0;
+	/* In a CSV file, each metric has repeats of its own. */
+	return (values ? values->len : 0) +
+	       GPOINTER_TO_UINT(g_hash_table_lookup(group->absent, metric));
+}
+
 bool group_is_incomplete(const struct group *group, const char *metric)
 {
 	const GArray *values = group_values(group, metric);
 
-	/* In a CSV file, each metric has repeats of its own. */
-	return group->repeats->len && values && values->len < group->good;
+	return (values ? values->len : 0) < group_expected(group, metric);
 }

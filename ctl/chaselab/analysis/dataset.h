@@ -40,12 +40,19 @@ extern const struct condition_name {
 	const char *label;
 } condition_names[CONDITIONS];
 
-/* @headline marks what was measured, as against what explains it. */
+/*
+ * @headline marks what was measured, as against what explains it. @printed is
+ * the unit that another program gave, or NULL if that was not recorded.
+ */
 struct metric {
 	char *name;
 	char *unit;
 	enum better better;
 	bool headline;
+	char *printed;
+	/* The rest is for the metrics of a struct row. */
+	bool converted; /* some value had another unit than @printed */
+	bool bare; /* some value had none recorded */
 	struct comparison *comparisons; /* of a headline, by arm */
 };
 
@@ -53,6 +60,7 @@ struct metric {
  * struct group - the repeats of one case under one arm
  * @values: a metric's name to a GArray of double, one for each good repeat
  * @origins: the same, to a struct origin for each
+ * @absent: the same, to how many rows of a CSV file had no value
  * @paired: whether its rounds differ, in the same way as the baseline's
  * @repeats: of struct repeat, good and failed; empty for a CSV file
  * @planned: how many there should be
@@ -67,6 +75,7 @@ struct metric {
 struct group {
 	GHashTable *values;
 	GHashTable *origins;
+	GHashTable *absent;
 	bool paired;
 	GPtrArray *repeats;
 	unsigned int planned;
@@ -139,6 +148,13 @@ bool row_add_value(struct row *row, struct group *group,
 		   const struct metric *metric, double value,
 		   struct origin origin, GError **error);
 
+/*
+ * Before that, brings @value to the unit that the case's first one had. Fails if
+ * they measure other things, and warns if they may.
+ */
+bool row_convert(struct dataset *dataset, struct row *row,
+		 const struct metric *metric, double *value, GError **error);
+
 /* The metric of that @name, or NULL. */
 struct metric *row_metric(const struct row *row, const char *name);
 
@@ -151,6 +167,9 @@ const struct origin *group_origins(const struct group *group,
 
 /* Untestable if any repeat counted its time in instructions. */
 struct summary group_summary(const struct group *group, const char *metric);
+
+/* How many of the group's repeats should have @metric. */
+unsigned int group_expected(const struct group *group, const char *metric);
 
 /*
  * Whether some good repeats have @metric, and others do not. It is the worst

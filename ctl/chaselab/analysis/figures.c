@@ -5,6 +5,7 @@
 
 #include "analysis/figures.h"
 #include "util/text.h"
+#include "util/unit.h"
 
 #define MAX_UNIT_CHARS 24
 
@@ -84,6 +85,7 @@ struct fleet_metrics {
 	json_object *settings;
 	unsigned int guests;
 	double value;
+	char *unit; /* of the value, as guest 0 printed it */
 	double seconds;
 	double ops_per_s;
 	bool stalled;
@@ -187,15 +189,32 @@ static bool add_stats(struct fleet_metrics *fleet, json_object *stats)
 	return true;
 }
 
-/* False if the guest lacks its result. */
-static bool add_guest(struct fleet_metrics *fleet, json_object *guest)
+/* These return NULL, or what is wrong with the guest. */
+static const char *add_command(struct fleet_metrics *fleet,
+			       json_object *command)
+{
+	const char *saved = json_get_text(command, "unit", NULL);
+	g_autofree char *unit = saved ? text_excerpt(saved, MAX_UNIT_CHARS) :
+					NULL;
+	double value = json_get_number(command, "value");
+
+	if (!fleet->unit)
+		fleet->unit = g_strdup(unit);
+	if (unit && unit_convert(&value, unit, fleet->unit) > UNIT_ROUGH &&
+	    (unit_is_known(unit) || unit_is_known(fleet->unit)))
+		return "gave its metric in a unit that cannot be added to guest 0's";
+	fleet->value += value;
+	fleet->seconds += json_get_number(command, "seconds");
+	return isfinite(fleet->value) ? NULL : "has no result";
+}
+
+static const char *add_guest(struct fleet_metrics *fleet, json_object *guest)
 {
 	fleet->guests++;
-	if (json_get(fleet->settings, "job"))
-		return add_stats(fleet, json_get(guest, "stats"));
-	fleet->value += json_get_number(guest, "command.value");
-	fleet->seconds += json_get_number(guest, "command.seconds");
-	return isfinite(fleet->value);
+	if (!json_get(fleet->settings, "job"))
+		return add_command(fleet, json_get(guest, "command"));
+	return add_stats(fleet, json_get(guest, "stats")) ? NULL :
+							    "has no result";
 }
 
 /* Nothing of a repeat may count until all its guests are known to be there. */
@@ -207,12 +226,13 @@ static void add_guests(struct fleet_metrics *fleet, struct repeat *repeat)
 		g_autoptr(GError) error = NULL;
 		g_autoptr(json_object) guest =
 			repeat_read_guest(repeat, i, &error);
+		const char *fault = guest ? add_guest(fleet, guest) : NULL;
 
 		if (!guest)
 			repeat->failure = g_strdup(error->message);
-		else if (!add_guest(fleet, guest))
+		else if (fault)
 			repeat->failure =
-				g_strdup_printf("guest %u has no result", i);
+				g_strdup_printf("guest %u %s", i, fault);
 	}
 	repeat->stalled = fleet->stalled;
 }
@@ -223,6 +243,7 @@ static void figure_clear(void *data)
 
 	g_free(figure->metric.name);
 	g_free(figure->metric.unit);
+	g_free(figure->metric.printed);
 }
 
 static void give(GArray *figures, const char *name, const char *unit,
@@ -273,6 +294,8 @@ static void give_command(GArray *to, const struct fleet_metrics *fleet)
 	else
 		give(to, "value", "sum over guests", BETTER_HIGHER, true,
 		     fleet->value);
+	g_array_index(to, struct figure_value, to->len - 1).metric.printed =
+		g_strdup(fleet->unit);
 	give(to, "seconds", "s", BETTER_LOWER, false,
 	     fleet->seconds / fleet->guests);
 }
@@ -339,6 +362,7 @@ GArray *figures_measure(struct repeat *repeat, json_object *settings,
 	}
 	for (i = 0; i < fleet.job_count; i++)
 		g_free(fleet.jobs[i].op_unit);
+	g_free(fleet.unit);
 	return figures;
 }
 

@@ -5,7 +5,7 @@
 
 #include "analysis/profile.h"
 
-/* @value is finite. */
+/* @value is finite. A command's is as printed, which may vary: see row_convert(). */
 struct figure_value {
 	struct metric metric;
 	double value;

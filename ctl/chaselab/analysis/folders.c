@@ -144,11 +144,19 @@ static bool add_repeat(const struct place *place, struct repeat *repeat,
 	struct profile_context context;
 	g_autoptr(GArray) figures =
 		figures_measure(repeat, place->group->settings, &context);
-	const struct figure_value *figure;
+	g_autoptr(GError) clash = NULL;
+	struct figure_value *figure;
 
 	g_ptr_array_add(place->group->repeats, repeat);
 	if (!figures)
 		return true;
+	for_each_element(figure, figures) {
+		if (!row_convert(place->dataset, place->row, &figure->metric,
+				 &figure->value, &clash)) {
+			repeat->failure = g_strdup(clash->message);
+			return true;
+		}
+	}
 	note_repeat(place, repeat);
 	if (json_get_bool(repeat->record, "profiled"))
 		add_profile(place, repeat, &context);

@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "fleet/parse.h"
+#include "fleet/metric.h"
 #include "fleet/work.h"
 #include "util/argv.h"
 #include "util/error.h"
@@ -26,6 +26,7 @@ struct transcript {
 	size_t saved_bytes;
 	GString *out;
 	GString *err;
+	bool idle; /* a rerun has failed, and there will be no more */
 };
 
 static void keep(struct member *member, GString *tail, const char *data,
@@ -93,7 +94,7 @@ static bool start(struct member *member)
 		.data = member,
 	};
 	return fleet_exec(member, &member->task,
-			  ARGV("/bin/sh", "-c",
+			  ARGV(GUEST_SHELL, "-c",
 			       member->fleet->settings->command));
 }
 
@@ -104,7 +105,7 @@ static bool begin(struct fleet *fleet)
 }
 
 static bool find_metric(const GRegex *pattern, const GString *tail,
-			double *value, GError **error)
+			struct metric_reading *reading, GError **error)
 {
 	/* A line that lost its start could match with half of its number. */
 	const char *end = memchr(tail->str, '\n', tail->len);
@@ -112,35 +113,77 @@ static bool find_metric(const GRegex *pattern, const GString *tail,
 
 	if (tail->len == TAIL_BYTES)
 		skip = end ? (size_t)(end - tail->str) : tail->len;
-	return parse_metric(pattern, tail->str + skip, tail->len - skip, value,
-			    error);
+	return metric_read(pattern, tail->str + skip, tail->len - skip, reading,
+			   error);
+}
+
+static bool take_metric(struct member *member, const GRegex *pattern)
+{
+	const struct transcript *transcript = member->work;
+	g_autoptr(GError) in_out = NULL, in_err = NULL;
+	struct metric_reading reading;
+
+	if (!find_metric(pattern, transcript->out, &reading, &in_out)) {
+		bool matched = reading.matched;
+
+		if (!find_metric(pattern, transcript->err, &reading, &in_err))
+			return fleet_fail(member, "gave no metric: %s",
+					  (matched ? in_out : in_err)->message);
+	}
+	member->record.value = reading.value;
+	g_strlcpy(member->record.unit, reading.unit,
+		  sizeof(member->record.unit));
+	if (reading.cut != METRIC_WHOLE)
+		warning_add(
+			member->fleet->warnings, "partial_number",
+			reading.cut == METRIC_EXTENDED ?
+				"the metric %s takes only part of a number, and the whole was read; widen its parentheses" :
+				"the metric %s may take only part of a number, and that part was read; widen its parentheses, or spell out the number beside them",
+			g_regex_get_pattern(pattern));
+	return true;
 }
 
 static void take_result(struct member *member)
 {
 	const GRegex *pattern = member->fleet->settings->metric;
-	const struct transcript *transcript = member->work;
 	struct guest_record *record = &member->record;
-	g_autoptr(GError) cause = NULL;
 
 	record->seconds = (double)member->task.elapsed_ns / 1e9;
 	record->value = record->seconds;
-	record->measured =
-		!pattern ||
-		find_metric(pattern, transcript->out, &record->value, &cause) ||
-		find_metric(pattern, transcript->err, &record->value, NULL);
-	if (!record->measured)
-		fleet_fail(member, "gave no metric: %s", cause->message);
+	record->measured = !pattern || take_metric(member, pattern);
+}
+
+/* Its measured run stands. To try again at once would be another load. */
+static void drop_load(struct member *member)
+{
+	struct transcript *transcript = member->work;
+	g_autofree char *errors =
+		text_printable(member->errors->str, member->errors->len);
+
+	transcript->idle = true;
+	warning_add(
+		member->fleet->warnings, "load_dropped",
+		"the load dropped for the guests that were still measured: an unmeasured rerun of the command failed with status %d%s%.200s",
+		member->task.status, *errors ? ": " : "", errors);
 }
 
 static bool is_measured(struct member *member)
 {
-	if (fleet_task_done(member, &member->task) && !member->fleet->failure) {
-		if (!member->record.measured)
-			take_result(member);
-		if (member->fleet->count > 1)
-			start(member);
+	const struct transcript *transcript = member->work;
+	const struct task *task = &member->task;
+	struct fleet *fleet = member->fleet;
+
+	if (!task->done || fleet->failure || transcript->idle)
+		return member->record.measured;
+	if (member->record.measured && task->status) {
+		drop_load(member);
+		return true;
 	}
+	if (!member->record.measured && fleet_task_done(member, task) &&
+	    !fleet->failure)
+		take_result(member);
+	if (member->record.measured && fleet->count > 1)
+		start(member);
 	return member->record.measured;
 }
 

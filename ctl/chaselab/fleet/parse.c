@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <math.h>
-
 #include <kchase/list.h>
 #include <kchase/spec.h>
 
@@ -84,28 +82,4 @@ u64 parse_stats_ops(json_object *stats)
 	for (i = 0; i < json_count(stats, "jobs"); i++)
 		ops += json_get_u64(json_at(stats, "jobs", i), "ops", 0);
 	return ops;
-}
-
-bool parse_metric(const GRegex *pattern, const char *output, size_t size,
-		  double *value, GError **error)
-{
-	g_autofree char *text = g_utf8_make_valid(output, (gssize)size);
-	int group = g_regex_get_capture_count(pattern) > 0;
-	g_autoptr(GMatchInfo) match = NULL;
-	g_autofree char *number = NULL;
-	char *end;
-
-	g_regex_match(pattern, text, 0, &match);
-	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-		g_free(number);
-		number = g_match_info_fetch(match, group);
-	}
-	if (!number)
-		return lab_fail(error, "nothing in its output matches %s",
-				g_regex_get_pattern(pattern));
-	*value = g_ascii_strtod(g_strstrip(number), &end);
-	if (end == number || *end || !isfinite(*value))
-		return lab_fail(error, "'%.40s' in its output is no number",
-				number);
-	return true;
 }

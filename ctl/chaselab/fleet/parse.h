@@ -3,7 +3,6 @@
 #ifndef FLEET_PARSE_H
 #define FLEET_PARSE_H
 
-#include "experiment/settings.h"
 #include "results/format.h"
 #include "util/json.h"
 
@@ -31,9 +30,5 @@ json_object *parse_stats(const char *text, size_t size, GError **error);
 
 /* The operations of all jobs in @stats. */
 u64 parse_stats_ops(json_object *stats);
-
-/* Finds @pattern's last match in a command's output, and reads its number. */
-bool parse_metric(const GRegex *pattern, const char *output, size_t size,
-		  double *value, GError **error);
 
 #endif /* FLEET_PARSE_H */

@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+#include <string.h>
+
+#include "fleet/metric.h"
+#include "util/error.h"
+#include "util/unit.h"
+
+#define DIGITS "0123456789"
+#define MINUS  "\u2212"
+/* No number reaches further from its first captured digit. */
+#define REACH_BYTES 400
+
+#define PLAIN \
+	"0[xX][[:xdigit:]]+|(\\d+(\\.\\d+)*|(?<![\\w.])\\.\\d+)(\\.?[eE][-+]?\\d+)?"
+/* Commas before or after these make a list. */
+#define ALONE(number)	"(?<![\\w.,])" number "(?!\\d|[.,]\\w)"
+#define IN_THREES(mark) ALONE("[1-9]\\d{0,2}(" mark "\\d{3})+(\\.\\d+)?")
+#define LONG_TIME	"(d|days?|h|hrs?|hours?|m|mins?|minutes?)"
+#define MULTIPLIER \
+	"([kKMGT](?!\\w)| [kKMGT](?![\\w/])| (thousand|million|billion)\\b)"
+#define LETTER "([A-Za-z%]|\u00b5|\u03bc)"
+
+struct span {
+	int from;
+	int to;
+};
+
+/* The last match. Of the text, only what is near @group is ever searched again. */
+struct scan {
+	const GRegex *pattern;
+	const char *text;
+	int match_from;
+	struct span group;
+	struct span near;
+};
+
+static double read_decimal(const char *text)
+{
+	char *end;
+	double value = g_ascii_strtod(text, &end);
+
+	return *end ? NAN : value;
+}
+
+static double read_grouped(const char *text)
+{
+	g_autoptr(GString) digits = g_string_new(NULL);
+
+	for (; *text; text++)
+		if (strchr(DIGITS ".", *text))
+			g_string_append_c(digits, *text);
+	return read_decimal(digits->str);
+}
+
+static double read_clock(const char *text)
+{
+	double seconds = 0;
+	char *end;
+
+	for (; *text; text = end + !!*end)
+		seconds = 60 * seconds + g_ascii_strtod(text, &end);
+	return seconds;
+}
+
+static double read_duration(const char *text)
+{
+	double seconds = 0;
+	char *end;
+
+	for (; *text; text = end + strcspn(end, DIGITS)) {
+		double part = g_ascii_strtod(text, &end);
+		g_autofree char *unit =
+			g_strndup(end, strcspn(end, DIGITS ","));
+
+		if (unit_convert(&part, unit, "s") != UNIT_EXACT)
+			return NAN;
+		seconds += part;
+	}
+	return seconds;
+}
+
+/* What a form is when the group takes only a part of it. */
+enum part {
+	PART_OF_WHOLE,
+	/* The same, unless the pattern spells out the rest: then it is a field. */
+	PART_OR_FIELD,
+	/* More likely a field, as in a table. */
+	PART_DOUBTFUL,
+};
+
+/* Numbers with marks in them. The first that fits counts. */
+static const struct form {
+	const char *pattern;
+	enum part part;
+	double (*read)(const char *text);
+	const char *unit;
+} forms[] = {
+	/* 1m2.5s, 1min 2s */
+	{ "(?<![\\w.])(\\d+(s| ?" LONG_TIME
+	  ",? ?)){1,3}\\d+([.,]\\d+)? ?(" LONG_TIME "|ms|s|secs?|seconds?)\\b",
+	  PART_OF_WHOLE, read_duration, "s" },
+	/* 1:02:03, 1:02.50; and 1:02, which may as well be a key and its value */
+	{ "(?<![\\w.])(?<!\\d:)\\d+:[0-5]\\d(:[0-5]\\d(\\.\\d+)?|\\.\\d+)(?!:?\\d)",
+	  PART_OF_WHOLE, read_clock, "s" },
+	{ "(?<![\\w.])(?<!\\d:)\\d+:[0-5]\\d(?!:?\\d)", PART_OR_FIELD,
+	  read_clock, "s" },
+	/* 1,234,567, 12,34,567, 1'234 */
+	{ IN_THREES("((,\\d\\d)*,|['_]|\u2019|\u00a0|\u2009|\u202f)"),
+	  PART_OR_FIELD, read_grouped, NULL },
+	{ IN_THREES(" "), PART_DOUBTFUL, read_grouped, NULL },
+	/* A decimal comma is refused, since 1,234 would mean two things. */
+	{ "(?m)^\\d+,\\d+$", PART_DOUBTFUL, read_decimal, NULL },
+	{ ALONE("\\d+(\\.\\d{3})*,\\d+"), PART_OR_FIELD, read_decimal, NULL },
+};
+
+static char *text_of(const struct scan *scan, struct span span)
+{
+	return g_strndup(scan->text + span.from, span.to - span.from);
+}
+
+/* Finds the match of @pattern that holds the byte @at; the search starts at @from. */
+static bool find(const struct scan *scan, const char *pattern, int from, int at,
+		 struct span *span)
+{
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	struct span found;
+
+	g_regex_match_full(regex, scan->text, scan->near.to, from, 0, &match,
+			   NULL);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		g_match_info_fetch_pos(match, 0, &found.from, &found.to);
+		if (found.from <= at && at < found.to) {
+			*span = found;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Whether the pattern would lose its match if @whole were only @part. */
+static bool spells_out(const struct scan *scan, struct span whole,
+		       struct span part)
+{
+	g_autoptr(GString) text = g_string_new(scan->text);
+	int from = scan->match_from;
+
+	if (scan->group.from < part.from && whole.from < part.from)
+		return false;
+	if (scan->group.to > part.to && whole.to > part.to)
+		return false;
+	g_string_erase(text, part.to, whole.to - part.to);
+	g_string_erase(text, whole.from, part.from - whole.from);
+	return !g_regex_match_full(scan->pattern, text->str, -1,
+				   MIN(from, whole.from),
+				   G_REGEX_MATCH_ANCHORED, NULL, NULL);
+}
+
+/* Widens @number, a plain one, to the form that it is part of, if any. */
+static const struct form *find_form(const struct scan *scan,
+				    struct span *number, enum metric_cut *cut)
+{
+	const struct form *form;
+	struct span whole;
+
+	for (form = forms; form < forms + G_N_ELEMENTS(forms); form++) {
+		if (!find(scan, form->pattern, scan->near.from, number->from,
+			  &whole) ||
+		    whole.to < number->to)
+			continue;
+		if (form->part != PART_OF_WHOLE &&
+		    spells_out(scan, whole, *number))
+			return NULL;
+		if (form->part == PART_DOUBTFUL &&
+		    (scan->group.from > whole.from ||
+		     scan->group.to < whole.to)) {
+			*cut = METRIC_DOUBTFUL;
+			return NULL;
+		}
+		*number = whole;
+		return form;
+	}
+	return NULL;
+}
+
+/* Widens @number to its sign, and returns 1 or -1. A hyphen is none. */
+static double take_sign(const struct scan *scan, struct span *number)
+{
+	struct span sign, whole = *number;
+
+	if (!find(scan, "[-+]|" MINUS, scan->near.from, number->from - 1,
+		  &sign))
+		return 1;
+	whole.from = sign.from;
+	if (scan->group.from > sign.from &&
+	    (!find(scan, "(?<![\\w+/-]).", sign.from, sign.from, &sign) ||
+	     spells_out(scan, whole, *number)))
+		return 1;
+	*number = whole;
+	return scan->text[whole.from] == '+' ? 1 : -1;
+}
+
+/*
+ * Scales by the k of 12.3k, unless the pattern spells it out and so asks for
+ * thousands: then it is part of the unit. Returns where the unit ends.
+ */
+static int take_unit(const struct scan *scan, struct span number,
+		     struct metric_reading *reading)
+{
+	g_autoptr(GString) unit = g_string_new(NULL);
+	struct span span = { number.to, number.to };
+
+	if (find(scan, MULTIPLIER, span.to, span.to, &span)) {
+		char letter =
+			scan->text[span.from + (scan->text[span.from] == ' ')];
+
+		letter = (char)(letter == 't' ? 'k' :
+				letter == 'b' ? 'G' :
+						g_ascii_toupper(letter));
+		if (spells_out(scan, (struct span){ number.from, span.to },
+			       number))
+			g_string_append_c(unit, letter);
+		else
+			reading->value *= unit_prefix(letter);
+	}
+	if (find(scan,
+		 "[ \\t]*[(\\[]?((?!per )" LETTER "+)?(( ?/ ?| ?\\bper )" LETTER
+		 "+)?(?<=[^ \\t(\\[])",
+		 span.to, span.to, &span)) {
+		g_autofree char *word = text_of(scan, span);
+
+		g_string_append(unit, word + strspn(word, " \t(["));
+		g_string_replace(unit, " per ", "/", 1);
+		if (g_str_has_prefix(unit->str, "per "))
+			g_string_replace(unit, "per ", "/", 1);
+	}
+	g_strlcpy(reading->unit, unit->str, sizeof(reading->unit));
+	return span.to;
+}
+
+static bool read_group(const struct scan *scan, struct metric_reading *reading,
+		       GError **error)
+{
+	g_autofree char *group = text_of(scan, scan->group);
+	int digit = scan->group.from + (int)strcspn(group, DIGITS), end;
+	g_autofree char *text = NULL;
+	const struct form *form;
+	struct span number;
+	double alone;
+
+	if (digit == scan->group.to ||
+	    !find(scan, PLAIN, scan->near.from, digit, &number))
+		return lab_fail(error, "'%.40s' in its output is no number",
+				group);
+	form = find_form(scan, &number, &reading->cut);
+	text = text_of(scan, number);
+	reading->value = form ? form->read(text) : read_decimal(text);
+	if (isnan(reading->value) && strchr(text, ','))
+		return lab_fail(
+			error,
+			"'%.40s' in its output has a decimal comma, or is two numbers; run the command with LC_ALL=C, or put the comma in the pattern",
+			text);
+	reading->value *= take_sign(scan, &number);
+	end = number.to;
+	if (form && form->unit)
+		g_strlcpy(reading->unit, form->unit, sizeof(reading->unit));
+	else
+		end = take_unit(scan, number, reading);
+
+	if (!isfinite(reading->value))
+		return lab_fail(error, "'%.40s' in its output is no number",
+				text);
+	if (scan->group.from < number.from ||
+	    scan->group.to > end + (int)strspn(scan->text + end, ".,;)]"))
+		return lab_fail(
+			error,
+			"'%.40s' in its output is not one number; narrow the pattern's parentheses",
+			group);
+	alone = read_decimal(group);
+	if (isnan(alone) ? scan->group.from > number.from ||
+				   scan->group.to < number.to :
+			   alone != reading->value)
+		reading->cut = METRIC_EXTENDED;
+	return true;
+}
+
+bool metric_read(const GRegex *pattern, const char *output, size_t size,
+		 struct metric_reading *reading, GError **error)
+{
+	g_autofree char *text = g_utf8_make_valid(output, (gssize)size);
+	int group = g_regex_get_capture_count(pattern) > 0;
+	struct scan scan = { .pattern = pattern, .text = text };
+	g_autoptr(GMatchInfo) match = NULL;
+	struct span *span = &scan.group;
+
+	*reading = (struct metric_reading){};
+	g_regex_match(pattern, text, 0, &match);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		reading->matched = true;
+		g_match_info_fetch_pos(match, 0, &scan.match_from, NULL);
+		if (!g_match_info_fetch_pos(match, group, &span->from,
+					    &span->to) ||
+		    span->from < 0)
+			*span = (struct span){};
+	}
+	if (!reading->matched)
+		return lab_fail(error, "nothing in its output matches %s",
+				g_regex_get_pattern(pattern));
+	while (span->from < span->to && g_ascii_isspace(text[span->from]))
+		span->from++;
+	while (span->from < span->to && g_ascii_isspace(text[span->to - 1]))
+		span->to--;
+	scan.near.from = MAX(span->from - REACH_BYTES, 0);
+	scan.near.to =
+		span->from + (int)strnlen(text + span->from, REACH_BYTES);
+	return read_group(&scan, reading, error);
+}
