@@ -405,6 +405,21 @@ steady 6.0% 6.0%" ]]
 		[{code: "other"}, {code: "fits_in_cache", job: 3}]'
 }
 
+@test "compare: of warnings with a size the worst is told, and a pause is a stall" {
+	make_results r a=100 b=100 --work chase
+	for size in 0 2 1; do
+		record=r/repeats/case0-arm1-$size/repeat.json
+		jq ".warning_details = [{code: \"guest_paused\", text: \"for $size\", size: $size}] |
+			.warnings = [.warning_details[].text]" $record >new
+		mv new $record
+	done
+	compare --json r
+	assert_json "$output" '.warnings == ["for 2 (at worst; seen in 3 of 6 repeats, in b)"]'
+	assert_metric total_samples '.nothing_stalled == false'
+	compare r
+	assert_lacks "$output" "Nothing stalled"
+}
+
 @test "compare: a symbol's name is not taken for a module's" {
 	make_results r a=1 --mark profiled --repeats 1
 	sed -i 's/"steady"/"odd [name]"/' r/repeats/*/profile.json

@@ -69,6 +69,16 @@ make_results() {
 	grep -q 'class="unknown".* d="M0 0H3M20 0H23"' <<<"$output"
 }
 
+@test "report: a job's own wait is no stall, and a batch has the job's size" {
+	make_results r a=1000 --work chase --repeats 1 --stall 0:2:1 --stall 1:6:1
+	sed -i 's/^\(.1,6,.*\),500000000,/\1,90000,/' r/repeats/*/samples.jsonl
+	sed -i 's/"batches"/"batch_ops": 40, &/' r/repeats/*/guest?.json
+	run -0 "$CHASELAB" report r -o -
+	assert_contains "$output" "<td>0</td><td>1.000</td><td>0.500</td>"
+	assert_contains "$output" "stalled 1 time"
+	assert_contains "$output" "a (batches of 40)"
+}
+
 @test "report: with too many repeats, those that stalled are kept, and the page says so" {
 	make_results r a=1000 b=1000 --repeats 200 --guests 1 --intervals 2 --stall 0:1:1
 	run -0 "$CHASELAB" report r -o r.html

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/dataset.h"
 #include "analysis/facts.h"
+#include "analysis/figures.h"
 #include "analysis/profile.h"
 #include "analysis/tail.h"
 #include "util/error.h"
@@ -310,6 +311,13 @@ struct summary group_summary(const struct group *group, const char *metric)
 
 	summary.untestable = group->under[CONDITION_INSTRUCTION_CLOCK];
 	return summary;
+}
+
+bool group_never_stalled(const struct group *group, unsigned int job)
+{
+	g_autofree char *stalls = metric_name_for_job("stalls", job);
+
+	return !group->paused && group_summary(group, stalls).mean == 0;
 }
 
 unsigned int group_expected(const struct group *group, const char *metric)

@@ -68,6 +68,7 @@ struct metric {
  * @under: how many of those ran under each condition
  * @settings: from results.json, or NULL
  * @runs_chase: whether one of their jobs is a chase
+ * @paused: whether a guest's clock stood still, which hides a stall from it
  * @facts: their circumstances; see analysis/facts.h
  * @tails: of struct tail, for each job
  * @profile: the sum of their profiles, or NULL
@@ -83,6 +84,7 @@ struct group {
 	unsigned int under[CONDITIONS];
 	json_object *settings;
 	bool runs_chase;
+	bool paused;
 	GTree *facts;
 	GPtrArray *tails;
 	struct profile_sum *profile;
@@ -167,6 +169,9 @@ const struct origin *group_origins(const struct group *group,
 
 /* Untestable if any repeat counted its time in instructions. */
 struct summary group_summary(const struct group *group, const char *metric);
+
+/* Whether it is known that the @job never stalled. */
+bool group_never_stalled(const struct group *group, unsigned int job);
 
 /* How many of the group's repeats should have @metric. */
 unsigned int group_expected(const struct group *group, const char *metric);

@@ -61,7 +61,7 @@ static void add_profile(const struct place *place, const struct repeat *repeat,
 	g_autoptr(json_object) profile = repeat_read_profile(repeat, &error);
 
 	if (!profile) {
-		if (!repeat_lacks_profile(repeat))
+		if (!repeat_warns(repeat, "no_profile"))
 			dataset_warn(place->dataset, "no_profile", "%s",
 				     error->message);
 		return;
@@ -129,6 +129,7 @@ static void note_repeat(const struct place *place, const struct repeat *repeat)
 			under[CONDITION_EMULATED] = true;
 	}
 
+	group->paused |= repeat_warns(repeat, "guest_paused");
 	group->good++;
 	place->dataset->good++;
 	place->dataset->most_good = MAX(place->dataset->most_good, group->good);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <kchase/spec.h>
 
+#include <math.h>
+
 #include "analysis/tail.h"
 
 /* More than the module's histogram has; a bound on what a guest can send. */
@@ -58,9 +60,12 @@ static void add_bucket(GArray *buckets, struct tail_bucket bucket)
 static void add_histogram(struct tail *tail, json_object *job)
 {
 	size_t i, count = json_count(job, "histogram");
+	double batches = json_get_number(job, "batches");
+	double size = json_get_number(job, "batch_ops");
 
-	tail->ops += json_get_number(job, "ops");
-	tail->batches += json_get_number(job, "batches");
+	/* A batch that the window cut short adds to the ops, and is not timed. */
+	tail->ops += isnan(size) ? json_get_number(job, "ops") : size * batches;
+	tail->batches += batches;
 	for (i = 0; i < count; i++) {
 		json_object *entry = json_at(job, "histogram", i);
 		struct tail_bucket bucket = {

@@ -154,13 +154,15 @@ static void end_tick(struct reader *reader, unsigned int guest)
 	track->stall.length_ns += length_ns;
 }
 
-static void add_sample(struct tick *tick, const struct guest_sample *sample)
+static void add_sample(struct tick *tick, const struct guest_sample *sample,
+		       double interval_ns)
 {
 	u64 *seen = &tick->cpu_seen[sample->cpu % MAX_CPUS / 64];
 	u64 cpu_bit = 1ULL << sample->cpu % 64;
 
 	tick->jobs |= 1U << sample->job;
-	if (sample->ops)
+	/* With no long gap, it was in a wait that the job asked for. */
+	if (sample->ops || (double)sample->max_gap_ns < interval_ns)
 		tick->working_jobs |= 1U << sample->job;
 	if (!sample->job)
 		tick->ops += (double)sample->ops;
@@ -192,7 +194,7 @@ static bool read_guests(struct reader *reader, GError **error)
 			end_tick(reader, sample.guest);
 			*tick = (struct tick){ .interval = sample.interval };
 		}
-		add_sample(tick, &sample);
+		add_sample(tick, &sample, reader->timeline->interval_ns);
 	}
 	for (guest = 0; guest < reader->timeline->guests; guest++) {
 		end_tick(reader, guest);

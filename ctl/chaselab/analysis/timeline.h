@@ -20,7 +20,7 @@ enum lane {
 	LANES = LANE_HOST + HOST_COUNTERS,
 };
 
-/* Successive intervals in which one of a guest's jobs completed nothing. */
+/* Successive intervals in which one of a guest's jobs made no progress. */
 struct stall {
 	unsigned int guest;
 	double start_ns;

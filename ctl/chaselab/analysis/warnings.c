@@ -39,15 +39,31 @@ static bool is_moot(json_object *warning)
 	       warning_is(warning, "dropped_samples");
 }
 
+/* Those that quote a measurement are one warning, of which the worst is told. */
+static bool is_same(json_object *kept, json_object *warning, const char *text)
+{
+	if (json_get(kept, "size") && json_get(warning, "size"))
+		return warning_is(kept, json_get_text(warning, "code", ""));
+	return !strcmp(json_get_text(kept, "text", ""), text);
+}
+
 static struct remark *find_or_add(GPtrArray *remarks, json_object *warning)
 {
 	g_autofree char *text =
 		text_excerpt(json_get_text(warning, "text", ""), MAX_CHARS);
 	struct remark *remark;
 
-	for_each_item(remark, remarks)
-		if (!strcmp(json_get_text(remark->warning, "text", ""), text))
-			return remark;
+	for_each_item(remark, remarks) {
+		if (!is_same(remark->warning, warning, text))
+			continue;
+		if (json_get_number(warning, "size") >
+		    json_get_number(remark->warning, "size")) {
+			json_set_text(remark->warning, "text", text);
+			json_set_ref(remark->warning, "size",
+				     json_get(warning, "size"));
+		}
+		return remark;
+	}
 	if (remarks->len == MAX_REMARKS)
 		return NULL;
 	remark = g_new0(struct remark, 1);
@@ -109,12 +125,15 @@ void saved_warnings_tell(const GPtrArray *remarks, struct dataset *dataset)
 
 	for_each_item(remark, remarks) {
 		g_autofree char *names = name_groups(remark, dataset);
+		bool worst = remark->repeats > 1 &&
+			     json_get(remark->warning, "size");
 		g_autofree char *where =
-			g_strdup_printf(" (%u of %u repeats, in %s)",
+			g_strdup_printf(" (%s%u of %u repeats, in %s)",
+					worst ? "at worst; seen in " : "",
 					remark->repeats, dataset->good, names);
 
-		dataset_pass_warning(dataset, remark->warning,
-				     remark->repeats == dataset->good ? "" :
-									where);
+		if (remark->repeats == dataset->good && !worst)
+			*where = '\0';
+		dataset_pass_warning(dataset, remark->warning, where);
 	}
 }

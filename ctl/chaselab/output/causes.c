@@ -97,6 +97,7 @@ static const struct cause_column memory_columns[] = {
 	{ "swap-ins/s", "swap_ins_per_s", STYLE_COUNT },
 	{ "refaults/s", "refaults_per_s", STYLE_COUNT },
 	{ "pressure", "memory_pressure_pct", STYLE_SHARE },
+	{ "host", "host_memory_pressure_pct", STYLE_SHARE },
 	{ "steal", "steal_pct", STYLE_SHARE },
 	{ "longest gap", "max_gap_ns", STYLE_TIME },
 	{}
@@ -108,7 +109,7 @@ static const struct cause_table cause_tables[] = {
 	  "holder, waiter: the share of the window in which a lock stood still because its holder, or the next in line, was not running. steal: the share of vCPU time that the host withheld. overruns: preempted holds." },
 	{ "Latency", has_latency, latency_columns, NULL },
 	{ "Host memory", memory_matters, memory_columns,
-	  "Swap-ins and refaults are pages; pressure is the share of the time in which some task waited for memory." },
+	  "Swap-ins and refaults are pages; pressure is the share of the time in which some task of the guests waited for memory, and host is the same for any task, which includes swap I/O." },
 };
 
 static bool is_incomplete(const struct row *row, unsigned int arm,
@@ -180,10 +181,10 @@ static void flag_no_stalls(struct block *table, const struct dataset *dataset,
 			   const struct row *row, unsigned int job)
 {
 	g_autofree char *note = NULL;
-	unsigned int arm;
+	const struct group *group;
 
-	for (arm = 0; arm < row->groups->len; arm++)
-		if (summarize(row->groups->pdata[arm], "stalls", job).mean > 0)
+	for_each_item(group, row->groups)
+		if (group->good && !group_never_stalled(group, job))
 			return;
 	note = g_strdup_printf(
 		"Nothing stalled%s%s: samples only count intervals, so compare the rate.",

@@ -132,13 +132,11 @@ static void add_row(json_object *list, const struct subject *of)
 	for (job = 0; job < KCHASE_MAX_JOBS; job++) {
 		g_autofree char *samples =
 			metric_name_for_job("total_samples", job);
-		g_autofree char *stalls = metric_name_for_job("stalls", job);
 
 		if (!strcmp(of->metric->name, samples))
-			json_set_bool(
-				entry, "nothing_stalled",
-				group_summary(base, stalls).mean == 0 &&
-					group_summary(group, stalls).mean == 0);
+			json_set_bool(entry, "nothing_stalled",
+				      group_never_stalled(base, job) &&
+					      group_never_stalled(group, job));
 	}
 }
 

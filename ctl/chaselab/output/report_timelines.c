@@ -195,7 +195,7 @@ void part_timelines(GString *out, const struct dataset *dataset)
 		return;
 	g_string_append(
 		out,
-		"<h2>Timelines</h2>\n<p class=\"note\">A stall is an interval in which a job completed nothing. A column that holds one is marked, however wide it is. Grey was not measured.</p>\n");
+		"<h2>Timelines</h2>\n<p class=\"note\">A stall is an interval in which a job made no progress. A column that holds one is marked, however wide it is. Grey was not measured.</p>\n");
 	columns = fit_budget(out, list);
 	for (i = 0; i < list->len; i++) {
 		const struct candidate *of =

@@ -50,13 +50,13 @@ json_object *repeat_read_profile(const struct repeat *repeat, GError **error)
 	return read_file(repeat, REPEAT_PROFILE, error);
 }
 
-bool repeat_lacks_profile(const struct repeat *repeat)
+bool repeat_warns(const struct repeat *repeat, const char *code)
 {
 	g_autoptr(json_object) warnings = warnings_load(repeat->record);
 	size_t i;
 
 	for (i = 0; i < json_count(warnings, ""); i++)
-		if (warning_is(json_at(warnings, "", i), "no_profile"))
+		if (warning_is(json_at(warnings, "", i), code))
 			return true;
 	return false;
 }

@@ -61,7 +61,7 @@ json_object *repeat_read_guest(const struct repeat *repeat, unsigned int guest,
 			       GError **error);
 json_object *repeat_read_profile(const struct repeat *repeat, GError **error);
 
-/* Whether one of its own warnings says why it has no profile. */
-bool repeat_lacks_profile(const struct repeat *repeat);
+/* Whether one of its own warnings has @code. */
+bool repeat_warns(const struct repeat *repeat, const char *code);
 
 #endif /* RESULTS_READER_H */
