@@ -13,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -42,21 +41,18 @@ static int open_exit_event(void)
 			    PERF_FLAG_FD_CLOEXEC);
 }
 
-/* It outlasts the mount. A kernel without the controller has none to keep. */
+/* A kernel without the controller has none to keep. */
 static void make_memory_cgroup(void)
 {
 	static const char enable[] = "+memory";
 	int fd;
 
-	if (mount("cgroup2", CGROUP_ROOT, "cgroup2", 0, NULL))
-		return;
 	fd = open(CGROUP_ROOT "/cgroup.subtree_control", O_WRONLY | O_CLOEXEC);
 	if (fd >= 0) {
 		if (write(fd, enable, sizeof(enable) - 1) > 0)
 			mkdir(CGROUP_ROOT "/keeper", 0755);
 		close(fd);
 	}
-	umount(CGROUP_ROOT);
 }
 
 /* Without KVM there is nothing to keep, and the first guest will say so. */

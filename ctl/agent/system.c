@@ -30,6 +30,7 @@ static const struct {
 	{ "devpts", "/dev/pts" },
 	{ "tmpfs", "/dev/shm" },
 	{ "mqueue", "/dev/mqueue" },
+	{ "cgroup2", "/sys/fs/cgroup" },
 	{ "debugfs", "/sys/kernel/debug" },
 	{ "tracefs", "/sys/kernel/tracing" },
 };

@@ -107,10 +107,11 @@ as_here() {
 	run --separate-stderr guest --no-load --with ./resolve --copy copied \
 		-- ./init sh -ec '
 		resolve localhost; resolve "$(hostname)"
+		stat -fc %t /sys/fs/cgroup; mkdir /sys/fs/cgroup/mine
 		stat -c %a /tmp /var/tmp /dev/shm /dev/mqueue /var/run/lock
 		whoami; echo $USER; /copied; readlink -f "$(which sh)"'
 	assert_status 0
-	[[ ${lines[*]} == '1777 1777 1777 1777 1777 root root ran /bin/busybox' ]] ||
+	[[ ${lines[*]} == '63677270 1777 1777 1777 1777 1777 root root ran /bin/busybox' ]] ||
 		fail 'not that'
 }
 

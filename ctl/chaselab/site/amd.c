@@ -39,7 +39,6 @@ static const char setup_script[] =
 	"	mount -t overlay -o lowerdir=/nested/outside,upperdir=upper,workdir=work root " ROOT
 	"\n"
 	"cd " ROOT "\n"
-	"mount -t cgroup2 cgroup2 /sys/fs/cgroup\n"
 	"for dir in proc sys dev; do mount -o rbind /$dir $dir; done\n"
 	"mkdir -p run/chaselab\n"
 	"mount -t tmpfs journal run/chaselab\n"

@@ -24,7 +24,6 @@ static const char setup_script[] =
 	"set -e\n"
 	"hostname nested\n"
 	"dmesg -n 5\n"
-	"mount -t cgroup2 cgroup2 /sys/fs/cgroup\n"
 	"mount -o bind /dev/null /proc/kallsyms || true\n"
 	"modules=/lib/modules/$(uname -r)\n"
 	"mkdir -p $modules /lib/drivers\n"
