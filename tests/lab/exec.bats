@@ -203,3 +203,35 @@ guest() {
 	run "$CHASELAB" exec
 	assert_status 2
 }
+
+@test "each kernel has a KVM trial of its own" {
+	[[ -w /dev/kvm ]] || skip 'there is no trial without /dev/kvm'
+	mkdir -p bin bad/{arch/x86/boot,include/generated}
+	cat >bin/qemu-system-x86_64 <<-'EOF'
+		#!/bin/bash
+		[[ $* == *-kernel* ]] || exit 0
+		echo >>trials
+		[[ $* == */bad/* ]] || exit 7
+		echo 'KVM internal error' >&2
+		exec sleep 60
+	EOF
+	chmod +x bin/*
+	printf '\nCONFIG_%s=y\n' X86_64 BLK_DEV_INITRD BINFMT_ELF DEVTMPFS SYSFS \
+		SIGNALFD VIRTIO_MMIO VIRTIO_CONSOLE ACPI PCI >bad/.config
+	printf 'drivers/virtio_%s.ko\n' mmio console >bad/modules.builtin
+	echo '"9.9"' >bad/include/generated/utsrelease.h
+	touch bad/arch/x86/boot/bzImage
+	cp -a bad other
+	# verdict TREE TEXT TRIALS
+	verdict() {
+		PATH=$PWD/bin:$PATH KCHASE_ACCEL='' KCHASE_CACHE=cache run -0 \
+			"$CHASELAB" exec --kernel "./$1" --dry-run -- true
+		assert_contains "$output" "$2"
+		[[ $(wc -l <trials) == "$3" ]]
+	}
+	verdict bad 'KVM could not run' 1
+	verdict other 'status 7' 2
+	verdict bad 'KVM could not run' 2
+	echo rebuilt >bad/arch/x86/boot/bzImage
+	verdict bad 'KVM could not run' 3
+}

@@ -16,7 +16,7 @@
 #define TRIAL_TIMEOUT_S 20
 #define TRIAL_MEMORY	(512UL << 20)
 
-/* Other failures may come from a busy host, or from the one kernel. */
+/* Other failures may come from a busy host. */
 #define FAILURE_LIFETIME_S 3600
 
 #define WORKS  "works"
@@ -52,7 +52,7 @@ static char *try_boot(const struct kernel *kernel, GError **error)
 	return g_strconcat("a trial boot failed: ", cause->message, NULL);
 }
 
-/* A verdict holds until a reboot, a reload of KVM, or another QEMU. */
+/* A verdict holds until a reboot, a reload of KVM, another QEMU or a rebuild. */
 static char *circumstances(const struct kernel *kernel)
 {
 	g_autofree char *qemu = g_find_program_in_path(kernel->arch->qemu);
@@ -64,9 +64,13 @@ static char *circumstances(const struct kernel *kernel)
 	stat("/dev/kvm", &device);
 	if (qemu)
 		stat(qemu, &program);
-	return g_strdup_printf("%s %lld %lld\n", boot ? g_strchomp(boot) : "",
+	return g_strdup_printf("%s %lld %lld %lld %lld.%ld\n",
+			       boot ? g_strchomp(boot) : "",
 			       (long long)device.st_ctime,
-			       (long long)program.st_mtime);
+			       (long long)program.st_mtime,
+			       (long long)kernel->image_bytes,
+			       (long long)kernel->image_time.tv_sec,
+			       kernel->image_time.tv_nsec);
 }
 
 static bool is_certain(const char *verdict)
@@ -92,8 +96,10 @@ static char *recall(const char *path, const char *key)
 static char *find_verdict(const struct kernel *kernel)
 {
 	g_autofree char *dir = paths_cache("kvm");
-	g_autofree char *path = g_build_filename(dir, kernel->release, NULL);
-	g_autofree char *common = g_build_filename(dir, "any", NULL);
+	/* Build trees often share a release. */
+	g_autofree char *name = g_compute_checksum_for_string(
+		G_CHECKSUM_SHA1, kernel->image, -1);
+	g_autofree char *path = g_build_filename(dir, name, NULL);
 	g_autofree char *key = NULL;
 	g_autofree char *text = NULL;
 	g_autoptr(GError) error = NULL;
@@ -104,9 +110,7 @@ static char *find_verdict(const struct kernel *kernel)
 	if (access("/dev/kvm", R_OK | W_OK))
 		return g_strconcat("/dev/kvm: ", g_strerror(errno), NULL);
 	key = circumstances(kernel);
-	verdict = recall(common, key);
-	if (!verdict)
-		verdict = recall(path, key);
+	verdict = recall(path, key);
 	if (verdict)
 		return verdict;
 	verdict = try_boot(kernel, &error);
@@ -114,8 +118,7 @@ static char *find_verdict(const struct kernel *kernel)
 		return g_strdup(error->message);
 	text = g_strconcat(key, verdict, NULL);
 	if (paths_make_dir(dir, NULL))
-		g_file_set_contents(is_certain(verdict) ? common : path, text,
-				    -1, NULL);
+		g_file_set_contents(path, text, -1, NULL);
 	return verdict;
 }
 
