@@ -6,6 +6,7 @@
 load ../lib/common
 
 RELEASE=9.9.2-cloud-$(dpkg --print-architecture)
+REAL_CACHE=${KCHASE_CACHE-}
 
 # package NAME [DEPENDS]: builds tree/ into the repository.
 package() {
@@ -105,4 +106,106 @@ setup() {
 		[[ $(<"cache/modules/$RELEASE/kchase.ko") == "$text" ]]
 	done
 	[[ $(grep -c 'building kchase.ko' notes) == 2 ]]
+}
+
+@test "a damaged cache is named, with the remedy" {
+	local root=$PWD/cache/kernels/$RELEASE part
+	for part in boot usr/src; do
+		rm -rf "$root"
+		"$CHASELAB" kernel --no-module 9.9
+		rm -r "${root:?}/$part"
+		run -1 "$CHASELAB" kernel 9.9
+		assert_contains "$output" "delete $root,"
+	done
+	rm -r "$root"
+	# These headers can build nothing.
+	mkdir bin
+	cp "$CHASELAB" bin
+	cp -r "$ROOT"/{kmod,include} .
+	run -1 bin/chaselab kernel 9.9
+	assert_contains "$output" 'cannot build kchase.ko'
+	assert_contains "$output" "delete $root,"
+	printf '%514sHdrS%9000s' >"$root/boot/vmlinuz-$RELEASE"
+	run -1 "$CHASELAB" kernel 9.9
+	assert_contains "$output" "is cut short; if the cache is damaged, delete $root,"
+	KCHASE_CACHE=apt.conf run -1 "$CHASELAB" kernel 9.9
+	assert_contains "$output" 'set KCHASE_CACHE'
+}
+
+@test "the module is built with the tools that built the kernel" {
+	local tree
+	tree=$("$CHASELAB" kernel --no-module 9.9)
+	mkdir -p bin kmod tools
+	cp "$CHASELAB" bin
+	cp "$tree/.config" config
+	touch kmod/Makefile
+	ln -s "$(command -v rm)" tools
+	printf '#!/bin/sh\nshift 6; echo "<$*>"; exit 1\n' >tools/make
+	# built_with OPTIONS TOOLS TEXT
+	built_with() {
+		rm -f tools/{clang,l}*
+		for tool in $2; do cp tools/make "tools/$tool"; done
+		chmod +x tools/[clm]*
+		{ cat config && tr ' ' '\n' <<<"$1" | sed s/^/CONFIG_/; } >"$tree/.config"
+		run -1 env -u LLVM PATH="$PWD/tools" bin/chaselab kernel 9.9
+		assert_contains "$output" "$3"
+	}
+	local clang='CC_IS_CLANG=y CLANG_VERSION=180103' lld=LLD_VERSION=180103
+	local plain='clang ld.lld llvm-ar'
+	built_with 'LD_IS_BFD=y LLD_VERSION=0' "$plain" '<>'
+	built_with "$lld" "$plain" '<LD=ld.lld>'
+	built_with "$clang LD_IS_BFD=y" "$plain" '<CC=clang>'
+	built_with "$clang LD_IS_BFD=y AS_IS_GNU=y" clang-18 '<LLVM_IAS=0 CC=clang-18>'
+	built_with "$clang $lld" "$plain" ' LLVM=1 '
+	built_with "$clang $lld" "$plain clang-18 ld.lld-18 llvm-ar-18" ' LLVM=-18 '
+	built_with "$clang $lld" '' 'was built with clang-18: install it'
+}
+
+@test "the source, the cache and the kernel may have any path" {
+	unset APT_CONFIG
+	KCHASE_CACHE=$REAL_CACHE
+	local odd=$PWD/$'My $Projects: #1 (it\'s "100%", `é`)' tree root
+	tree=$("$CHASELAB" kernel --no-module)
+	root=${tree%/usr/src/*}
+	[[ $root != "$tree" ]] || skip 'the default kernel is not in the cache'
+	mkdir -p "$odd"/{bin,cache/kernels}
+	cp -al "$root" "$odd/cache/kernels" || cp -an "$root" "$odd/cache/kernels"
+	cp -r "$ROOT"/{kmod,include} "$odd"
+	cp "$CHASELAB" "$CHASECTL" "${CHASECTL%/*}/chaselab-agent" "$odd/bin"
+	KCHASE_CACHE=$odd/cache run --separate-stderr "$odd/bin/chaselab" exec \
+		--kernel "${root##*/}" --timeout 4m -- chasectl status </dev/null
+	assert_status 0
+	assert_contains "$stderr" 'building kchase.ko'
+	assert_contains "$output" idle
+}
+
+@test "a series matches an installed kernel, and an unreadable one says so" {
+	unset APT_CONFIG
+	local config
+	config=$(printf '\nCONFIG_%s=y\n' X86_64 BLK_DEV_INITRD BINFMT_ELF DEVTMPFS \
+		SYSFS SIGNALFD VIRTIO_MMIO VIRTIO_CONSOLE PCI ACPI)
+	# In a guest, where /lib/modules and /boot are ours.
+	# shellcheck disable=SC2016
+	KCHASE_CACHE=$REAL_CACHE run -0 "$CHASELAB" exec --quiet --timeout 4m \
+		--no-load --with "$CHASELAB" -- sh -c '
+		mkdir /boot
+		for release in 9.9.2-a 9.9.10-a 9.9.11-rt 9.90.1-a; do
+			tree=/lib/modules/$release/build
+			mkdir -p $tree/include/generated
+			echo "$0" >$tree/.config
+			echo "\"$release\"" >$tree/include/generated/utsrelease.h
+			touch /boot/vmlinuz-$release $tree/../modules.order
+		done
+		echo CONFIG_PREEMPT_RT=y >>/lib/modules/9.9.11-rt/build/.config
+		mkdir /lib/modules/9.9.12-a /lib/modules/9.8.1-a
+		for name in 9.9 9.9-rt 9.8; do chaselab kernel --no-module $name; done
+		chmod 600 /boot/*
+		su nobody -c "/usr/local/bin/chaselab kernel 9.9"
+		su nobody -c "/usr/local/bin/chaselab doctor" || true' \
+		"$config" </dev/null
+	assert_contains "$output" '/lib/modules/9.9.10-a/build'
+	assert_contains "$output" '/lib/modules/9.9.11-rt/build'
+	assert_contains "$output" '9.8.1-a has no headers'
+	assert_contains "$output" "Permission denied; run 'sudo chmod a+r /boot/vmlinuz-9.9.10-a'"
+	assert_contains "$output" 'chmod a+r /boot/vmlinuz-9.90.1-a'
 }

@@ -16,24 +16,39 @@ enum {
 	PAYLOAD = 0x248,
 };
 
+/* False if @image, which has BOOT_PARAMS_BYTES or more, is no bzImage. */
+static bool find_payload(const guint8 *image, size_t *start, size_t *size)
+{
+	guint32 fields[2];
+
+	memcpy(fields, image + PAYLOAD, sizeof(fields));
+	*start = (image[SETUP_SECTS] + 1UL) * SECTOR_BYTES + fields[0];
+	*size = fields[1];
+	return !memcmp(image + HEADER, "HdrS", 4);
+}
+
+bool bzimage_is_cut_short(const char *path, size_t size)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+	size_t start, length;
+
+	return file && g_mapped_file_get_length(file) >= BOOT_PARAMS_BYTES &&
+	       find_payload((guint8 *)g_mapped_file_get_contents(file), &start,
+			    &length) &&
+	       start + length > size;
+}
+
 static GByteArray *unpack(const guint8 *image, size_t size)
 {
-	struct {
-		guint32 offset;
-		guint32 size;
-	} payload;
-	size_t start;
+	size_t start, length;
 
-	if (size < BOOT_PARAMS_BYTES || memcmp(image + HEADER, "HdrS", 4) != 0)
-		return NULL;
-	memcpy(&payload, image + PAYLOAD, sizeof(payload));
-	start = (image[SETUP_SECTS] + 1UL) * SECTOR_BYTES + payload.offset;
-	if (payload.size < sizeof(guint32) || start + payload.size > size)
+	if (size < BOOT_PARAMS_BYTES || !find_payload(image, &start, &length) ||
+	    length < sizeof(guint32) || start + length > size)
 		return NULL;
 	/* kbuild appends the length, which only gzip's own format has. */
 	if (image[start] != 0x1f)
-		payload.size -= sizeof(guint32);
-	return bytes_decompress(image + start, payload.size, NULL);
+		length -= sizeof(guint32);
+	return bytes_decompress(image + start, length, NULL);
 }
 
 GByteArray *bzimage_unpack(const char *path, guint8 *boot_params,

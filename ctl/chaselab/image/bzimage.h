@@ -4,6 +4,7 @@
 #define IMAGE_BZIMAGE_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define BOOT_PARAMS_BYTES 4096
 
@@ -13,5 +14,8 @@
  */
 GByteArray *bzimage_unpack(const char *path, guint8 *boot_params,
 			   GError **error);
+
+/* Whether @path, of @size bytes, is a bzImage whose header promises more. */
+bool bzimage_is_cut_short(const char *path, size_t size);
 
 #endif /* IMAGE_BZIMAGE_H */

@@ -28,7 +28,7 @@ struct download {
 	bool own_lists; /* our own package lists need no root to update */
 };
 
-static bool is_series(const char *name)
+bool debian_is_series(const char *name)
 {
 	return g_regex_match_simple("^[0-9]+\\.[0-9]+(-rt)?$", name, 0, 0);
 }
@@ -44,7 +44,7 @@ static bool fits(const char *release, const char *name)
 
 	if (!strcmp(name, DEBIAN_ANY))
 		return g_str_has_suffix(release, flavour(name));
-	if (!is_series(name))
+	if (!debian_is_series(name))
 		return !strcmp(release, name);
 	return !strncmp(release, name, digits) && release[digits] == '.' &&
 	       g_str_has_suffix(release, flavour(name));
@@ -55,6 +55,21 @@ char *debian_root(const char *release)
 	g_autofree char *kernels = paths_cache("kernels");
 
 	return g_build_filename(kernels, release, NULL);
+}
+
+void debian_add_remedy(const char *path, const char *release, GError **error)
+{
+	g_autofree char *root = debian_root(release);
+	g_autoptr(GError) cause = NULL;
+
+	if (!error || !g_str_has_prefix(path, root) || loop_signal())
+		return;
+	cause = g_steal_pointer(error);
+	lab_fail(
+		error,
+		"%s%sif the cache is damaged, delete %s, and the kernel is fetched again",
+		cause->message, strchr(cause->message, '\n') ? "\n" : "; ",
+		root);
 }
 
 static char *newest_cached(const char *name)
@@ -162,7 +177,7 @@ static char *resolve(const struct download *download, const char *name)
 		return release ? release :
 				 follow_meta(download, suite_meta, name);
 	}
-	if (!is_series(name))
+	if (!debian_is_series(name))
 		return g_strdup(name);
 	release = follow_meta(download, meta, name);
 	return release ? release : follow_meta(download, suite_meta, name);
@@ -201,7 +216,7 @@ static char *download_packages(const struct download *download,
 	if (!packages)
 		return lab_null(
 			error,
-			"the kernel %s is not installed with its headers, and apt does not offer it; name another release, or a build tree",
+			"no installed kernel will do for '%s', and apt does not offer it; install one with its headers, or name another release or a build tree",
 			name);
 	note("downloading Debian's kernel %s into the cache", release);
 	argv_extend(argv, ARGV("apt-get", "download"));
@@ -291,21 +306,29 @@ static char *fetch_into(const char *dir, const char *name, GError **error)
 	return g_steal_pointer(&release);
 }
 
+bool debian_has_apt(void)
+{
+	g_autofree char *apt_get = g_find_program_in_path("apt-get");
+
+	return apt_get;
+}
+
 char *debian_fetch(const char *name, GError **error)
 {
 	g_autofree char *kernels = paths_cache("kernels");
 	g_autofree char *scratch = paths_cache("kernels/.download");
-	g_autofree char *apt_get = g_find_program_in_path("apt-get");
 	g_auto(path_lock) lock = -1;
 	char *release = debian_cached(name);
 
 	if (release)
 		return release;
-	if (!apt_get)
+	if (!debian_has_apt())
 		return lab_null(
 			error,
 			"there is no apt to fetch the kernel %s with; install a kernel with its headers, or name a build tree",
 			name);
+	if (!paths_make_cache(kernels, error))
+		return NULL;
 	lock = paths_lock(kernels, error);
 	if (lock < 0)
 		return NULL;

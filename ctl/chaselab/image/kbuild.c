@@ -65,18 +65,13 @@ static char *stamp(const char *inputs, const char *out)
 	return g_strdup_printf("%s %s\n", inputs, g_checksum_get_string(sum));
 }
 
-static void add_toolchain(GPtrArray *argv, const struct kernel *kernel)
+/* make would expand a dollar sign. */
+static void add_path(GPtrArray *argv, const char *variable, const char *path)
 {
-	g_autofree char *config = file_text(kernel->build_dir, ".config");
+	g_autoptr(GString) text = g_string_new(path);
 
-	if (config && strstr(config, "\nCONFIG_CC_IS_CLANG=y") &&
-	    !g_getenv("LLVM"))
-		argv_add(argv, "LLVM=1");
-	if (arch_is_native(kernel->arch))
-		return;
-	argv_add(argv, "ARCH=%s", kernel->arch->kbuild);
-	if (!g_getenv("CROSS_COMPILE"))
-		argv_add(argv, "CROSS_COMPILE=%s", kernel->arch->cross_compile);
+	g_string_replace(text, "$", "$$", 0);
+	argv_add(argv, "%s=%s", variable, text->str);
 }
 
 static bool build(const struct kernel *kernel, const char *source,
@@ -92,10 +87,11 @@ static bool build(const struct kernel *kernel, const char *source,
 	argv_extend(argv, ARGV("make", "-s", "-C"));
 	argv_add(argv, "%s/kmod", source);
 	argv_add(argv, "-j%u", g_get_num_processors());
-	argv_add(argv, "KDIR=%s", kernel->build_dir);
-	argv_add(argv, "OUT=%s", out);
-	add_toolchain(argv, kernel);
-	output = process_run(STRV(argv), &options, BUILD_TIMEOUT_S, error);
+	add_path(argv, "KDIR", kernel->build_dir);
+	add_path(argv, "OUT", out);
+	if (kbuild_add_toolchain(argv, kernel, error))
+		output = process_run(STRV(argv), &options, BUILD_TIMEOUT_S,
+				     error);
 	if (!output)
 		g_prefix_error(error, "cannot build kchase.ko for %s: ",
 			       kernel->release);
@@ -130,8 +126,12 @@ static bool rebuild(const struct kernel *kernel, const char *source,
 	g_autofree char *inputs = describe_inputs(kernel, source);
 	g_autofree char *text = NULL;
 
-	if (!build(kernel, source, out, error))
+	if (!build(kernel, source, out, error)) {
+		/* So that a damaged object does not fail the next build too. */
+		drop_objects(out, NULL);
+		debian_add_remedy(kernel->build_dir, kernel->release, error);
 		return false;
+	}
 	text = stamp(inputs, out);
 	return g_file_set_contents(path, text, -1, error);
 }
@@ -182,6 +182,9 @@ GBytes *kbuild_kchase(const struct kernel *kernel, GError **error)
 		return NULL;
 	out = output_dir(kernel, source, installed);
 	path = g_build_filename(out, "kchase.ko", NULL);
+	if (access(out, W_OK) && !is_fresh(kernel, source, out) &&
+	    !paths_make_cache(out, error))
+		return NULL;
 	lock = paths_lock(out, error);
 	if (lock < 0)
 		return NULL;

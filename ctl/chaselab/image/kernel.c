@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Looks for a kernel: in a build tree, installed, or in the cache. */
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "image/board.h"
+#include "image/bzimage.h"
 #include "image/kernel.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/paths.h"
 
+#define INSTALLED "/lib/modules"
 #define HZ_OPTION "\nCONFIG_HZ="
 
 void kernel_free(struct kernel *kernel)
@@ -90,8 +94,19 @@ bool kernel_note_image(struct kernel *kernel, GError **error)
 {
 	struct stat info;
 
-	if (access(kernel->image, R_OK) || stat(kernel->image, &info))
-		return lab_fail(error, "cannot read the kernel image %s",
+	if (stat(kernel->image, &info))
+		return lab_fail(error, "cannot read the kernel image %s: %s",
+				kernel->image, g_strerror(errno));
+	/* Ubuntu installs its images for root alone. */
+	if (access(kernel->image, R_OK)) {
+		g_set_error(
+			error, G_FILE_ERROR, G_FILE_ERROR_ACCES,
+			"cannot read the kernel image %s: %s; run 'sudo chmod a+r %s'",
+			kernel->image, g_strerror(errno), kernel->image);
+		return false;
+	}
+	if (bzimage_is_cut_short(kernel->image, info.st_size))
+		return lab_fail(error, "the kernel image %s is cut short",
 				kernel->image);
 	kernel->image_bytes = info.st_size;
 	kernel->image_time = info.st_mtim;
@@ -162,6 +177,11 @@ static struct kernel *from_root(const char *root, const char *release,
 				       release);
 	else
 		tree = g_build_filename(modules, "build", NULL);
+	if (!*root && !paths_has(tree, ".config"))
+		return lab_null(
+			error,
+			"the installed kernel %s has no headers: install linux-headers-%s, or kernel-devel",
+			release, release);
 	kernel = describe_tree(tree, error);
 	if (!kernel)
 		return NULL;
@@ -181,39 +201,104 @@ static struct kernel *from_root(const char *root, const char *release,
 	return check_image(kernel, error);
 }
 
-/* The running kernel if it will do, else the newest that will. */
-static struct kernel *find_installed(void)
+static int newest_first(const void *a, const void *b)
 {
-	g_autoptr(GDir) dir = g_dir_open("/lib/modules", 0, NULL);
-	struct kernel *best = NULL, *other;
+	return strverscmp(*(char *const *)b, *(char *const *)a);
+}
+
+/* @name is a release, a series, or NULL for any. */
+static bool may_be(const char *release, const char *name)
+{
+	g_autofree char *tree = NULL;
+	g_autofree char *config = NULL;
+	size_t digits;
+
+	if (!name || !strcmp(release, name))
+		return true;
+	digits = strcspn(name, "-");
+	if (!debian_is_series(name) || strncmp(release, name, digits) != 0 ||
+	    g_ascii_isdigit(release[digits]))
+		return false;
+	tree = g_build_filename(INSTALLED, release, "build", NULL);
+	config = file_text(tree, ".config");
+	return !name[digits] == !strstr(config ?: "", "\nCONFIG_PREEMPT_RT=y");
+}
+
+static bool is_unreadable(const GError *error)
+{
+	return g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_ACCES);
+}
+
+/* The newest that will do. *@unfit says why one that nearly would does not. */
+static struct kernel *find_installed(const char *name, GError **unfit)
+{
+	g_auto(GStrv) releases = file_list(INSTALLED);
+	struct kernel *kernel = NULL;
+	char **release;
+
+	qsort(releases, g_strv_length(releases), sizeof(*releases),
+	      newest_first);
+	for (release = releases; !kernel && *release; release++) {
+		GError *cause = NULL;
+
+		if (may_be(*release, name))
+			kernel = from_root("", *release, &cause);
+		if (!is_unreadable(*unfit) && is_unreadable(cause))
+			g_clear_error(unfit);
+		if (cause)
+			g_propagate_error(*unfit ? NULL : unfit, cause);
+	}
+	return kernel;
+}
+
+static struct kernel *find_running(void)
+{
+	struct kernel *kernel = NULL;
 	struct utsname host;
-	const char *release;
 
 	if (!uname(&host))
-		best = from_root("", host.release, NULL);
-	if (best)
-		best->follows_host = true;
-	if (best || !dir)
-		return best;
-	while ((release = g_dir_read_name(dir))) {
-		if (best && strverscmp(release, best->release) <= 0)
-			continue;
-		other = from_root("", release, NULL);
-		if (other) {
-			kernel_free(best);
-			best = other;
-		}
-	}
-	return best;
+		kernel = from_root("", host.release, NULL);
+	if (kernel)
+		kernel->follows_host = true;
+	return kernel;
+}
+
+static struct kernel *from_cache(const char *release, GError **error)
+{
+	g_autofree char *root = debian_root(release);
+	struct kernel *kernel = from_root(root, release, error);
+
+	if (!kernel)
+		debian_add_remedy(root, release, error);
+	return kernel;
+}
+
+static struct kernel *find_release(const char *name, bool fetch, GError **error)
+{
+	/* A series that has been Debian's stays so. */
+	g_autofree char *release =
+		name && debian_is_series(name) ? debian_cached(name) : NULL;
+	struct kernel *kernel = name ? NULL : find_running();
+	g_autoptr(GError) unfit = NULL;
+
+	if (!kernel && !release)
+		kernel = find_installed(name, &unfit);
+	if (kernel)
+		return kernel;
+	if (!release)
+		release = fetch ? debian_fetch(name ?: DEBIAN_ANY, error) :
+				  debian_cached(name ?: DEBIAN_ANY);
+	if (release)
+		return from_cache(release, error);
+	if (fetch && unfit)
+		g_prefix_error(error, "%s; ", unfit->message);
+	else if (unfit && (is_unreadable(unfit) || !debian_has_apt()))
+		g_propagate_error(error, g_steal_pointer(&unfit));
+	return NULL;
 }
 
 static struct kernel *find(const char *name, bool fetch, GError **error)
 {
-	g_autofree char *release = NULL;
-	g_autofree char *root = NULL;
-	g_autoptr(GError) unfit = NULL;
-	struct kernel *kernel;
-
 	if (!name && g_strcmp0(g_getenv("KCHASE_KERNEL"), "") > 0)
 		name = g_getenv("KCHASE_KERNEL");
 	if (name && (strchr(name, '/') || paths_has(name, ".config")))
@@ -223,19 +308,7 @@ static struct kernel *find(const char *name, bool fetch, GError **error)
 			error,
 			"the kernel '%s' is neither a build tree nor a release, such as 6.12",
 			name);
-	kernel = name ? from_root("", name, &unfit) : find_installed();
-	if (kernel)
-		return kernel;
-	if (!name)
-		name = DEBIAN_ANY;
-	release = fetch ? debian_fetch(name, error) : debian_cached(name);
-	if (!release) {
-		if (unfit && paths_has("/lib/modules", name))
-			g_prefix_error(error, "%s; ", unfit->message);
-		return NULL;
-	}
-	root = debian_root(release);
-	return from_root(root, release, error);
+	return find_release(name, fetch, error);
 }
 
 struct kernel *kernel_find(const char *name, GError **error)

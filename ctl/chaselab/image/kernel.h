@@ -24,9 +24,9 @@ struct kernel {
 
 /**
  * kernel_find() - find a kernel, and fetch it if need be
- * @name: a build tree; a release, installed or Debian's; a series of Debian's
- *        cloud kernels, such as "6.12"; or NULL for $KCHASE_KERNEL, else an
- *        installed kernel that can be used, else Debian's
+ * @name: a build tree; a release, installed or Debian's; a series such as
+ *        "6.12", in the cache, else installed, else Debian's; or NULL for
+ *        $KCHASE_KERNEL, else an installed kernel, else Debian's
  * @error: set on failure
  *
  * Return: the kernel, or NULL.
@@ -51,6 +51,10 @@ bool kernel_check_unchanged(const struct kernel *kernel, GError **error);
  */
 char *kernel_digest(const struct kernel *kernel, GError **error);
 
+/* Adds make's variables for the compiler and linker that built @kernel. */
+bool kbuild_add_toolchain(GPtrArray *argv, const struct kernel *kernel,
+			  GError **error);
+
 /* The contents of kchase.ko for @kernel, built first if it is out of date. */
 GBytes *kbuild_kchase(const struct kernel *kernel, GError **error);
 
@@ -66,6 +70,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_t, kernel_free)
  */
 #define DEBIAN_ANY "default"
 
+/* Whether there is anything to download with. */
+bool debian_has_apt(void);
+
+/* Whether @name is a series. */
+bool debian_is_series(const char *name);
+
 /* The newest release in the cache that @name fits, or NULL. */
 char *debian_cached(const char *name);
 
@@ -74,5 +84,8 @@ char *debian_fetch(const char *name, GError **error);
 
 /* The folder that the packages of @release are unpacked in. */
 char *debian_root(const char *release);
+
+/* If @path is in the cache's copy of @release, says how to get a new copy. */
+void debian_add_remedy(const char *path, const char *release, GError **error);
 
 #endif /* IMAGE_KERNEL_H */

@@ -105,6 +105,8 @@ struct machine *machine_boot(const struct machine_config *config,
 			machine_explain(machine, &cause);
 			lab_fail(error, "the guest did not boot: %s",
 				 cause->message);
+			debian_add_remedy(config->kernel->image,
+					  config->kernel->release, error);
 			return NULL;
 		}
 		note("booting again: %s", cause->message);

@@ -114,6 +114,16 @@ bool paths_make_dir(const char *dir, GError **error)
 	return true;
 }
 
+bool paths_make_cache(const char *dir, GError **error)
+{
+	if (g_mkdir_with_parents(dir, 0755) || access(dir, W_OK))
+		return lab_fail(
+			error,
+			"cannot write to %s: %s; delete what is in the way, or set KCHASE_CACHE to another folder",
+			dir, g_strerror(errno));
+	return true;
+}
+
 path_lock paths_lock(const char *dir, GError **error)
 {
 	u64 deadline_ns = loop_after(SECONDS(LOCK_TIMEOUT_S));

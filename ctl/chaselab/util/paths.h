@@ -27,6 +27,9 @@ char *paths_agent(GError **error);
 /* Makes @dir and its parents. */
 bool paths_make_dir(const char *dir, GError **error);
 
+/* The same in the cache. It fails, with the remedy, unless we can write there. */
+bool paths_make_cache(const char *dir, GError **error);
+
 /* Whether @dir, joined with @name, exists. */
 bool paths_has(const char *dir, const char *name);
 
