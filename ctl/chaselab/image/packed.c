@@ -23,6 +23,7 @@ bool packed_guest_add(struct initramfs *host, const struct guest_image *guest,
 
 	json_set_text(facts, "key", guest->key);
 	json_set_text(facts, "release", guest->kernel->release);
+	json_set_bool(facts, "pci", guest->kernel->pci);
 	json_set_text(facts, "kernel_digest", guest->kernel_digest);
 	json_set_text(facts, "command_digest", guest->command_digest);
 	/* QEMU boots a vmlinux that has CONFIG_PVH, in a third of the time. */
@@ -44,6 +45,7 @@ static bool load(struct guest_image *image, GError **error)
 
 	kernel->release = g_strdup(json_get_text(facts, "release", NULL));
 	kernel->arch = arch_native();
+	kernel->pci = json_get_bool(facts, "pci");
 	kernel->image = g_strdup(PACKED_KERNEL);
 	image->kernel = kernel;
 	image->key = g_strdup(json_get_text(facts, "key", ""));
