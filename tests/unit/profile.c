@@ -11,6 +11,7 @@
 #include "observe/observer.h"
 #include "observe/summary.h"
 #include "unit/support/scratch.h"
+#include "util/file.h"
 #include "util/json.h"
 
 #define FIRST_BASE 0xffffffff81000000ULL
@@ -97,7 +98,7 @@ static void expect_entry(json_object *entry, const char *key, const char *name,
 static void each_guest_has_its_own_offset(void **state G_GNUC_UNUSED)
 {
 	GString *script =
-		g_string_new(" 11 g 5.25: cycles: 401000\n"
+		g_string_new(" 11 KGg 5.25: cycles: 401000\n"
 			     " 11 G 4.99: cycles: ffffffff81000100\n"
 			     " 22 G 6.01: cycles: ffffffff81000300\n"
 			     " 11 K 5.25: cycles: ffffffff81000100\n"
@@ -180,34 +181,72 @@ static void the_mark_of_a_timer(void **state G_GNUC_UNUSED)
 	assert_true(warns(plain, "no PMU"));
 }
 
-/* In the kernel's words for Intel and for AMD, and in those of perf's plugin. */
-static const char traces[] =
-	" 11 K 5.25: kvm:kvm_exit: vcpu 0 reason PAUSE_INSTRUCTION rip 0x1 info1 0x0 ffff\n"
-	" 22 K 5.25: kvm:kvm_exit: vcpu 1 reason PAUSE_INSTRUCTION rip 0x1 info1 0x0 ffff\n"
-	" 22 K 5.25: kvm:kvm_exit: vcpu 1 reason pause rip 0x1 info1 0x0 ffff\n"
-	" 22 K 5.25: kvm:kvm_exit: reason EXIT_NPF rip 0x1 info 0 0 ffff\n"
-	" 33 K 5.25: kvm:kvm_exit: vcpu 0 reason pause rip 0x1 ffff\n"
-	" 11 K 5.25: kvm:kvm_ple_window_update: vcpu 0 old 4096 new 8192 (growed) ffff\n"
-	" 11 K 5.25: kvm:kvm_ple_window_update: vcpu 0 old 16384 new 4096 (shrinked) ffff\n"
-	" 11 K 5.25: PERF_RECORD_LOST lost 12\n";
+/* Real lines, moved from the QEMU @pid into the window of the guest 11. */
+static GString *recorded(const char *name, const char *pid)
+{
+	g_autofree char *text = file_text("tests/data/perf", name);
+	g_autofree char *pattern = g_strdup_printf("^ *%s( +\\w+ +)\\d+", pid);
+	g_autoptr(GRegex) start =
+		g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+	g_autofree char *moved =
+		g_regex_replace(start, text, -1, 0, " 11\\g<1>5", 0, NULL);
+
+	return g_string_new(moved);
+}
 
 static void exits_and_ple_windows(void **state G_GNUC_UNUSED)
 {
+	GString *script = recorded("intel.txt", "163");
 	struct profile_facts facts = defaults;
 	g_autoptr(json_object) profile = NULL;
 
 	facts.plan.ple = true;
 	facts.plan.trace_period = 11;
-	profile = summarize(g_string_new(traces), facts);
-	assert_int_equal(json_count(profile, "exits"), 3);
+	/* No run here has lost a record. This is from perf's source. */
+	g_string_append(script, " 11 K 5.25: PERF_RECORD_LOST lost 12\n");
+	profile = summarize(script, facts);
+
+	assert_int_equal(json_count(profile, "exits"), 2);
 	expect_entry(json_at(profile, "exits", 0), "reason",
-		     "PAUSE_INSTRUCTION", "count", 22);
-	assert_int_equal(json_get_u64(profile, "pause_exits", 0), 33);
-	assert_int_equal(json_get_u64(profile, "ple_window.changes", 0), 22);
-	assert_int_equal(json_get_u64(profile, "ple_window.min", 0), 4096);
-	assert_int_equal(json_get_u64(profile, "ple_window.max", 0), 16384);
+		     "PAUSE_INSTRUCTION", "count", 44);
+	assert_int_equal(json_get_u64(profile, "pause_exits", 0), 44);
+	assert_int_equal(json_get_u64(profile, "ple_window.changes", 0), 44);
+	assert_int_equal(json_get_u64(profile, "ple_window.min", 0), 8192);
+	assert_int_equal(json_get_u64(profile, "ple_window.max", 0), 32768);
 	assert_true(warns(profile, "one exit in 11"));
 	assert_true(warns(profile, "lost records"));
+}
+
+static void user_mode_is_counted(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(json_object) profile =
+		summarize(recorded("amd.txt", "177"), defaults);
+
+	assert_int_equal(json_get_u64(profile, "user_samples", 0), 2);
+	assert_int_equal(json_get_u64(profile, "samples", 0), 1);
+	expect_entry(json_at(profile, "exits", 0), "reason", "cpuid", "count",
+		     3);
+}
+
+/* The reasons that nothing here can cause, as the sources print them. */
+static void other_words_for_exits(void **state G_GNUC_UNUSED)
+{
+	GString *script = recorded("plugin.txt", "149");
+	GString *amd = recorded("amd.txt", "177");
+	g_autoptr(json_object) profile = NULL;
+
+	g_string_replace(script, "EXIT_HLT", "EXIT_PAUSE", 0);
+	g_string_replace(script, "EXIT_MSR", "UNKNOWN (165)", 0);
+	g_string_replace(amd, "reason cpuid", "reason pause", 0);
+	g_string_append(script, amd->str);
+	g_string_free(amd, true);
+	profile = summarize(script, defaults);
+
+	assert_int_equal(json_get_u64(profile, "pause_exits", 0), 4);
+	expect_entry(json_at(profile, "exits", 2), "reason", "EXIT_NPF",
+		     "count", 1);
+	expect_entry(json_at(profile, "exits", 4), "reason", "UNKNOWN(165)",
+		     "count", 1);
 }
 
 static void unreadable_traces_are_not_zero(void **state G_GNUC_UNUSED)
@@ -387,6 +426,8 @@ int main(void)
 		cmocka_unit_test(zeroed_addresses_are_explained),
 		cmocka_unit_test(the_mark_of_a_timer),
 		cmocka_unit_test(exits_and_ple_windows),
+		cmocka_unit_test(user_mode_is_counted),
+		cmocka_unit_test(other_words_for_exits),
 		cmocka_unit_test(unreadable_traces_are_not_zero),
 		cmocka_unit_test(untraced_is_null),
 		cmocka_unit_test(halt_polling_counts_as_halted),
