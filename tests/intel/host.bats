@@ -28,3 +28,8 @@ setup() {
 	assert_json "$(<profile.json)" \
 		'.ple_window | .changes > 0 and .min == 8192 and .max > .min'
 }
+
+@test "doctor --verify sees more pause exits with a smaller window" {
+	run -0 "$CHASELAB" doctor --verify --nested ple </dev/null
+	assert_contains "$output" '1 passed, 0 failed, 0 skipped'
+}

@@ -19,6 +19,11 @@ setup() {
 	assert_contains "$(<top-end)" 'status 0'
 }
 
+@test "top fails, with the reason, if the run ends before it has a profile" {
+	assert_contains "$(<top-short)" 'no profile was shown'
+	assert_contains "$(<top-short)" 'status 1'
+}
+
 @test "chasectl symbols serves perf kvm for any other guest" {
 	assert_contains "$(<guest/advice)" --guestkallsyms=
 	assert_contains "$(<guest/report)" kchase_chase_simple

@@ -35,6 +35,11 @@ guest_image_get(GHashTable *store G_GNUC_UNUSED,
 	return &image;
 }
 
+char *guest_image_key(const struct settings *settings G_GNUC_UNUSED)
+{
+	return NULL;
+}
+
 bool guest_image_check_command(const struct settings *settings G_GNUC_UNUSED,
 			       GError **error G_GNUC_UNUSED)
 {

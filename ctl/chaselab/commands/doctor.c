@@ -1,52 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab doctor: what this host can measure, and how to mend the rest. */
 #include "commands/command.h"
-#include "host/describe.h"
-#include "lib/human.h"
 #include "runner/preflight.h"
-#include "util/json.h"
+#include "verify/findings.h"
+#include "verify/verify.h"
 
-#define INDENT	"               "
-#define COLUMNS 79
+static gboolean verify, nested;
 
-static void print_host(void)
-{
-	g_autoptr(json_object) host = describe_host();
+static const GOptionEntry options[] = {
+	{ "verify", 0, 0, G_OPTION_ARG_NONE, &verify,
+	  "Plant known truths, and check that they are measured", NULL },
+	{ "nested", 0, 0, G_OPTION_ARG_NONE, &nested,
+	  "Verify in the nested hosts", NULL },
+	{}
+};
 
-	printf("Linux %s, %llu CPUs (%s), %s%s\n\n",
-	       json_get_text(host, "kernel", "n/a"),
-	       json_get_u64(host, "cpus", 0),
-	       json_get_text(host, "cpu_model", "model n/a"),
-	       human_size(json_get_number(host, "memory_bytes")).text,
-	       json_get_bool(host, "virtualized") ? ", itself a guest" : "");
-}
-
-/* Only the first line: what follows it is another program's complaint. */
-static void print_remedy(const char *message)
-{
-	g_autofree char *line = g_strndup(message, strcspn(message, "\n"));
-	g_auto(GStrv) words = g_strsplit(line, " ", -1);
-	size_t column = 0;
-	char **word;
-
-	for (word = words; *word; word++) {
-		if (column && column + 1 + strlen(*word) > COLUMNS) {
-			putchar('\n');
-			column = 0;
-		}
-		column += printf("%s%s", column ? " " : INDENT, *word);
-	}
-	putchar('\n');
-}
-
-static bool run(int argc, char **argv, GError **error)
+static bool probe_all(GError **error)
 {
 	const struct check *check;
 	bool usable = true;
 
-	if (argc)
-		return lab_usage(error, "unexpected argument '%s'", argv[0]);
-	print_host();
+	findings_begin();
 	for (check = preflight_checks; check->name; check++) {
 		g_autoptr(GError) cause = NULL;
 		bool ok = check->probe(&cause);
@@ -54,7 +28,7 @@ static bool run(int argc, char **argv, GError **error)
 		printf("%-4s %-9s %s\n", ok ? "yes" : "NO", check->name,
 		       check->offers);
 		if (!ok)
-			print_remedy(cause->message);
+			findings_explain(15, cause->message);
 		if (!ok && check->flags & CHECK_ESSENTIAL)
 			usable = false;
 		fflush(stdout);
@@ -62,10 +36,22 @@ static bool run(int argc, char **argv, GError **error)
 	return usable || lab_fail(error, "this host cannot boot a guest yet");
 }
 
+static bool run(int argc, char **argv, GError **error)
+{
+	if (verify)
+		return verify_run((const char *const *)argv, nested, error);
+	if (nested)
+		return lab_usage(error, "--nested goes with --verify");
+	if (argc)
+		return lab_usage(error, "unexpected argument '%s'", argv[0]);
+	return probe_all(error);
+}
+
 static const struct command command COMMAND_ENTRY = {
 	.name = "doctor",
-	.operands = "",
+	.operands = "[CHECK]...",
 	.summary = "Show what this host can measure, and how to mend the rest",
-	.example = "chaselab doctor",
+	.example = "sudo chaselab doctor --verify",
+	.options = options,
 	.run = run,
 };

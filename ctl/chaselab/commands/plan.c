@@ -224,7 +224,7 @@ static bool run(int argc, char **argv, GError **error)
 		experiment = experiment_load(argv[0], error);
 	if (!experiment || !shard_check(experiment, share, error))
 		return false;
-	site = nested ? site_nested(experiment) : site_local();
+	site = nested ? site_nested(experiment) : site_local(NULL);
 	print_plan(experiment, share, site);
 	return site->close(site, error);
 }

@@ -73,7 +73,8 @@ static bool run(int argc, char **argv, GError **error)
 		return false;
 	request.experiment = experiment;
 	request.policy = policy;
-	request.site = given.nested ? site_nested(experiment) : site_local();
+	request.site = given.nested ? site_nested(experiment) :
+				      site_local(NULL);
 	loop_catch_signals();
 	ok = runner_run(&request, error);
 	return request.site->close(request.site, ok ? error : NULL) && ok &&

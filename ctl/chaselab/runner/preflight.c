@@ -98,13 +98,6 @@ static bool check_kvm(GError **error)
 			why_not);
 }
 
-static bool check_share(GError **error)
-{
-	g_autofree char *daemon = share_find_daemon(error);
-
-	return daemon;
-}
-
 static bool check_ple(GError **error)
 {
 	return ple_check_hardware(error) &&
@@ -197,7 +190,7 @@ static bool cell_share(const struct preflight *pre, GError **error)
 			"share: this nested host cannot reach a folder; use nested_vendor = amd");
 	if (share && !g_file_test(share, G_FILE_TEST_IS_DIR))
 		return lab_fail(error, "the share %s is not a folder", share);
-	return !share || check_share(error);
+	return !share || share_check(error);
 }
 
 static bool cell_cgroups(const struct preflight *pre, GError **error)
@@ -335,7 +328,7 @@ const struct check preflight_checks[] = {
 	  CHECK_IMAGE },
 	{ "nested", "--nested", amd_host_check, cell_site, CHECK_REMOTE },
 	{ "intel", "--nested with ple_* settings", intel_host_check, NULL, 0 },
-	{ "virtiofs", "share", check_share, cell_share, 0 },
+	{ "virtiofs", "share", share_check, cell_share, 0 },
 	{ "cgroups", "a group for each guest, and memory limits", cgroups_check,
 	  cell_cgroups, 0 },
 	{ "ple", "ple_* or pause_filter_* settings", check_ple, NULL, 0 },
@@ -357,6 +350,15 @@ const struct check preflight_checks[] = {
 	{ .cell = cell_remote_cpus, .flags = CHECK_REMOTE },
 	{ .cell = cell_host_memory, .flags = CHECK_REMOTE },
 };
+
+bool preflight_probe(const char *name, GError **error)
+{
+	const struct check *check = preflight_checks;
+
+	while (strcmp(check->name, name) != 0)
+		check++;
+	return check->probe(error);
+}
 
 static void run_stage(const struct preflight *pre, unsigned int stage)
 {

@@ -72,4 +72,7 @@ struct check {
 /* Those with a name come first. */
 extern const struct check preflight_checks[];
 
+/* Runs the probe of the check @name, which must exist. */
+bool preflight_probe(const char *name, GError **error);
+
 #endif /* RUNNER_PREFLIGHT_H */

@@ -51,7 +51,7 @@ static bool run_cell(json_object *root, const struct cell *cell, GError **error)
 		&trial, &options, fleet_image(images, &cell->settings, error),
 		true
 	};
-	struct site *site = site_local();
+	struct site *site = site_local(NULL);
 	bool ok = order.image && site->open(site, &options, error) &&
 		  (json_get_bool(root, "rehearsal") ?
 			   site->rehearse :

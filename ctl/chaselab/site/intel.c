@@ -66,9 +66,10 @@ static bool add_firmware(struct initramfs *image, const char *qemu,
 	g_autofree char *list = process_run(ARGV(qemu, "-L", "help"), NULL,
 					    LIST_TIMEOUT_S, error);
 	g_auto(GStrv) dirs = g_strsplit(list ?: "", "\n", -1);
-	static const char *const files[] = { "bios-microvm.bin", "qboot.rom",
-					     "pvh.bin", "linuxboot_dma.bin",
-					     "kvmvapic.bin" };
+	static const char *const files[] = {
+		"bios-microvm.bin",  "qboot.rom",    "pvh.bin",
+		"linuxboot_dma.bin", "kvmvapic.bin", "bios-256k.bin"
+	};
 	char **dir;
 	size_t i;
 

@@ -10,7 +10,8 @@
 struct local {
 	struct site site;
 	struct host *host;
-	struct observer *observer;
+	struct observer *observer; /* the caller's, or @profiler */
+	struct observer *profiler;
 	struct fleet fleet;
 };
 
@@ -32,8 +33,12 @@ static bool open_site(struct site *site, const struct repeat_options *options,
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
-	if (host_recover_first(error))
-		self->observer = profiler_new(options->profile, error);
+	if (!host_recover_first(error))
+		return false;
+	if (!self->observer) {
+		self->profiler = profiler_new(options->profile, error);
+		self->observer = self->profiler;
+	}
 	return self->observer;
 }
 
@@ -93,12 +98,12 @@ static bool close_site(struct site *site, GError **error)
 	bool restored = !error || host_restore(self->host, error);
 
 	host_free(self->host);
-	profiler_free(self->observer);
+	profiler_free(self->profiler);
 	g_free(self);
 	return restored;
 }
 
-struct site *site_local(void)
+struct site *site_local(struct observer *observer)
 {
 	struct local *self = g_new0(struct local, 1);
 
@@ -114,5 +119,6 @@ struct site *site_local(void)
 		.close = close_site,
 	};
 	self->host = host_new();
+	self->observer = observer;
 	return &self->site;
 }

@@ -59,7 +59,8 @@ struct site {
 	bool (*close)(struct site *self, GError **error);
 };
 
-struct site *site_local(void);
+/* This host. @observer watches its repeats; if NULL, the profiler does. */
+struct site *site_local(struct observer *observer);
 
 /* Emulated hosts, booted as the repeats of @experiment need them. */
 struct site *site_nested(const struct experiment *experiment);
