@@ -25,6 +25,8 @@ const struct fuzz_target fuzz_target = {
 		(const char *const[]){
 			"arm,case,value\nbase,1x,30.1\nbase,1x,29.7\nnew,1x,3e1\nnew,1x,-2\n",
 			"Title\r\n\r\nArm;Case;Value;Metric;Better\r\n# note\r\na;x;1.234,5;t;lower\r\na;x;7;t;\r\n\"b;\"\"\";x;0,5;t;\r\nb;y;n/a;u;\r\n",
+			"arm,case,round,value,unit,cpus\na,x,1,1.5,s,1\na,x,2,3,s,2\nb,x,1,900,ms,1\nb,x,2,2,s,2\n",
+			"arm,case,value\na,x,9\na,x,10\na,x,11\na,x,10\na,x,70\n",
 			"value\tcase\tarm\n6824\tfleet\tbefore\n7237\tfleet\tafter\n",
 			NULL },
 	.words = (const char *const[]){ "arm", "value", "lower", "higher",

@@ -166,6 +166,103 @@ mean_is() {
 	assert_contains "$stderr" "arm 'a' has no case 'y'"
 }
 
+# sample NAME: compares that file of tests/data/csv.
+sample() {
+	compare "$(<"$ROOT/tests/data/csv/$1.csv")" --json
+}
+
+# warns CONTENTS CODE...: exactly those warnings.
+warns() {
+	compare "$1" --json
+	assert_json "$output" "[.warning_details[].code] | join(\" \") == \"${*:2}\""
+}
+
+@test "compare: a row with a missing value is incomplete" {
+	sample na
+	assert_json "$output" '.rows[0].incomplete and [.summaries[].incomplete] == [false, true]'
+	assert_contains "$stderr" "new: value is from 2 of 3 repeats"
+	compare 'arm,case,value,metric\na,x,,m\na,x,1,k\nb,x,1,m\nb,x,1,k' --json
+	assert_json "$output" '[.rows[] | [.metric, .incomplete]] == [["k", false], ["m", true]]'
+}
+
+@test "compare: a time is better lower, unless the file says otherwise" {
+	sample seconds
+	assert_json "$output" '(.rows[0].improvement_pct | round) == -99 and .warnings == []'
+	while read -r metric unit better count; do
+		compare "arm,case,value,metric,unit\na,x,1,$metric,\nb,x,2,$metric,${unit#-}" --json
+		assert_json "$output" ".rows[0].better == \"$better\" and (.warnings | length) == $count"
+	done <<-'EOF'
+		ms - lower 0
+		build ns/op lower 0
+		build min lower 1
+		p99Latency - lower 1
+		wall_time_s - lower 1
+		ops_sec - higher 1
+		ops_per_ms - higher 0
+		requests/s - higher 0
+		min - higher 0
+		uptime - higher 0
+	EOF
+	compare 'arm,case,value (ms)\na,x,1\nb,x,2' --json
+	assert_json "$output" '.rows[0].improvement_pct == -100'
+	compare 'arm,case,value,metric,better\na,x,1,seconds,\nb,x,2,seconds,higher' --json
+	assert_json "$output" '.rows[0].improvement_pct == 100 and .warnings == []'
+}
+
+@test "compare: units in a column or a heading are converted" {
+	sample unit
+	assert_json "$output" '.warnings == [] and (.rows[0] | .unit == "s" and
+		(.mean - 0.925 | fabs) < 1e-9 and (.improvement_pct | round) == 20)'
+	mean_is 'arm,case,value (ms)\na,x,500\narm,case,value [s]\na,x,1.5' 1000
+	mean_is 'arm,case,value,Units\na,x,512,MiB/s\na,x,1.500,GiB/s' 1024
+	warns 'arm,case,value,unit\na,x,1,GB/s\nb,x,900,MB/s' units_differ
+	warns 'arm,case,value,unit\na,x,1,s\na,x,2,\nb,x,900,ms' units_differ
+	warns 'arm,case,value,scale\na,x,1,s\nb,x,900,ms' ignored_column
+	refused 'arm,case,value,unit\na,x,1,s\nb,x,900,ops/s' "in.csv:3: value is in 'ops/s' here and in 's' before"
+}
+
+@test "compare: a column that tells rows apart is not ignored in silence" {
+	sample extra-column
+	assert_status 1
+	assert_contains "$stderr" "the column 'threads' splits each arm's repeats"
+	local rows='\na,x,10,1\na,x,80,8\nb,x,11,1\nb,x,88,8'
+	warns "arm,case,value,threads$rows" ignored_column
+	warns "arm,case,value,host$rows" ignored_column
+	warns "arm,case,value,Run no.$rows"
+	warns 'arm,case,value,rss,kernel\na,x,10,501,6.1\na,x,11,507,6.1\nb,x,11,499,6.2\nb,x,12,512,6.2'
+	warns 'arm,case,value,goal\na,x,1,lower\nb,x,2,lower' ignored_column
+}
+
+@test "compare: names are not merged, nor rows dropped, without a word" {
+	sample case-folded
+	assert_json "$output" '.rows[0] | [.base, .base_mean, .arm, .mean] == ["-t 4", 10.5, "-T 4", 55]'
+	warns 'arm,case,value\n4m,x,1\n4m,x,2\n4M,x,3\n4M,x,4' merged_names
+	mean_is 'arm,case,value\nbase,x,1\nBase,x,3' 2
+	assert_contains "$stderr" "in.csv:3: 'Base' is taken for 'base'"
+	warns '16k,x,1\narm,case,value\nbase,x,2\n#1,x,3\n# base,x,4' skipped_rows
+	assert_contains "$stderr" "in.csv:1: this looks like a row"
+	assert_contains "$stderr" "(2 in all)"
+}
+
+@test "compare: numbers from two locales are not read as one" {
+	sample two-locales
+	assert_status 1
+	assert_contains "$stderr" "in.csv:2: '1.234' may be 1.234 or 1234, beside the 1,6 on line 5"
+	refused 'arm,case,value\na,x,1.5\nb,x,"1,234"' "in.csv:3: '1,234' may be 1234 or 1.234"
+	refused 'arm;case;value\na;x;1.234\nb;x;1,250\na;y;0,5' "in.csv:2: '1.234' may be"
+	warns 'arm;case;value\na;x;1.234\na;x;1.250\na;y;0,5' doubtful_number
+	warns 'arm;case;value\na;x;1.234\nb;x;1300.5' doubtful_number
+	mean_is 'arm;case;value\na;x;1.234\na;y;1.000,5' 1234
+	mean_is 'arm,case,value\na,x,1.234\nb,x,1300.5' 1.234
+}
+
+@test "compare: a wide file, and one with no case, are told what is wanted" {
+	sample wide
+	assert_contains "$stderr" "in.csv:1: no column 'arm'; a file has a row for each repeat"
+	sample nocase
+	assert_contains "$stderr" "in.csv:1: no column 'case'"
+}
+
 @test "compare: names stay text, and long ones stay whole in 72 columns" {
 	long=$(printf 'n%.0s' {1..60})
 	compare "arm,case,value\na,<b>|*x*,2\n\"=1+2,\"\"\",<b>|*x*,1\na,$long,1e9" --csv

@@ -106,3 +106,43 @@ two_hosts() {
 		.failed == 1 and (.improvement_pct - 5 | fabs) < 0.1)'
 	assert_contains "$stderr" "over the 5 rounds that both arms have, which leaves out 1 of the baseline's"
 }
+
+@test "compare: a CSV file's rounds are paired, in any order" {
+	cat >in.csv <<-'EOF'
+		arm,case,value,round,host
+		a,x,100,1,p
+		a,x,200,2,q
+		a,x,101,3,p
+		a,x,203,4,q
+		a,x,99,5,p
+		a,x,198,6,q
+		b,x,208,6,q
+		b,x,104,5,p
+		b,x,213,4,q
+		b,x,106,3,p
+		b,x,210,2,q
+		b,x,105,1,p
+	EOF
+	compare --json in.csv
+	assert_json "$output" '.warnings == [] and .summaries[1].rounds == [6, 5, 4, 3, 2, 1] and
+		(.rows[0] | .test == "paired" and .p < 1e-6 and (.improvement_pct | round) == 5)'
+	row=$(jq -c .rows <<<"$output")
+	sed -E 's/,([0-9]),/,r\1,/' in.csv >labels.csv
+	compare --json labels.csv
+	assert_json "$output" ".rows == $row"
+
+	sed s/,213,/,21,/ in.csv >outlier.csv
+	compare outlier.csv
+	assert_contains "$stderr" "b: value over the baseline's has an outlier: 0.103448 on line 10"
+
+	# No rounds, a round twice, one without, and none in common.
+	cut -d, -f-3 in.csv >plain.csv
+	compare --json plain.csv
+	assert_json "$output" '.rows[0] | .test == "welch" and .significant == false'
+	row=$(jq -c .rows <<<"$output")
+	for change in s/,203,4/,203,2/ s/,203,4/,203,/ '/^b/s/,\(.\),\([pq]\)/,1\1,\2/'; do
+		sed "$change" in.csv >changed.csv
+		compare --json changed.csv
+		assert_json "$output" ".rows == $row and any(.warning_details[]; .code == \"unpaired\")"
+	done
+}

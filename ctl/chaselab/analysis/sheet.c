@@ -7,14 +7,16 @@
 #include "lib/nearest.h"
 #include "util/error.h"
 #include "util/text.h"
+#include "util/unit.h"
 
 #define SEPARATORS	",;\t|"
 #define MAX_TITLE_LINES 100
 #define MAX_FIELDS	1024
 #define ABSENT		G_MAXUINT
 
-static const char *const column_names[COLUMNS] = { "arm", "case", "value",
-						   "metric", "better" };
+static const char *const column_names[COLUMNS] = { "arm",    "case",   "value",
+						   "metric", "better", "unit",
+						   "round" };
 
 /* Hands libcsv a line at a time, so that each record has a line number. */
 struct cursor {
@@ -34,6 +36,7 @@ struct header {
 	unsigned int cells;
 	unsigned int twice; /* a column that comes twice, or ABSENT */
 	const char *better; /* what the value's heading says, or "" */
+	char unit[32]; /* likewise */
 	char *const *names; /* the headings, of the first header only */
 };
 
@@ -111,6 +114,8 @@ static struct header read_header(const GPtrArray *fields)
 	for (i = 0; i < fields->len; i++) {
 		g_autofree char *heading = heading_of(fields->pdata[i]);
 
+		if (!strcmp(heading, "units"))
+			heading[strlen("unit")] = '\0';
 		for (column = 0; column < COLUMNS; column++) {
 			if (strcmp(heading, column_names[column]) != 0)
 				continue;
@@ -163,8 +168,21 @@ static bool prefers(const char *heading, const char *words)
 	return g_regex_match_simple(pattern, heading, G_REGEX_CASELESS, 0);
 }
 
-static bool read_direction(struct header *header, const struct cursor *cursor,
-			   const char *path, GError **error)
+static void read_unit(struct header *header, const char *heading)
+{
+	g_auto(GStrv) words = g_strsplit_set(heading, " ,;()[]", -1);
+	char **word = words;
+
+	while (*word && !unit_is_known(*word))
+		word++;
+	*header->unit = '\0';
+	if (*word && strlen(*word) < sizeof(header->unit))
+		g_strlcpy(header->unit, *word, sizeof(header->unit));
+}
+
+static bool read_value_heading(struct header *header,
+			       const struct cursor *cursor, const char *path,
+			       GError **error)
 {
 	const char *heading =
 		cursor->fields->pdata[header->index[COLUMN_VALUE]];
@@ -177,6 +195,7 @@ static bool read_direction(struct header *header, const struct cursor *cursor,
 			error, path, cursor->record_line,
 			"'%s' is cut short; a heading with '%c' in it needs quotes",
 			heading, cursor->separator);
+	read_unit(header, heading);
 	header->better = lower ? "lower" : higher ? "higher" : "";
 	if (lower != higher ||
 	    !g_regex_match_simple("better|worse", heading, G_REGEX_CASELESS, 0))
@@ -240,7 +259,8 @@ static bool check_header(const struct header *header,
 		return lab_fail_at(error, path, line,
 				   "two columns are named '%s'",
 				   column_names[header->twice]);
-	for (column = 0; column < COLUMNS; column++) {
+	/* What is like "unit" or "round" is often another word, such as "rounds". */
+	for (column = 0; column < COLUMN_UNIT; column++) {
 		const char *name = column_names[column], *typed;
 
 		if (header->index[column] != ABSENT)
@@ -255,7 +275,7 @@ static bool check_header(const struct header *header,
 		if (column < COLUMN_METRIC)
 			return lab_fail_at(
 				error, path, line,
-				"no column '%s'; the header must have arm, case and value, and may have metric and better",
+				"no column '%s'; a file has a row for each repeat, under the columns arm, case and value, and may have metric, better, unit and round",
 				name);
 	}
 	return true;
@@ -279,7 +299,8 @@ static bool add_row(struct sheet *sheet, struct header *header,
 	struct sheet_row row = { .line = cursor->record_line };
 	const GPtrArray *fields = cursor->fields;
 	const char *stray = find_stray_direction(header, fields);
-	unsigned int column;
+	struct header again = read_header(fields);
+	unsigned int i;
 
 	if (!cursor->complete)
 		return lab_fail_at(error, path, row.line,
@@ -287,15 +308,15 @@ static bool add_row(struct sheet *sheet, struct header *header,
 	if (!fields->len)
 		return true;
 	/* Files that were joined with cat repeat their header. */
-	if (read_header(fields).found == header->found) {
-		struct header again = read_header(fields);
-
+	if (again.index[COLUMN_ARM] != ABSENT &&
+	    again.index[COLUMN_CASE] != ABSENT &&
+	    again.index[COLUMN_VALUE] != ABSENT) {
 		if (memcmp(again.index, header->index, sizeof(again.index)) !=
 		    0)
 			return lab_fail_at(
 				error, path, row.line,
-				"a second header, with another order");
-		return read_direction(header, cursor, path, error);
+				"a second header, with another order or other columns");
+		return read_value_heading(header, cursor, path, error);
 	}
 	if (fields->len > header->width || value_may_be_split(header, cursor))
 		return lab_fail_at(
@@ -310,13 +331,17 @@ static bool add_row(struct sheet *sheet, struct header *header,
 		return lab_fail_at(error, path, row.line,
 				   "the limit is %d rows", SHEET_MAX_ROWS);
 
-	for (column = 0; column < COLUMNS; column++) {
-		unsigned int index = header->index[column];
-
-		row.cells[column] = g_string_chunk_insert_const(
-			sheet->strings,
-			index < fields->len ? fields->pdata[index] : "");
-	}
+	row.first_field = sheet->fields->len;
+	row.field_count = fields->len;
+	for (i = 0; i < fields->len; i++)
+		g_ptr_array_add(sheet->fields,
+				g_string_chunk_insert_const(sheet->strings,
+							    fields->pdata[i]));
+	for (i = 0; i < COLUMNS; i++)
+		row.cells[i] = sheet_field(sheet, &row, header->index[i]);
+	if (!*row.cells[COLUMN_UNIT])
+		row.cells[COLUMN_UNIT] = g_string_chunk_insert_const(
+			sheet->strings, header->unit);
 	if (!*row.cells[COLUMN_BETTER])
 		row.cells[COLUMN_BETTER] = header->better;
 	else if (*header->better &&
@@ -326,6 +351,32 @@ static bool add_row(struct sheet *sheet, struct header *header,
 				   row.cells[COLUMN_BETTER], header->better);
 	g_array_append_val(sheet->rows, row);
 	return true;
+}
+
+/* A header that sort(1) moved down has rows above it, and an arm may be "#1". */
+static void count_skipped(struct sheet *sheet, const struct header *header,
+			  const char *at, unsigned int header_line)
+{
+	unsigned int line, value = header->index[COLUMN_VALUE];
+	size_t length;
+
+	for (line = 1; *at; line++, at += length + !!at[length]) {
+		const char *start = at + strspn(at, " \t");
+		g_autofree char *text = NULL;
+		g_auto(GStrv) fields = NULL;
+
+		length = strcspn(at, "\n");
+		if (*start == '#' ? start[1] == ' ' : line >= header_line)
+			continue;
+		text = g_strdelimit(g_strndup(at, length), "\"", ' ');
+		fields = g_strsplit(text, (char[]){ sheet->separator, '\0' },
+				    MAX_FIELDS);
+		if (g_strv_length(fields) >
+			    MAX(value, (unsigned int)COLUMN_VALUE) &&
+		    decimal_marks(decimal_read(g_strstrip(fields[value]))) &&
+		    !sheet->skipped++)
+			sheet->first_skipped = line;
+	}
 }
 
 bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
@@ -340,19 +391,29 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 	unsigned int i;
 
 	sheet->rows = g_array_new(FALSE, FALSE, sizeof(struct sheet_row));
+	sheet->fields = g_ptr_array_new();
+	sheet->ignored = g_ptr_array_new();
 	sheet->strings = g_string_chunk_new(BUFSIZ);
 	find_header(&cursor);
 	sheet->separator = cursor.separator;
 	header = read_header(fields);
 	header.cells = cursor.cells;
 	if (!check_header(&header, &cursor, path, error) ||
-	    !read_direction(&header, &cursor, path, error))
+	    !read_value_heading(&header, &cursor, path, error))
 		return false;
 
 	names = g_new0(char *, fields->len + 1);
-	for (i = 0; i < fields->len; i++)
+	for (i = 0; i < fields->len; i++) {
 		names[i] = heading_of(fields->pdata[i]);
+		g_ptr_array_add(sheet->ignored,
+				g_string_chunk_insert_const(sheet->strings,
+							    fields->pdata[i]));
+	}
+	for (i = 0; i < COLUMNS; i++)
+		if (header.index[i] != ABSENT)
+			sheet->ignored->pdata[header.index[i]] = NULL;
 	header.names = names;
+	count_skipped(sheet, &header, text, cursor.record_line);
 
 	while (next_record(&cursor, false))
 		if (!add_row(sheet, &header, &cursor, path, error))
@@ -364,5 +425,7 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 void sheet_clear(struct sheet *sheet)
 {
 	g_clear_pointer(&sheet->rows, g_array_unref);
+	g_clear_pointer(&sheet->fields, g_ptr_array_unref);
+	g_clear_pointer(&sheet->ignored, g_ptr_array_unref);
 	g_clear_pointer(&sheet->strings, g_string_chunk_free);
 }

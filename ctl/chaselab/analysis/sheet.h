@@ -15,23 +15,45 @@ enum column {
 	/* The rest may be absent. */
 	COLUMN_METRIC,
 	COLUMN_BETTER,
+	COLUMN_UNIT,
+	COLUMN_ROUND,
 	COLUMNS,
 };
 
 /*
  * The cells are trimmed, and empty if their column is absent. The value's
- * heading fills in COLUMN_BETTER, if it says which way is better.
+ * heading fills in COLUMN_BETTER and COLUMN_UNIT, if it says those.
  */
 struct sheet_row {
 	unsigned int line;
 	const char *cells[COLUMNS];
+	unsigned int first_field; /* in the sheet's @fields */
+	unsigned int field_count;
+	/* For whoever reads the cells: */
+	double value; /* NAN if it has none */
+	unsigned int round;
 };
 
+/* Equal texts are one pointer into @strings. */
 struct sheet {
 	char separator;
 	GArray *rows;
+	GPtrArray *fields; /* of all rows */
+	GPtrArray *
+		ignored; /* for each field, its heading, or NULL if it is a column */
+	unsigned int skipped; /* titles and comments that look like rows */
+	unsigned int first_skipped; /* a line */
 	GStringChunk *strings;
 };
+
+static inline const char *sheet_field(const struct sheet *sheet,
+				      const struct sheet_row *row,
+				      unsigned int index)
+{
+	return index < row->field_count ?
+		       sheet->fields->pdata[row->first_field + index] :
+		       g_string_chunk_insert_const(sheet->strings, "");
+}
 
 /* Fills a zeroed @sheet. Call sheet_clear() whatever the outcome. */
 bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
