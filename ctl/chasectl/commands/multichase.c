@@ -2,7 +2,6 @@
 /* A chase with multichase's flags, and with output that its readers can parse. */
 #include <err.h>
 #include <getopt.h>
-#include <sched.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include "chasectl/feed.h"
 #include "chasectl/output/figures.h"
 #include "chasectl/output/terminal.h"
+#include "chasectl/placement.h"
 
 #define LARGE_PAGE_BYTES (2ULL << 20)
 
@@ -111,33 +111,6 @@ static int take_flag(int flag, struct kchase_spec *spec,
 	}
 }
 
-/* Callers place multichase with taskset, so the threads take this process's CPUs. */
-static int take_affinity(struct kchase_settings *job,
-			 struct kchase_error *error)
-{
-	struct kchase_cpus cpus = { 0 };
-	char text[KCHASE_LIST_LEN];
-	cpu_set_t allowed[(KCHASE_LIST_MAX_ID + 1) / CPU_SETSIZE];
-	u32 cpu;
-
-	if (sched_getaffinity(0, sizeof(allowed), allowed))
-		return kchase_refuse(error, -EINVAL,
-				     "cannot tell which CPUs are allowed: %s",
-				     strerror(errno));
-	for (cpu = 0;
-	     cpu <= KCHASE_LIST_MAX_ID && cpus.count < KNOB(job, THREADS);
-	     cpu++)
-		if (CPU_ISSET_S(cpu, sizeof(allowed), allowed))
-			cpus.cpu[cpus.count++] = (u16)cpu;
-	if (cpus.count < KNOB(job, THREADS))
-		return kchase_refuse(
-			error, -EINVAL,
-			"-t %llu is more threads than the %u CPUs that this process may use",
-			KNOB(job, THREADS), cpus.count);
-	kchase_format_cpus(text, &cpus);
-	return set(job, "cpus", text, error);
-}
-
 static int read_flags(struct invocation *call, struct kchase_spec *spec,
 		      struct session *session, struct kchase_error *error)
 {
@@ -154,7 +127,7 @@ static int read_flags(struct invocation *call, struct kchase_spec *spec,
 		return kchase_refuse(error, -EINVAL, "unexpected '%.40s'",
 				     call->argv[optind - 1]);
 	if (!err)
-		err = take_affinity(spec->jobs, error);
+		err = placement_inherit(spec->jobs, error);
 	return err ? err : kchase_spec_settle(spec, error);
 }
 
@@ -304,6 +277,7 @@ const struct command multichase_command = {
 		"  -H        large pages             -p SIZE   page size: 4k or 2m\n"
 		"  -W LIST   NODE:WEIGHT,...         -N        also print samples and stalls\n"
 		"  -v        print every sample      -y        print timestamps\n\n"
+		"Without -W, the arena follows this process's memory policy, as set by numactl.\n"
 		"-f, -M, -X and the kind branch have no meaning in the kernel, and are refused.\n",
 	.example = "multichase -a -v -c simple -t 1 -m 256m -s 256",
 };
