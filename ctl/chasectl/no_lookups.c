@@ -25,3 +25,19 @@ struct protoent *getprotobynumber(int proto)
 	(void)proto;
 	return NULL;
 }
+
+int getprotobyname_r(const char *name, struct protoent *result_buf, char *buf,
+		     size_t buflen, struct protoent **result)
+{
+	(void)name, (void)result_buf, (void)buf, (void)buflen;
+	*result = NULL;
+	return 0;
+}
+
+int getprotobynumber_r(int proto, struct protoent *result_buf, char *buf,
+		       size_t buflen, struct protoent **result)
+{
+	(void)proto, (void)result_buf, (void)buf, (void)buflen;
+	*result = NULL;
+	return 0;
+}
