@@ -3,6 +3,7 @@
 #ifndef KMOD_COMPAT_H
 #define KMOD_COMPAT_H
 
+#include <linux/hrtimer.h>
 #include <linux/types.h>
 
 #ifndef CONFIG_64BIT
@@ -11,5 +12,16 @@
 
 /* Two cache lines, because prefetchers fetch them in pairs. */
 #define KCHASE_APART 128
+
+#ifndef KCHASE_HAS_HRTIMER_SETUP
+static inline void
+hrtimer_setup(struct hrtimer *timer,
+	      enum hrtimer_restart (*function)(struct hrtimer *timer),
+	      clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
 
 #endif /* KMOD_COMPAT_H */

@@ -6,7 +6,6 @@
 
 #ifdef CONFIG_X86
 #include <asm/hypervisor.h>
-#include <asm/kvm_para.h>
 #include <asm/processor.h>
 #endif
 #ifdef CONFIG_ARM64
@@ -16,8 +15,6 @@
 #include "environment.h"
 
 #define SET_TEXT(field, text) snprintf(field, sizeof(field), "%s", text)
-
-#define UNFAIR_MODE "test-and-set"
 
 /* Written once, before any interface exists. */
 static struct kchase_environment fixed;
@@ -29,8 +26,7 @@ static struct kchase_environment fixed;
 #define LEAF_CACHES_INTEL    4
 #define LEAF_CACHES_AMD	     0x8000001d
 
-/* Returns the leaf that holds @signature, or 0. */
-static u32 find_hypervisor(const char *signature)
+static bool find_hypervisor(const char *signature)
 {
 	u32 leaf, eax, name[3];
 
@@ -38,9 +34,9 @@ static u32 find_hypervisor(const char *signature)
 	     leaf += 0x100) {
 		cpuid(leaf, &eax, &name[0], &name[1], &name[2]);
 		if (!memcmp(name, signature, strlen(signature)))
-			return leaf;
+			return true;
 	}
-	return 0;
+	return false;
 }
 
 static const char *hypervisor_name(void)
@@ -60,39 +56,6 @@ static const char *hypervisor_name(void)
 		if (find_hypervisor(known[i][0]))
 			return known[i][1];
 	return "other";
-}
-
-/* Does KVM offer pv spinlocks, whether or not this kernel took them? */
-static bool kvm_offers_unhalt(void)
-{
-	u32 leaf = find_hypervisor("KVMKVMKVM");
-
-	return leaf && cpuid_eax(leaf | KVM_CPUID_FEATURES) &
-			       BIT(KVM_FEATURE_PV_UNHALT);
-}
-
-/* The kernel exports no answer, so this follows the choices that it makes. */
-static const char *lock_mode(void)
-{
-	if (!IS_ENABLED(CONFIG_SMP))
-		return "";
-	if (!IS_ENABLED(CONFIG_PARAVIRT) ||
-	    !boot_cpu_has(X86_FEATURE_HYPERVISOR))
-		return "native";
-	if (!IS_ENABLED(CONFIG_PARAVIRT_SPINLOCKS))
-		return UNFAIR_MODE;
-#ifdef X86_FEATURE_PVUNLOCK
-	if (boot_cpu_has(X86_FEATURE_PVUNLOCK))
-		return "pv";
-	if (kvm_offers_unhalt() || !strcmp(fixed.hypervisor, "xen"))
-		return "native";
-	return UNFAIR_MODE;
-#else
-	if (!strcmp(fixed.hypervisor, "tcg") ||
-	    (!strcmp(fixed.hypervisor, "kvm") && !kvm_offers_unhalt()))
-		return UNFAIR_MODE;
-	return "";
-#endif
 }
 
 static u64 largest_cache(u32 leaf)
@@ -130,7 +93,6 @@ static void describe_processor(void)
 {
 	SET_TEXT(fixed.cpu_model, boot_cpu_data.x86_model_id);
 	SET_TEXT(fixed.hypervisor, hypervisor_name());
-	SET_TEXT(fixed.lock_mode, lock_mode());
 	/* The model's name gives away a KVM host that is itself emulated. */
 	fixed.emulated = !strcmp(fixed.hypervisor, "tcg") ||
 			 strstr(fixed.cpu_model, "QEMU TCG");
@@ -142,7 +104,6 @@ static void describe_processor(void)
 static void describe_processor(void)
 {
 #ifdef CONFIG_ARM64
-	SET_TEXT(fixed.lock_mode, "native");
 	/* Implementer 0 is reserved for software, and QEMU's "max" uses it. */
 	if (!read_cpuid_implementor())
 		fixed.emulated = true;
@@ -185,6 +146,7 @@ void kchase_environment_init(void)
 	SET_TEXT(fixed.version, KCHASE_VERSION);
 	SET_TEXT(fixed.kernel, init_utsname()->release);
 	SET_TEXT(fixed.machine, init_utsname()->machine);
+	SET_TEXT(fixed.lock_mode, kchase_find_lock_mode());
 	fixed.page_size = PAGE_SIZE;
 	fixed.pmu = probe_pmu();
 	describe_processor();
@@ -192,7 +154,7 @@ void kchase_environment_init(void)
 
 bool kchase_spinlock_is_unfair(void)
 {
-	return !strcmp(fixed.lock_mode, UNFAIR_MODE);
+	return !strcmp(fixed.lock_mode, KCHASE_UNFAIR_MODE);
 }
 
 u64 kchase_steal_ns(unsigned int cpu)

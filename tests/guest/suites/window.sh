@@ -104,7 +104,7 @@ environment() {
 	expect '(.environment.emulated == true) == any(.warnings[]; test("emulated"))'
 	expect '(.environment.emulated == true) == any(.warning_details[]; .code == "emulated")'
 	if grep -q 'QEMU TCG' /proc/cpuinfo; then
-		expect '.environment | .emulated and .pmu != true'
+		expect '.environment | .emulated and .pmu != true and .lock_mode == "test-and-set"'
 	fi
 }
 check 'a result says where it came from' environment
