@@ -14,9 +14,12 @@ static void shut_down(void)
 {
 	kchase_runs_exit();
 	kchase_debugfs_exit();
-	kchase_netlink_exit();
 }
 
+/*
+ * A module whose load fails is freed even if a reader holds it. So netlink,
+ * which any user can reach, comes last, and a refused start comes first.
+ */
 static int __init kchase_init(void)
 {
 	int err;
@@ -24,14 +27,12 @@ static int __init kchase_init(void)
 	err = kchase_runs_init(&kchase_nl_listener);
 	if (err)
 		return err;
-	err = kchase_netlink_init();
-	if (err) {
-		kchase_runs_exit();
-		return err;
-	}
-	err = kchase_debugfs_init();
-	if (!err && start)
+	if (start)
 		err = kchase_debugfs_start(start);
+	if (!err)
+		err = kchase_debugfs_init();
+	if (!err)
+		err = kchase_netlink_init();
 	if (err)
 		shut_down();
 	return err;
@@ -40,6 +41,7 @@ static int __init kchase_init(void)
 static void __exit kchase_exit(void)
 {
 	shut_down();
+	kchase_netlink_exit();
 }
 
 module_init(kchase_init);

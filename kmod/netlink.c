@@ -201,10 +201,24 @@ struct genl_family kchase_family __ro_after_init = {
 	.n_mcgrps = ARRAY_SIZE(groups),
 };
 
+static bool registered;
+
+bool kchase_nl_has_listeners(enum kchase_group group)
+{
+	/* Pairs with kchase_netlink_init(): a run may start before the family. */
+	return smp_load_acquire(&registered) &&
+	       genl_has_listeners(&kchase_family, &init_net, group);
+}
+
 int kchase_netlink_init(void)
 {
+	int err;
+
 	kchase_knob_policy_init();
-	return genl_register_family(&kchase_family);
+	err = genl_register_family(&kchase_family);
+	/* Pairs with kchase_nl_has_listeners(): the groups have their ids first. */
+	smp_store_release(&registered, !err);
+	return err;
 }
 
 void kchase_netlink_exit(void)

@@ -16,6 +16,7 @@ enum kchase_group {
 extern struct genl_family kchase_family;
 int kchase_netlink_init(void);
 void kchase_netlink_exit(void);
+bool kchase_nl_has_listeners(enum kchase_group group);
 
 /* netlink_spec.c: knobs, in and out. The policy is made from the schemas. */
 extern struct nla_policy kchase_knob_policy[KCHASE_A_KNOB_MAX + 1];

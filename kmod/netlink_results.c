@@ -263,7 +263,7 @@ static struct sk_buff *new_event(struct kchase_run *run, u8 cmd,
 {
 	struct sk_buff *skb;
 
-	if (!genl_has_listeners(&kchase_family, &init_net, group))
+	if (!kchase_nl_has_listeners(group))
 		return NULL;
 	skb = genlmsg_new(NLMSG_DEFAULT_SIZE, KCHASE_GFP);
 	if (skb && kchase_nl_begin(skb, 0, 0, 0, cmd, kchase_run_id(run)))

@@ -49,15 +49,20 @@ knob_files() {
 check 'knob files are the defaults of control, and of nothing else' knob_files
 
 parameter() {
+	local before
+
 	rmmod kchase
 	insmod /kchase.ko start=chase,size=1m,threads=2+run,intervals=2,interval=50ms
 	chasectl wait
 	fetch_stats
 	expect '.run_id == 1 and .state == "done" and (.jobs[0].threads | length) == 2'
 	rmmod kchase
+	before=$(stat -c %y ${D%/*})
 	if insmod /kchase.ko start=chase,size=0; then
 		fail 'it loaded'
 	fi
+	# Not even for a moment was there a file to hold open.
+	equal "$(stat -c %y ${D%/*})" "$before"
 	dmesg | grep "kchase: chase: size '0' is out of range"
 }
 check 'start= starts a run, or refuses the load' parameter
