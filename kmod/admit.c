@@ -134,8 +134,8 @@ static void flag_sharing(struct kchase_run *run)
 		for (earlier = run->workers; earlier < worker; earlier++) {
 			if (earlier->cpu != worker->cpu)
 				continue;
-			earlier->shares_cpu = true;
-			worker->shares_cpu = true;
+			earlier->neighbours++;
+			worker->neighbours++;
 			if (earlier->job == worker->job)
 				worker->first_on_cpu = false;
 		}
@@ -169,15 +169,28 @@ static void lay_grid(struct kchase_run *run)
 	window->row_limit = window->nr_rows;
 }
 
+/* All that the core allocates for @job. A thread's task is under two stacks. */
+static u64 core_bytes(const struct kchase_job *job)
+{
+	u64 per_thread = kchase_valloc_cost(kchase_ring_bytes(job->run)) +
+			 2 * kchase_alloc_cost(sizeof(struct kchase_hist)) +
+			 kchase_alloc_cost(job->workload->worker_bytes) +
+			 3 * THREAD_SIZE;
+
+	return kchase_alloc_cost(job->workload->job_bytes) +
+	       job->nr_workers * per_thread;
+}
+
 static int check_memory(struct kchase_run *run, struct kchase_error *error)
 {
-	u64 per_thread = run->window.nr_rows * sizeof(struct kchase_row) +
-			 2 * sizeof(struct kchase_hist) + 2 * THREAD_SIZE;
-	u64 left = kchase_available_bytes(),
-	    need = run->nr_workers * per_thread;
+	u64 left =
+		kchase_available_bytes() + kchase_results_bytes(NUMA_NO_NODE);
 	char text[KCHASE_UNIT_LEN];
 	struct kchase_job *job;
+	u64 need = 0;
 
+	kchase_for_each_job(job, run)
+		need += core_bytes(job);
 	if (need > left)
 		return kchase_refuse(
 			error, -ENOMEM,

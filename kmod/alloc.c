@@ -48,3 +48,20 @@ u64 kchase_available_bytes(void)
 		withheld += spare_movable_pages(node);
 	return (pages - min(pages, withheld)) << PAGE_SHIFT;
 }
+
+/* The list of its pages comes from kmalloc(), which may double that. */
+u64 kchase_valloc_cost(u64 bytes)
+{
+	return DIV_ROUND_UP(bytes, PAGE_SIZE) *
+	       (PAGE_SIZE + 2 * sizeof(struct page *) + KCHASE_MAPPING_BYTES);
+}
+
+u64 kchase_alloc_cost(u64 bytes)
+{
+	u64 cost = kchase_valloc_cost(bytes);
+
+	if (bytes > KMALLOC_MAX_SIZE)
+		return cost;
+	return max_t(u64, cost,
+		     roundup_pow_of_two(max_t(u64, bytes, KCHASE_APART)));
+}

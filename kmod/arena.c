@@ -57,6 +57,7 @@ int kchase_arena_check(const struct kchase_job *job, u64 bytes,
 		u64 share = kchase_muldiv(bytes, nodes->weight[i],
 					  total_weight(nodes));
 		int node = nodes->node[i];
+		u64 room;
 
 		if (node >= MAX_NUMNODES || !node_state(node, N_MEMORY))
 			return kchase_refuse(
@@ -64,12 +65,13 @@ int kchase_arena_check(const struct kchase_job *job, u64 bytes,
 				"%s: nodes names node %d, which has no memory: those with memory are %*pbl",
 				name, node,
 				nodemask_pr_args(&node_states[N_MEMORY]));
-		if (share > kchase_node_available_bytes(node))
+		room = kchase_node_available_bytes(node) +
+		       kchase_results_bytes(node);
+		if (share > room)
 			return kchase_refuse(
 				error, -ENOMEM,
 				"%s: nodes puts %llu MiB on node %d, and the limit is the %llu MiB available there",
-				name, share / SZ_1M, node,
-				kchase_node_available_bytes(node) / SZ_1M);
+				name, share / SZ_1M, node, room / SZ_1M);
 	}
 	return 0;
 }
@@ -81,14 +83,12 @@ static u64 rounded_bytes(const struct kchase_job *job, u64 bytes)
 	return round_up(bytes, large ? KCHASE_CHUNK_BYTES : PAGE_SIZE);
 }
 
-/* What vmap() takes: page tables, and under KASAN a shadow of up to an eighth. */
+/* What vmap() takes. */
 static u64 mapping_bytes(const struct kchase_job *job, u64 pages)
 {
-	u64 shadow = IS_ENABLED(CONFIG_KASAN_VMALLOC) ? PAGE_SIZE / 8 : 0;
-
 	if (KNOB(job->knobs, PAGES) == KCHASE_PAGES_LARGE)
 		return 0;
-	return pages * (sizeof(pte_t) + shadow);
+	return pages * KCHASE_MAPPING_BYTES;
 }
 
 u64 kchase_arena_memory(const struct kchase_job *job, u64 bytes)
@@ -114,8 +114,7 @@ int kchase_arena_create(struct kchase_arena *arena, struct kchase_job *job,
 	if (!bytes)
 		return 0;
 	/* This table can be past the 2 GiB at which kvmalloc() stops. */
-	arena->pages = __vmalloc(arena->nr_pages * sizeof(*arena->pages),
-				 KCHASE_GFP | __GFP_ZERO);
+	arena->pages = kchase_valloc(arena->nr_pages * sizeof(*arena->pages));
 	arena->chunks = kchase_alloc(nr_chunks(arena) * sizeof(*arena->chunks),
 				     NUMA_NO_NODE);
 	if (!arena->pages || !arena->chunks)

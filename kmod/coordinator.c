@@ -21,9 +21,11 @@ static void end_run(struct kchase_run *run, u32 verdict,
 	if (!run->ending) {
 		u64 now_ns = kchase_clock_read(&run->window.clock);
 
-		/* A window that is already whole stays done. */
+		/* A whole window stays done, unless others rely on its load. */
 		if (now_ns < run->window.end_ns) {
 			WRITE_ONCE(run->window.end_ns, now_ns);
+			run->verdict = verdict;
+		} else if (reason && KNOB(&run->spec.options, LINGER)) {
 			run->verdict = verdict;
 		}
 		if (reason)
@@ -61,6 +63,15 @@ static void set_state(struct kchase_run *run, u32 state, bool lingering)
 	kchase_listener->state(run);
 }
 
+/*
+ * Hundreds of busy threads would starve the shell that has to stop them. Three
+ * levels halve a weight, so those on one CPU weigh like 16 tasks at most.
+ */
+static int nice_of(const struct kchase_worker *worker)
+{
+	return min(3 * fls((worker->neighbours + 1) / 16), MAX_NICE);
+}
+
 static int spawn(struct kchase_worker *worker)
 {
 	struct kchase_job *job = worker->job;
@@ -73,6 +84,7 @@ static int spawn(struct kchase_worker *worker)
 		return kchase_job_fail(job, PTR_ERR(task),
 				       "cannot create a thread");
 	kthread_bind(task, worker->cpu);
+	set_user_nice(task, nice_of(worker));
 	worker->task = get_task_struct(task);
 	return 0;
 }
@@ -183,7 +195,6 @@ static void tear_down(struct kchase_run *run)
 			job->workload->release(job);
 }
 
-/* Once the window's end has passed, nothing can change this any more. */
 static u32 read_verdict(struct kchase_run *run)
 {
 	u32 verdict;
@@ -198,7 +209,6 @@ int kchase_coordinate(void *data)
 {
 	struct kchase_run *run = data;
 	const struct kchase_settings *options = &run->spec.options;
-	u32 verdict;
 
 	kchase_listener->state(run);
 	prepare(run);
@@ -209,12 +219,11 @@ int kchase_coordinate(void *data)
 	}
 	if (open_window(run))
 		measure(run);
-	verdict = read_verdict(run);
-	if (KNOB(options, LINGER) && verdict == KCHASE_STATE_DONE) {
+	if (KNOB(options, LINGER) && read_verdict(run) == KCHASE_STATE_DONE) {
 		set_state(run, KCHASE_STATE_DONE, true);
 		wait_event_idle(run->events, READ_ONCE(run->ending));
 	}
 	tear_down(run);
-	set_state(run, verdict, false);
+	set_state(run, read_verdict(run), false);
 	return 0;
 }

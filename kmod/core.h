@@ -21,7 +21,7 @@ struct kchase_workload;
  * @task: held until the coordinator has stopped it
  * @index: within the job
  * @cpu: where it is pinned
- * @shares_cpu: another thread of the run is pinned there too
+ * @neighbours: other threads of the run that are pinned there too
  * @first_on_cpu: no earlier thread of the job is, so its steal time counts
  * @has_steal: its CPU's steal time can be known
  * @passed: it is past the window's end, and leaves its meter alone
@@ -36,7 +36,7 @@ struct kchase_worker {
 	struct task_struct *task;
 	u32 index;
 	u32 cpu;
-	bool shares_cpu;
+	u32 neighbours;
 	bool first_on_cpu;
 	bool has_steal;
 	bool passed;
@@ -162,6 +162,17 @@ struct kchase_run {
 #define kchase_for_each_worker(worker, owner) \
 	for ((worker) = (owner)->workers;     \
 	     (worker) < (owner)->workers + (owner)->nr_workers; (worker)++)
+
+static inline u64 kchase_ring_bytes(const struct kchase_run *run)
+{
+	return run->window.nr_rows * sizeof(struct kchase_row);
+}
+
+/*
+ * run.c: the memory on @node, or on all for NUMA_NO_NODE, that the next start
+ * frees by dropping the samples of a run that has ended.
+ */
+u64 kchase_results_bytes(int node);
 
 /* admit.c: checks a settled request against this machine, and places it. */
 int kchase_admit(struct kchase_run *run, struct kchase_error *error);

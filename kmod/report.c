@@ -70,11 +70,14 @@ void kchase_run_status(struct kchase_run *run, struct kchase_status *status)
 	mutex_unlock(&run->lock);
 }
 
-void *kchase_table_alloc(struct kchase_job_result *result, unsigned int table,
+void *kchase_table_alloc(const struct kchase_job *job,
+			 struct kchase_job_result *result, unsigned int table,
 			 u32 count)
 {
 	size_t bytes = count * kchase_table_records[table].size;
 
+	/* A reader that reclaims memory with the lock held would delay a stop. */
+	lockdep_assert_not_held(&job->run->lock);
 	/* Anyone may ask for results, so they pay for the copy. */
 	result->tables[table].rows =
 		kvzalloc(bytes, KCHASE_GFP | __GFP_ACCOUNT);
@@ -82,18 +85,21 @@ void *kchase_table_alloc(struct kchase_job_result *result, unsigned int table,
 	return result->tables[table].rows;
 }
 
-static int report_threads(struct kchase_job *job,
+static void report_totals(struct kchase_job *job,
 			  struct kchase_job_result *result)
 {
 	bool all_have_steal = true;
 	struct kchase_job_stats *stats = &result->stats;
-	struct kchase_thread_stats *rows;
+	struct kchase_thread_stats *rows = result->tables[KCHASE_THREADS].rows;
 	struct kchase_worker *worker;
 	u64 steal_ns = 0;
 
-	rows = kchase_table_alloc(result, KCHASE_THREADS, job->nr_workers);
-	if (!rows)
-		return -ENOMEM;
+	kchase_record_clear(&kchase_job_record, stats);
+	stats->job = job->index;
+	stats->samples = job->samples;
+	stats->stalls = job->stalls;
+	if (job->samples || job->stalls)
+		stats->best_ops = job->best_ops;
 	stats->ops = 0;
 	stats->batches = 0;
 	stats->max_gap_ns = 0;
@@ -106,7 +112,7 @@ static int report_threads(struct kchase_job *job,
 			.job = job->index,
 			.thread = worker->index,
 			.cpu = worker->cpu,
-			.shared_cpu = worker->shares_cpu,
+			.shared_cpu = !!worker->neighbours,
 			.ops = total->ops,
 			.max_gap_ns = job->run->collected ? total->max_gap_ns :
 							    KCHASE_NONE,
@@ -116,7 +122,7 @@ static int report_threads(struct kchase_job *job,
 		stats->batches += total->batches;
 		stats->max_gap_ns =
 			max(stats->max_gap_ns, rows[worker->index].max_gap_ns);
-		stats->shared_cpus |= worker->shares_cpu;
+		stats->shared_cpus |= !!worker->neighbours;
 		all_have_steal &= has_steal;
 		if (worker->first_on_cpu)
 			steal_ns += total->steal_ns;
@@ -124,10 +130,10 @@ static int report_threads(struct kchase_job *job,
 	stats->steal_ns = all_have_steal ? steal_ns : KCHASE_NONE;
 	stats->fairness_ppm =
 		kchase_fairness_ppm(&rows->ops, sizeof(*rows), job->nr_workers);
-	return 0;
 }
 
-static int report_buckets(const struct kchase_hist *hist, u64 ps_per_unit,
+static int report_buckets(const struct kchase_job *job,
+			  const struct kchase_hist *hist, u64 ps_per_unit,
 			  struct kchase_job_result *result)
 {
 	struct kchase_bucket *row;
@@ -135,7 +141,7 @@ static int report_buckets(const struct kchase_hist *hist, u64 ps_per_unit,
 
 	for (i = 0; i < KCHASE_HIST_BUCKETS; i++)
 		count += !!hist->count[i];
-	row = kchase_table_alloc(result, KCHASE_BUCKETS, count);
+	row = kchase_table_alloc(job, result, KCHASE_BUCKETS, count);
 	if (!row)
 		return -ENOMEM;
 	for (i = 0; i < KCHASE_HIST_BUCKETS; i++)
@@ -170,9 +176,9 @@ static int report_histograms(struct kchase_job *job,
 	kchase_hist_tail(batch_ps, &stats->op_ps);
 	kchase_hist_tail(timed_ns, &stats->timed_ns);
 	if (stats->timed_ns.max != KCHASE_NONE)
-		err = report_buckets(timed_ns, KCHASE_PS_PER_NS, result);
+		err = report_buckets(job, timed_ns, KCHASE_PS_PER_NS, result);
 	else
-		err = report_buckets(batch_ps, 1, result);
+		err = report_buckets(job, batch_ps, 1, result);
 	kvfree(batch_ps);
 	return err;
 }
@@ -190,46 +196,47 @@ static void withhold_losses(struct kchase_job_stats *stats)
 		stats->violations = KCHASE_NONE;
 }
 
-static int report_job(struct kchase_job *job, struct kchase_job_result *result)
+/* The threads write all this without the run's lock, so it would not help. */
+static int report_details(struct kchase_job *job,
+			  struct kchase_job_result *result, bool measured)
 {
-	struct kchase_job_stats *stats = &result->stats;
 	int err;
 
-	kchase_record_clear(&kchase_job_record, stats);
-	stats->job = job->index;
-	stats->samples = job->samples;
-	stats->stalls = job->stalls;
-	if (job->samples || job->stalls)
-		stats->best_ops = job->best_ops;
-	err = report_threads(job, result);
-	if (err || !job_is_set_up(job))
-		return err;
-
-	stats->setup_ns = job->setup_ns;
+	if (!job_is_set_up(job))
+		return 0;
+	result->stats.setup_ns = job->setup_ns;
 	err = report_histograms(job, result);
 	if (!err && job->workload->report)
 		err = job->workload->report(job, result);
-	if (!job->run->collected)
-		withhold_losses(stats);
+	if (!measured)
+		withhold_losses(&result->stats);
 	return err;
 }
 
 static int fill_result(struct kchase_run *run, struct kchase_result *result)
 {
 	struct kchase_job *job;
-	int err = 0;
 
 	result->run_id = run->id;
 	result->environment = run->environment;
 	result->spec = run->spec;
+	kchase_for_each_job(job, run)
+		if (!kchase_table_alloc(job, &result->jobs[job->index],
+					KCHASE_THREADS, job->nr_workers))
+			return -ENOMEM;
+
 	kchase_collect(run);
 	mutex_lock(&run->lock);
 	fill_status(run, &result->status);
 	kchase_for_each_job(job, run)
-		if (!err)
-			err = report_job(job, &result->jobs[job->index]);
+		report_totals(job, &result->jobs[job->index]);
 	mutex_unlock(&run->lock);
-	return err;
+
+	kchase_for_each_job(job, run)
+		if (report_details(job, &result->jobs[job->index],
+				   result->status.elapsed_ns))
+			return -ENOMEM;
+	return 0;
 }
 
 struct kchase_result *kchase_run_result(struct kchase_run *run)

@@ -72,6 +72,22 @@ static bool load_is_off(struct kchase_run *run)
 	       !READ_ONCE(run->lingering);
 }
 
+u64 kchase_results_bytes(int node)
+{
+	struct kchase_run *run = kchase_run_get(KCHASE_NONE);
+	struct kchase_worker *worker;
+	u64 bytes = 0;
+
+	if (run && load_is_off(run))
+		kchase_for_each_worker(worker, run)
+			if (worker->meter.rows &&
+			    (node == NUMA_NO_NODE ||
+			     node == cpu_to_node(worker->cpu)))
+				bytes += kchase_ring_bytes(run);
+	kchase_run_put(run);
+	return bytes;
+}
+
 static struct kchase_run *new_run(const struct kchase_spec *spec)
 {
 	struct kchase_run *run = kchase_alloc(sizeof(*run), NUMA_NO_NODE);
@@ -232,7 +248,8 @@ void kchase_info(struct kchase_environment *environment, u64 *available_bytes)
 
 	kchase_clock_choose(&clock);
 	kchase_environment_get(environment, &clock);
-	*available_bytes = kchase_available_bytes();
+	*available_bytes =
+		kchase_available_bytes() + kchase_results_bytes(NUMA_NO_NODE);
 }
 
 /* Runs before the scheduler moves the CPU's threads, which it does silently. */

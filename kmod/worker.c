@@ -66,19 +66,21 @@ bool kchase_setup_tick(void *data, u64 units)
 
 static int allocate(struct kchase_worker *worker)
 {
-	u64 rows_bytes =
-		worker->run->window.nr_rows * sizeof(struct kchase_row);
+	u64 rows_bytes = kchase_ring_bytes(worker->run);
 	int node = cpu_to_node(worker->cpu);
 	struct kchase_job *job = worker->job;
 
 	worker->data = kchase_alloc(job->workload->worker_bytes, node);
 	worker->timed_ns = kchase_alloc(sizeof(struct kchase_hist), node);
 	worker->meter.batch_ps = kchase_alloc(sizeof(struct kchase_hist), node);
-	worker->meter.rows = kchase_alloc(rows_bytes, node);
+	/* Others may have taken memory since the run was admitted. */
+	if (kchase_available_bytes() >= rows_bytes)
+		worker->meter.rows = kchase_valloc(rows_bytes);
 	if (!worker->data || !worker->timed_ns || !worker->meter.batch_ps ||
 	    !worker->meter.rows)
-		return kchase_job_fail(job, -ENOMEM,
-				       "no memory for a thread's samples");
+		return kchase_job_fail(
+			job, -ENOMEM,
+			"no memory for a thread's samples: lower keep or threads");
 	return 0;
 }
 

@@ -73,7 +73,8 @@ bool kchase_setup_tick(void *worker, u64 units);
 u64 kchase_worker_seed(const struct kchase_worker *worker);
 
 /* Gives @result a table of @count zeroed rows. Returns them, or NULL. */
-void *kchase_table_alloc(struct kchase_job_result *result, unsigned int table,
+void *kchase_table_alloc(const struct kchase_job *job,
+			 struct kchase_job_result *result, unsigned int table,
 			 u32 count);
 
 /*

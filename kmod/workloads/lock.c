@@ -304,9 +304,14 @@ static size_t lock_bytes(const struct kchase_job *job)
 	       ALIGN(KNOB(job->knobs, LINES) * L1_CACHE_BYTES, KCHASE_APART);
 }
 
-static u64 lock_memory(const struct kchase_job *job)
+static u64 all_locks_bytes(const struct kchase_job *job)
 {
 	return KNOB(job->knobs, LOCKS) * lock_bytes(job);
+}
+
+static u64 lock_memory(const struct kchase_job *job)
+{
+	return kchase_alloc_cost(all_locks_bytes(job));
 }
 
 static int lock_create(struct kchase_job *job)
@@ -314,8 +319,8 @@ static int lock_create(struct kchase_job *job)
 	struct lock_job *data = job->data;
 	u32 i;
 
-	data->locks =
-		kchase_alloc(lock_memory(job), cpu_to_node(job->workers->cpu));
+	data->locks = kchase_alloc(all_locks_bytes(job),
+				   cpu_to_node(job->workers->cpu));
 	if (!data->locks)
 		return kchase_job_fail(job, -ENOMEM, "no memory for the locks");
 	for (i = 0; i < KNOB(job->knobs, LOCKS); i++) {

@@ -38,7 +38,11 @@ struct mapper {
 
 static u64 mmap_memory(const struct kchase_job *job)
 {
-	return (job->nr_workers + 1ULL) * PAGE_ALIGN(KNOB(job->knobs, SIZE));
+	u64 bytes = KNOB(job->knobs, SIZE);
+
+	/* A mapping costs what vmalloc's does, and a page table at each end. */
+	return kchase_alloc_cost(bytes) +
+	       job->nr_workers * (kchase_valloc_cost(bytes) + 2 * PAGE_SIZE);
 }
 
 /* Runs in the new process, before its exec. */

@@ -69,14 +69,15 @@ static int pingpong_check(struct kchase_job *job, struct kchase_error *error)
 
 static u64 pingpong_memory(const struct kchase_job *job)
 {
-	return nr_pairs(job) * sizeof(struct line);
+	return kchase_alloc_cost(nr_pairs(job) * sizeof(struct line));
 }
 
 static int pingpong_create(struct kchase_job *job)
 {
 	struct pingpong *pingpong = job->data;
 
-	pingpong->lines = kchase_alloc(pingpong_memory(job), NUMA_NO_NODE);
+	pingpong->lines =
+		kchase_alloc(nr_pairs(job) * sizeof(struct line), NUMA_NO_NODE);
 	if (!pingpong->lines)
 		return kchase_job_fail(job, -ENOMEM, "no memory for the lines");
 	return 0;
@@ -208,7 +209,7 @@ static int pingpong_report(struct kchase_job *job,
 	struct kchase_pair *pair;
 	struct kchase_worker *low, *high;
 
-	pair = kchase_table_alloc(result, KCHASE_PAIRS, nr_pairs(job));
+	pair = kchase_table_alloc(job, result, KCHASE_PAIRS, nr_pairs(job));
 	if (!pair)
 		return -ENOMEM;
 	kchase_for_each_worker(low, job)

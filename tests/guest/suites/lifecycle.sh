@@ -35,6 +35,13 @@ stop_slow_work() {
 }
 check 'stop is prompt however slow the work' stop_slow_work
 
+stop_a_crowd() {
+	chasectl start lock -t 1024 -c mutex --keep 1 -n 1000
+	eventually has_intervals 1
+	promptly chasectl stop
+}
+check 'stop is prompt with 1024 threads on two CPUs' stop_a_crowd
+
 under_way() {
 	local percent
 	percent=$(field status setup_percent)

@@ -51,6 +51,18 @@ helper_dies() {
 }
 check "the death of mmap's helper fails the run cleanly" helper_dies
 
+dies_lingering() {
+	measure mmap -m 4k --linger $QUICK
+	expect '.state == "done" and .lingering'
+	kill -KILL "$(field stats helper_pid)"
+	eventually state_is failed
+	chasectl stop
+	fetch_stats
+	expect '.state == "failed" and (.lingering | not) and .elapsed_ns == 2e7 and
+		(.reason | test("helper process"))'
+}
+check 'a load that fails while it lingers fails the run' dies_lingering
+
 no_helper() {
 	rmmod kchase
 	insmod /kchase.ko mmap_helper=/nowhere
