@@ -8,10 +8,10 @@
 /* The path of virtiofsd, or NULL with the remedy in @error. */
 char *share_find_daemon(GError **error);
 
-/* Starts a daemon for @share, and sees that it answers. */
+/* Fails unless a daemon starts and answers for @share, or has for its like. */
 bool share_try(const struct machine_share *share, GError **error);
 
-/* The same for an ordinary folder, until that has worked once. */
+/* The same for an ordinary folder. */
 bool share_check(GError **error);
 
 /**

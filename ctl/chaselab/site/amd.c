@@ -61,11 +61,8 @@ static const struct machine_share root_share = {
 
 bool amd_host_check(GError **error)
 {
-	static bool shares;
-
-	shares = shares ||
-		 (share_try(&root_share, error) && share_check(error));
-	return shares && nested_check_kmod(error);
+	return share_try(&root_share, error) && share_check(error) &&
+	       nested_check_kmod(error);
 }
 
 static bool check_knob(const struct host_setting *setting, GError **error)
