@@ -17,8 +17,11 @@
 /*
  * QEMU emulates AMD's SVM, with nested paging, and not Intel's VMX. Its XSAVE
  * makes a nested guest's kernel warn, and a fifth level slows every page walk.
+ * AVX cannot work without XSAVE, and Linux 7.2 uses it if it is offered.
  */
-#define HOST_CPU ARCH_X86_EMULATED_CPU ",vendor=AuthenticAMD,la57=off,xsave=off"
+#define HOST_CPU              \
+	ARCH_X86_EMULATED_CPU \
+		",vendor=AuthenticAMD,la57=off,xsave=off,avx=off,avx2=off"
 
 #define VERSION_TIMEOUT_S 120
 
