@@ -43,10 +43,12 @@ PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 # With no headers for the running kernel, build for chaselab's default guest.
 KDIR ?= $(wildcard /lib/modules/$(shell uname -r)/build)
 
+# The second make would expand a $ in either path.
 module: $(if $(KDIR),,chaselab)
 	@kdir=$$($(if $(KDIR),realpath -m "$(KDIR)",\
 		$(BUILD)/chaselab kernel --no-module)) && \
-	$(MAKE) -C kmod KDIR="$$kdir" BUILD="$(abspath $(BUILD))"
+	build=$$(realpath -m "$(BUILD)") && \
+	$(MAKE) -C kmod KDIR="$${kdir//\$$/\$$\$$}" BUILD="$${build//\$$/\$$\$$}"
 
 demo-ple: MORE_PACKAGES := intel
 demo demo-ple:

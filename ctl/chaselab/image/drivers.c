@@ -115,8 +115,8 @@ static bool add_file(struct initramfs *image, const char *file, bool bare,
 					   0644, error);
 }
 
-static bool add_driver(struct initramfs *image, const struct kernel *kernel,
-		       const char *name, bool bare, GError **error)
+static bool add_files(struct initramfs *image, const struct kernel *kernel,
+		      const char *name, bool bare, GError **error)
 {
 	g_autoptr(GPtrArray) names = argv_new();
 	g_autoptr(GPtrArray) files = argv_new();
@@ -147,6 +147,15 @@ static bool add_driver(struct initramfs *image, const struct kernel *kernel,
 		if (!add_file(image, files->pdata[i - 1], bare, error))
 			return false;
 	return true;
+}
+
+static bool add_driver(struct initramfs *image, const struct kernel *kernel,
+		       const char *name, bool bare, GError **error)
+{
+	if (add_files(image, kernel, name, bare, error))
+		return true;
+	debian_add_remedy(kernel->modules_dir, kernel->release, error);
+	return false;
 }
 
 bool initramfs_add_driver(struct initramfs *image, const struct kernel *kernel,
