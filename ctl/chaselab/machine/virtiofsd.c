@@ -13,6 +13,7 @@
 
 #define MAP_ROOT	"--map-root-user"
 #define MAP_GROUPS	"--map-groups=auto"
+#define NO_SUBMOUNTS	"--no-announce-submounts"
 #define CHECK_TIMEOUT_S 60
 
 /*
@@ -82,6 +83,20 @@ const char *const *virtiofsd_sandboxes(const char *daemon, const char *dir)
 }
 
 /*
+ * From 1.11 on the daemon shows each mount as an automount point, which the
+ * nested host's overlayfs refuses. Older ones refuse the option.
+ */
+static bool shows_submounts(const char *daemon)
+{
+	static char *help;
+
+	if (!help)
+		help = process_run(ARGV(daemon, "--help"), NULL,
+				   CHECK_TIMEOUT_S, NULL);
+	return help && strstr(help, NO_SUBMOUNTS);
+}
+
+/*
  * A daemon holds a descriptor for each file that the guest knows. READDIRPLUS
  * would make that every file in a folder that it has merely listed.
  */
@@ -106,6 +121,8 @@ GPtrArray *virtiofsd_command(const char *daemon, const char *sandbox,
 			    ARGV(daemon, "--fd=3", "--log-level=error",
 				 "--no-readdirplus", "--shared-dir", absolute,
 				 "--cache", cache, "--sandbox", sandbox));
+		if (shows_submounts(daemon))
+			argv_add(argv, NO_SUBMOUNTS);
 		return argv;
 	}
 	g_string_replace(dir, "\\", "\\\\", 0);
