@@ -176,8 +176,3 @@ bool share_check(GError **error)
 
 	return share_try(&share, error);
 }
-
-char *share_find_daemon(GError **error)
-{
-	return share_check(error) ? virtiofsd_find(error) : NULL;
-}

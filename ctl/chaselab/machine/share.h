@@ -5,9 +5,6 @@
 
 #include "machine/machine.h"
 
-/* The path of virtiofsd, or NULL with the remedy in @error. */
-char *share_find_daemon(GError **error);
-
 /* Fails unless a daemon starts and answers for @share, or has for its like. */
 bool share_try(const struct machine_share *share, GError **error);
 
