@@ -82,6 +82,8 @@ static bool start(struct member *member, const cpu_set_t *pool)
 	if (!machine_failed(member->machine, NULL) ||
 	    !machine_worth_retry(member->machine)) {
 		machine_explain(member->machine, &error);
+		debian_add_remedy(config.kernel->image, config.kernel->release,
+				  &error);
 		g_prefix_error(&error,
 			       "cannot start guest %u: ", member->index);
 		return fleet_abort(fleet, error);
