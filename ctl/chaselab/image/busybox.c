@@ -41,16 +41,25 @@ char *busybox_find(GError **error)
 	return path;
 }
 
+/* With binfmt_misc, another architecture's would run here too. */
+static char *list_applets(void)
+{
+	g_autofree char *busybox = busybox_find(NULL);
+	const struct arch *arch = arch_native();
+	struct elf_program elf;
+
+	if (!busybox || !arch || !elf_read(busybox, &elf, NULL) ||
+	    elf.machine != arch->elf_machine)
+		return NULL;
+	return process_run(ARGV(busybox, "--list"), NULL, LIST_TIMEOUT_S, NULL);
+}
+
 const char *const *busybox_applets(void)
 {
 	static GStrv applets;
 
 	if (!applets) {
-		g_autofree char *busybox = busybox_find(NULL);
-		g_autofree char *list =
-			busybox ? process_run(ARGV(busybox, "--list"), NULL,
-					      LIST_TIMEOUT_S, NULL) :
-				  NULL;
+		g_autofree char *list = list_applets();
 
 		applets = g_strsplit(list ? g_strchomp(list) : "", "\n", -1);
 	}

@@ -30,7 +30,7 @@ bool elf_add_libraries(struct initramfs *image, const char *path,
 /* A new string: the busybox for guests. */
 char *busybox_find(GError **error);
 
-/* None if it cannot run here, which means that our programs cannot there. */
+/* None if it is of another architecture, where our programs cannot run. */
 const char *const *busybox_applets(void);
 
 #endif /* IMAGE_PROGRAMS_H */
