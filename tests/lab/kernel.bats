@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck disable=SC2154 # bats sets stderr
+# shellcheck disable=SC2153,SC2154 # common sets ROOT; bats sets stderr
 # The kernel cache, with the real apt and a repository in a local folder.
 
 load ../lib/common
@@ -125,7 +125,7 @@ setup() {
 	run -1 bin/chaselab kernel 9.9
 	assert_contains "$output" 'cannot build kchase.ko'
 	assert_contains "$output" "delete $root,"
-	printf '%514sHdrS%9000s' >"$root/boot/vmlinuz-$RELEASE"
+	printf '%514sHdrS%9000s' '' '' >"$root/boot/vmlinuz-$RELEASE"
 	run -1 "$CHASELAB" kernel 9.9
 	assert_contains "$output" "is cut short; if the cache is damaged, delete $root,"
 	KCHASE_CACHE=apt.conf run -1 "$CHASELAB" kernel 9.9
