@@ -237,6 +237,7 @@ warns() {
 	sample case-folded
 	assert_json "$output" '.rows[0] | [.base, .base_mean, .arm, .mean] == ["-t 4", 10.5, "-T 4", 55]'
 	warns 'arm,case,value\n4m,x,1\n4m,x,2\n4M,x,3\n4M,x,4' merged_names
+	mean_is 'arm,case,value\n\xc3\xa9,x,1\ne\xcc\x81,x,2\ne\xcc\x81,x,3' 2
 	mean_is 'arm,case,value\nbase,x,1\nBase,x,3' 2
 	assert_contains "$stderr" "in.csv:3: 'Base' is taken for 'base'"
 	warns '16k,x,1\narm,case,value\nbase,x,2\n#1,x,3\n# base,x,4' skipped_rows

@@ -88,3 +88,10 @@ printed() {
 	assert_contains "$stderr" "value is in 'MB/s' here and in 'ms' before"
 	assert_contains "$stderr" "guest 1 gave its metric in a unit that cannot be added"
 }
+
+@test "a time that counts as a rate is told" {
+	"$ROOT/tests/data/make-results" r a=1 b=1 --work higher
+	printed '*/guest?' 5 ms
+	compare r
+	assert_json "$output" '[.warning_details[].code] == ["assumed_direction"]'
+}

@@ -123,6 +123,7 @@ static void a_cut_number_is_read_whole_and_told(void **state G_GNUC_UNUSED)
 		{ "([0-9.]+)elapsed", "@gnu-time", 61.23, "s" },
 		{ "Time: (\\d+)", "@hackbench", 0.056, "" },
 		{ "(\\d+) rec", "1,234,567 records/s", 1234567, "records/s" },
+		{ "ops: \\K(\\d+)", "ops: 1,234k", 1234000, "" },
 		{ "ops: (\\d+),", "ops: 1,234, more", 1234, "" },
 		{ "ops: (\\d+)", "ops: 12,34,567", 1234567, "" },
 		{ "ops: (\\d+)", "ops: 1'234.5", 1234.5, "" },

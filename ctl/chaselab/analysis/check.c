@@ -4,6 +4,7 @@
 #include "analysis/facts.h"
 #include "analysis/figures.h"
 #include "analysis/sources.h"
+#include "util/unit.h"
 
 /* Facts that may differ without a difference to the result. */
 static bool is_harmless(const char *name)
@@ -218,6 +219,18 @@ static void name_unit(struct dataset *dataset, const struct row *row,
 			row->name, metric->name, metric->printed);
 }
 
+/* Saved settings do not say whether better = higher was only the default. */
+static void check_direction(struct dataset *dataset, const struct row *row,
+			    const struct metric *metric)
+{
+	if (dataset->folders->len && metric->better == BETTER_HIGHER &&
+	    metric->printed && unit_is_time(metric->printed))
+		dataset_warn(
+			dataset, "assumed_direction",
+			"case '%s' is measured in %s, yet counts as a rate, of which more is better; for a time, set better = lower",
+			row->name, metric->printed);
+}
+
 void dataset_check(struct dataset *dataset)
 {
 	/* These go first, so that no number of others can crowd them out. */
@@ -250,6 +263,7 @@ void dataset_check(struct dataset *dataset)
 	for_each_item(row, dataset->rows) {
 		for_each_item(metric, row->metrics) {
 			name_unit(dataset, row, metric);
+			check_direction(dataset, row, metric);
 			if (metric->headline)
 				outliers_check(dataset, row, metric->name);
 		}

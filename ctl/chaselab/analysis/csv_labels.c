@@ -57,6 +57,15 @@ static char *fold_name(const char *name)
 	return g_string_free(key, FALSE);
 }
 
+/* An accent may be part of its letter, or follow it. */
+static bool look_alike(const char *name, const char *other)
+{
+	g_autofree char *left = g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
+	g_autofree char *right = g_utf8_normalize(other, -1, G_NORMALIZE_NFC);
+
+	return !strcmp(left, right);
+}
+
 static bool settle_name(struct loader *loader, struct names *names,
 			struct sheet_row *row, enum column column,
 			const char *fallback)
@@ -77,7 +86,7 @@ static bool settle_name(struct loader *loader, struct names *names,
 	first = g_hash_table_lookup(names->spellings[column], key) ?: name;
 	g_hash_table_insert(names->spellings[column], key, (char *)first);
 	row->cells[column] = first;
-	if (strcmp(name, first) != 0 &&
+	if (name != first && !look_alike(name, first) &&
 	    names->merged->len < DATASET_MAX_WARNINGS) {
 		argv_add_once(
 			names->merged,

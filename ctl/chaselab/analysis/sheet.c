@@ -394,6 +394,7 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 	sheet->fields = g_ptr_array_new();
 	sheet->ignored = g_ptr_array_new();
 	sheet->strings = g_string_chunk_new(BUFSIZ);
+	sheet->empty = g_string_chunk_insert_const(sheet->strings, "");
 	find_header(&cursor);
 	sheet->separator = cursor.separator;
 	header = read_header(fields);

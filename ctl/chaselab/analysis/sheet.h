@@ -44,6 +44,7 @@ struct sheet {
 	unsigned int skipped; /* titles and comments that look like rows */
 	unsigned int first_skipped; /* a line */
 	GStringChunk *strings;
+	const char *empty;
 };
 
 static inline const char *sheet_field(const struct sheet *sheet,
@@ -52,7 +53,7 @@ static inline const char *sheet_field(const struct sheet *sheet,
 {
 	return index < row->field_count ?
 		       sheet->fields->pdata[row->first_field + index] :
-		       g_string_chunk_insert_const(sheet->strings, "");
+		       sheet->empty;
 }
 
 /* Fills a zeroed @sheet. Call sheet_clear() whatever the outcome. */

@@ -26,11 +26,10 @@ struct span {
 	int to;
 };
 
-/* The last match. Of the text, only what is near @group is ever searched again. */
+/* The last match. Its number is looked for only @near its @group. */
 struct scan {
 	const GRegex *pattern;
 	const char *text;
-	int match_from;
 	struct span group;
 	struct span near;
 };
@@ -139,12 +138,25 @@ static bool find(const struct scan *scan, const char *pattern, int from, int at,
 	return false;
 }
 
-/* Whether the pattern would lose its match if @whole were only @part. */
+/* Where the group of @match is; an empty span if it took no part. */
+static struct span group_of(const GMatchInfo *match)
+{
+	int group = g_regex_get_capture_count(g_match_info_get_regex(match)) >
+		    0;
+	struct span span;
+
+	if (!g_match_info_fetch_pos(match, group, &span.from, &span.to) ||
+	    span.from < 0)
+		return (struct span){};
+	return span;
+}
+
+/* Whether the pattern would no longer take @part, if @whole were only that. */
 static bool spells_out(const struct scan *scan, struct span whole,
 		       struct span part)
 {
 	g_autoptr(GString) text = g_string_new(scan->text);
-	int from = scan->match_from;
+	g_autoptr(GMatchInfo) match = NULL;
 
 	if (scan->group.from < part.from && whole.from < part.from)
 		return false;
@@ -152,9 +164,15 @@ static bool spells_out(const struct scan *scan, struct span whole,
 		return false;
 	g_string_erase(text, part.to, whole.to - part.to);
 	g_string_erase(text, whole.from, part.from - whole.from);
-	return !g_regex_match_full(scan->pattern, text->str, -1,
-				   MIN(from, whole.from),
-				   G_REGEX_MATCH_ANCHORED, NULL, NULL);
+	g_regex_match(scan->pattern, text->str, 0, &match);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		struct span group = group_of(match);
+
+		if (group.to > whole.from &&
+		    group.from < whole.from + part.to - part.from)
+			return false;
+	}
+	return true;
 }
 
 /* Widens @number, a plain one, to the form that it is part of, if any. */
@@ -289,7 +307,6 @@ bool metric_read(const GRegex *pattern, const char *output, size_t size,
 		 struct metric_reading *reading, GError **error)
 {
 	g_autofree char *text = g_utf8_make_valid(output, (gssize)size);
-	int group = g_regex_get_capture_count(pattern) > 0;
 	struct scan scan = { .pattern = pattern, .text = text };
 	g_autoptr(GMatchInfo) match = NULL;
 	struct span *span = &scan.group;
@@ -298,11 +315,7 @@ bool metric_read(const GRegex *pattern, const char *output, size_t size,
 	g_regex_match(pattern, text, 0, &match);
 	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
 		reading->matched = true;
-		g_match_info_fetch_pos(match, 0, &scan.match_from, NULL);
-		if (!g_match_info_fetch_pos(match, group, &span->from,
-					    &span->to) ||
-		    span->from < 0)
-			*span = (struct span){};
+		*span = group_of(match);
 	}
 	if (!reading->matched)
 		return lab_fail(error, "nothing in its output matches %s",

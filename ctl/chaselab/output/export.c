@@ -298,7 +298,7 @@ static bool has_pairs(const struct dataset *dataset)
 
 	for_each_item(row, dataset->rows)
 		for_each_item(group, row->groups)
-			if (group->paired)
+			if (group->paired && row->groups->len > 1)
 				return true;
 	return false;
 }
