@@ -58,6 +58,7 @@ start_run() {
 	refused 'memory is too small' 'job = lock' '[arm a]' '[arm b]' 'memory = 64m'
 	refused 'host CPU 1023' 'job = lock' 'host_cpus = 1023'
 	refused 'no-such-program' 'command = no-such-program -x'
+	refused 'one node' 'job = lock' 'qemu_args = -numa node -numa node'
 	refused 'not a folder' 'command = true' 'share = missing'
 }
 
@@ -109,18 +110,17 @@ qmp() {
 }
 
 @test "other work, a paused guest and a stopped chaselab each show" {
-	local cpu hog
-	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	local cpu
+	cpu=$(first_cpu)
 	experiment 'repeats = 2' 'vcpus = 1' "host_cpus = $cpu" 'duration = 4s' \
 		'interval = 100ms' 'job = lock' \
 		'qemu_args = -qmp unix:qmp,server=on,wait=off'
 	start_run x.ini -o out
-	timeout 5m taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
-	hog=$!
+	start_hog "$cpu"
 	await_window out -0
 	qmp qmp stop 0.6 cont
 	wait_until 240 test -e out/repeats/case0-arm0-0
-	kill "$hog"
+	end_hog
 	await_window out -1
 	kill -STOP "$LAB"
 	sleep 6
@@ -159,6 +159,33 @@ qmp() {
 		(.[1].cause | test("guest 0 hung"))'
 	grep -q 'guest 0 died' table
 	grep -q '2 of 3 repeats failed' err
+}
+
+@test "a guest that lacks a vCPU, or loses its load while it lingers, fails" {
+	mkdir bin shared
+	cp "$ROOT/build/chasectl" shared
+	cp "$ROOT/build/chaselab-agent" bin
+	cc -static -include unistd.h -xc -o bin/chasectl - \
+		<<<'int main(int n, char **v) { return execv("/share/wrapper", v); }'
+	cat >shared/wrapper <<-'EOF'
+		#!/bin/sh
+		if [ "$1" = stop ]; then
+			echo 0 >/sys/devices/system/cpu/cpu1/online
+			until /share/chasectl stats --json | grep -q '"failed"'; do
+				sleep 0.1
+			done
+		fi
+		exec /share/chasectl "$@"
+	EOF
+	chmod +x shared/wrapper
+	experiment 'repeats = 1' 'vcpus = 2' 'warmup = 0s' 'duration = 500ms' \
+		'job = jitter -t 2' 'share = shared' \
+		'[case short]' 'append = nr_cpus=1' '[case lost]'
+	KCHASE_CHASECTL=$PWD/bin/chasectl lab_run x.ini -o out --grace 1m
+	assert_status 1
+	assert_json "$(jq -s 'map(.cause)' out/repeats/*/repeat.json)" '
+		(.[0] | test("has 1 CPU online, and vcpus is 2")) and
+		(.[1] | test("run is failed: .*CPU"))'
 }
 
 @test "a killed run keeps its repeats, leaves no QEMU, and resumes" {

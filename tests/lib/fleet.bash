@@ -30,8 +30,25 @@ measuring_or_gone() {
 	measuring "$@" || gone "$LAB"
 }
 
+# first_cpu: the lowest CPU that this shell may use.
+first_cpu() {
+	awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status
+}
+
+# start_hog CPU: keeps that CPU busy until end_hog.
+start_hog() {
+	timeout 10m taskset -c "$1" sh -c 'while :; do :; done' 3>&- &
+	HOG=$!
+}
+
+end_hog() {
+	[[ -z ${HOG-} ]] || kill "$HOG"
+	HOG=
+}
+
 # end_lab: for teardown.
 end_lab() {
+	end_hog
 	if [[ ${LAB-} ]]; then
 		kill -KILL "$LAB" 2>/dev/null || true
 	fi

@@ -55,6 +55,23 @@ teardown() {
 	assert_json "$(jq -s . out/repeats/*/repeat.json)" 'map(.host.cpus) == [2, 2]'
 }
 
+@test "other work on this machine shows in a nested repeat" {
+	local cpu
+	cpu=$(first_cpu)
+	printf '%s\n' '[experiment]' 'repeats = 1' 'vcpus = 1' 'memory = 192m' \
+		'nested_cpus = 1' 'duration = 5s' 'interval = 100ms' 'job = lock' >x.ini
+	taskset -c "$cpu" "$CHASELAB" run x.ini -o out --nested </dev/null 3>&- &
+	LAB=$!
+	wait_until 900 measuring_or_gone out
+	start_hog "$cpu"
+	wait_until 600 test -e out/repeats/case0-arm0-0
+	end_hog
+	wait "$LAB"
+	assert_json "$(<out/repeats/case0-arm0-0/repeat.json)" '
+		.counters.foreign_cpu_ns > 1e9 and
+		any(.warning_details[]; .code == "busy_host" and .size > 0.2)'
+}
+
 in_a_repeat() {
 	compgen -G 'out/repeats/*.partial' >/dev/null
 }
