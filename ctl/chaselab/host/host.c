@@ -10,12 +10,6 @@
 #include "util/error.h"
 #include "util/process.h"
 
-/*
- * A run that sets knobs holds this alone, and runs that set none share it:
- * they would otherwise measure a host that changes under them.
- */
-#define KNOBS_LOCK JOURNAL_DIR "/knobs.lock"
-
 struct host {
 	struct journal *journal;
 	int lock_fd;

@@ -14,6 +14,12 @@
 
 #define JOURNAL_DIR "/run/chaselab"
 
+/*
+ * A run that sets knobs holds this alone, and runs that set none share it:
+ * they would otherwise measure a host that changes under them.
+ */
+#define KNOBS_LOCK JOURNAL_DIR "/knobs.lock"
+
 struct journal;
 
 /* One change, which may or may not have been made yet. */
