@@ -224,6 +224,20 @@ static int check_memory(struct kchase_run *run, struct kchase_error *error)
 	return 0;
 }
 
+static int check_crowding(struct kchase_run *run, struct kchase_error *error)
+{
+	struct kchase_worker *worker;
+
+	kchase_for_each_worker(worker, run)
+		if (worker->neighbours >= KCHASE_MAX_CPU_THREADS)
+			return kchase_refuse(
+				error, -ERANGE,
+				"threads and cpus put %u threads on CPU %u, and the limit is %d: more would starve every other task there",
+				worker->neighbours + 1, worker->cpu,
+				KCHASE_MAX_CPU_THREADS);
+	return 0;
+}
+
 static int place(struct kchase_run *run, struct kchase_error *error)
 {
 	struct kchase_job *job;
@@ -260,5 +274,7 @@ int kchase_admit(struct kchase_run *run, struct kchase_error *error)
 	cpus_read_lock();
 	err = place(run, error);
 	cpus_read_unlock();
-	return err ? err : check_memory(run, error);
+	if (!err)
+		err = check_memory(run, error);
+	return err ? err : check_crowding(run, error);
 }

@@ -64,12 +64,14 @@ static void set_state(struct kchase_run *run, u32 state, bool lingering)
 }
 
 /*
- * Hundreds of busy threads would starve the shell that has to stop them. Three
- * levels halve a weight, so those on one CPU weigh like 16 tasks at most.
+ * A crowd of busy threads would starve the shell that has to stop them. Three
+ * levels halve a weight, so those on one CPU weigh like two tasks at most.
  */
 static int nice_of(const struct kchase_worker *worker)
 {
-	return min(3 * fls((worker->neighbours + 1) / 16), MAX_NICE);
+	u32 crowd = worker->neighbours + 1;
+
+	return crowd < 16 ? 0 : 3 * ilog2(crowd);
 }
 
 static int spawn(struct kchase_worker *worker)

@@ -6,6 +6,8 @@
 #include <kchase/schemas.h>
 
 #define KCHASE_MAX_JOBS 16
+/* Whatever its priority, a task may wait a tick for each thread on its CPU. */
+#define KCHASE_MAX_CPU_THREADS 64
 
 /* Too large for the kernel's stack. */
 struct kchase_spec {

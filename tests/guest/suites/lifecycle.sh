@@ -36,11 +36,14 @@ stop_slow_work() {
 check 'stop is prompt however slow the work' stop_slow_work
 
 stop_a_crowd() {
-	chasectl start lock -t 1024 -c mutex --keep 1 -n 1000
+	refused 1 'put 512 threads on CPU 0, and the limit is 64' \
+		chasectl run lock -t 1024 -c mutex --keep 1
+	refused 1 'put 65 threads on CPU 1' chasectl run jitter -t 64 --cpus 1 + lock --cpus 1
+	chasectl start lock -t 128 -c mutex -n 1000
 	eventually has_intervals 1
-	promptly chasectl stop
+	stops_as stopped
 }
-check 'stop is prompt with 1024 threads on two CPUs' stop_a_crowd
+check 'a crowd of threads stops promptly, and a larger one is refused' stop_a_crowd
 
 under_way() {
 	local percent
