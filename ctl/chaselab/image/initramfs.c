@@ -26,6 +26,7 @@ struct initramfs {
 	GHashTable *names; /* to their modes */
 	GString *boot_modules;
 	GChecksum *sum;
+	GHashTable *summed; /* the names that have gone into it */
 };
 
 static bool archive_failed(struct initramfs *image, GError **error)
@@ -41,6 +42,8 @@ struct initramfs *initramfs_new(GError **error)
 	image->names =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_hash_table_insert(image->names, g_strdup("/"), NULL);
+	image->summed =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	image->boot_modules = g_string_new(NULL);
 	image->archive = archive_write_new();
 	image->fd = memfd_create("initramfs", MFD_CLOEXEC);
@@ -71,6 +74,7 @@ void initramfs_free(struct initramfs *image)
 	if (image->fd >= 0)
 		close(image->fd);
 	g_clear_pointer(&image->names, g_hash_table_unref);
+	g_clear_pointer(&image->summed, g_hash_table_unref);
 	if (image->boot_modules)
 		g_string_free(image->boot_modules, TRUE);
 	g_free(image);
@@ -168,7 +172,7 @@ static bool add_file(struct initramfs *image, const char *name, mode_t mode,
 	const guchar *data = (const guchar *)g_mapped_file_get_contents(file);
 	size_t size = g_mapped_file_get_length(file);
 
-	if (image->sum && !initramfs_has(image, name))
+	if (image->sum && g_hash_table_add(image->summed, g_strdup(name)))
 		g_checksum_update(image->sum, data, (gssize)size);
 	return add_entry(image, name, mode, data, size, error);
 }
@@ -247,9 +251,12 @@ bool initramfs_add_in_place(struct initramfs *image, const char *path,
 	       initramfs_add_link(image, path, real, error);
 }
 
-void initramfs_sum_into(struct initramfs *image, GChecksum *sum)
+GChecksum *initramfs_sum_into(struct initramfs *image, GChecksum *sum)
 {
+	GChecksum *before = image->sum;
+
 	image->sum = sum;
+	return before;
 }
 
 void initramfs_load_at_boot(struct initramfs *image, const char *name)

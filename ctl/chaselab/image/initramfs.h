@@ -111,8 +111,11 @@ bool initramfs_add_bare_driver(struct initramfs *image,
 			       const struct kernel *kernel, const char *name,
 			       GError **error);
 
-/* The host's files that are copied from now on go into @sum too, unless NULL. */
-void initramfs_sum_into(struct initramfs *image, GChecksum *sum);
+/*
+ * The host's files that are copied from now on go into @sum too, once each,
+ * unless it is NULL. Returns the sum that it replaces.
+ */
+GChecksum *initramfs_sum_into(struct initramfs *image, GChecksum *sum);
 
 /* Has the agent load the packed file @name at boot. */
 void initramfs_load_at_boot(struct initramfs *image, const char *name);
