@@ -28,6 +28,12 @@ mean_is() {
 	assert_json "$output" "(.summaries[0].mean - $2 | fabs) < 1e-9 and .warnings == []"
 }
 
+# warns CONTENTS CODE...: exactly those warnings.
+warns() {
+	compare "$1" --json
+	assert_json "$output" "[.warning_details[].code] | join(\" \") == \"${*:2}\""
+}
+
 @test "compare: each %improve of the 2012 mail" {
 	# Three repeats, a stddev apart, have the mail's mean and stddev.
 	awk -F, 'NR == 1 { print "arm,case,value,better"; next }
@@ -169,12 +175,6 @@ mean_is() {
 # sample NAME: compares that file of tests/data/csv.
 sample() {
 	compare "$(<"$ROOT/tests/data/csv/$1.csv")" --json
-}
-
-# warns CONTENTS CODE...: exactly those warnings.
-warns() {
-	compare "$1" --json
-	assert_json "$output" "[.warning_details[].code] | join(\" \") == \"${*:2}\""
 }
 
 @test "compare: a row with a missing value is incomplete" {

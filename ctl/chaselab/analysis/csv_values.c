@@ -164,7 +164,7 @@ static bool check_thousands(const struct reader *reader,
 
 	if (witness ? ratio <= DOUBT_WITHIN_ARM : reader->grouped)
 		return true;
-	if (ratio > DOUBT_ACROSS_ARMS && !reader->grouped)
+	if (witness && ratio > DOUBT_ACROSS_ARMS && !reader->grouped)
 		return refuse_beside(reader, row, number, witness);
 	dataset_warn(
 		reader->loader->dataset, "doubtful_number",

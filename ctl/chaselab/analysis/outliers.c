@@ -41,7 +41,7 @@ static void check_shape(struct dataset *dataset, const char *group,
 			const struct series *series)
 {
 	g_autofree size_t *order = g_new(size_t, series->n);
-	g_autofree double *sorted = g_new(double, series->n);
+	g_autofree double *sorted = g_new0(double, series->n);
 	g_autoptr(GString) outliers = g_string_new(NULL);
 	size_t i, n = series->n;
 	struct shape shape;

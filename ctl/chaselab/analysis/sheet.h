@@ -39,8 +39,7 @@ struct sheet {
 	char separator;
 	GArray *rows;
 	GPtrArray *fields; /* of all rows */
-	GPtrArray *
-		ignored; /* for each field, its heading, or NULL if it is a column */
+	GPtrArray *ignored; /* each field's heading; NULL for a column */
 	unsigned int skipped; /* titles and comments that look like rows */
 	unsigned int first_skipped; /* a line */
 	GStringChunk *strings;
