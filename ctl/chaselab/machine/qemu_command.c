@@ -21,7 +21,7 @@
  */
 #define HOST_CPU              \
 	ARCH_X86_EMULATED_CPU \
-		",vendor=AuthenticAMD,la57=off,xsave=off,avx=off,avx2=off"
+	",vendor=AuthenticAMD,la57=off,xsave=off,avx=off,avx2=off"
 
 #define VERSION_TIMEOUT_S 120
 
