@@ -11,14 +11,15 @@
 #include "host/sysfs.h"
 #include "host/topology.h"
 #include "unit/support/scratch.h"
+#include "util/text.h"
 
 static char *root;
 static struct settings settings;
 static struct fleet fleet;
 
-static void put(const char *text, const char *format, int cpu)
+static G_GNUC_PRINTF(2, 3) void put(const char *text, const char *format, ...)
 {
-	g_autofree char *path = g_strdup_printf(format, cpu);
+	g_autofree char *path = TEXT_OF_ARGS(format);
 	g_autofree char *real = sysfs_path(path);
 	g_autofree char *dir = g_path_get_dirname(real);
 
@@ -43,7 +44,7 @@ static int plant(void **state G_GNUC_UNUSED)
 		    cpu);
 		put("", CPU "node0", cpu);
 	}
-	put("3", "/sys/devices/cpu_atom/cpus", 0);
+	put("3", "/sys/devices/cpu_atom/cpus");
 	assert_true(settings_load(&settings, values, "/", NULL));
 	settings.vcpus = 2;
 	fleet = (struct fleet){ .settings = &settings,
@@ -101,13 +102,13 @@ static void a_mixed_pool(void **state G_GNUC_UNUSED)
 
 static void a_slow_clocksource(void **state G_GNUC_UNUSED)
 {
-	put("tsc\n", CLOCKSOURCE_FILE, 0);
+	put("tsc\n", CLOCKSOURCE_FILE);
 	expect(1, "{}", "");
-	put("kvm-clock\n", CLOCKSOURCE_FILE, 0);
+	put("kvm-clock\n", CLOCKSOURCE_FILE);
 	expect(1, "{}", "host_clocksource");
 	fleet.kvm = false;
 	expect(1, "{}", "");
-	put("hpet\n", CLOCKSOURCE_FILE, 0);
+	put("hpet\n", CLOCKSOURCE_FILE);
 	expect(1, "{}", "host_clocksource");
 }
 

@@ -430,11 +430,11 @@ static void other_page_sizes_draw_a_warning(void **state G_GNUC_UNUSED)
 }
 
 /* As a kernel with 4096 possible CPUs has it. */
-int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus)
+int sched_getaffinity(pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)
 {
 	errno = EINVAL;
-	if (size < 4096 / 8 ||
-	    syscall(SYS_sched_getaffinity, pid, size, cpus) < 0)
+	if (cpusetsize < 4096 / 8 ||
+	    syscall(SYS_sched_getaffinity, pid, cpusetsize, cpuset) < 0)
 		return -1;
 	return 0;
 }
