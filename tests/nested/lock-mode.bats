@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck disable=SC2016 # the shells inside expand it
 # The lock mode that the module reports, against the guest kernel's own word.
+# An emulated guest has test-and-set, which the guest suites check.
 
 load ../lib/common
 
@@ -13,11 +14,8 @@ load ../lib/common
 		lab=$1 guest=$2
 		boot() { "$lab" exec --quiet --strict --memory 192m "$@" -- sh -c "$guest"; }
 		boot
-		boot --cpu host,kvm-pv-unhalt=off
 		boot --cpu host,kvm-pv-unhalt=off --append nopvspin' \
 		sh "$CHASELAB" "$guest" </dev/null
 	[[ ${lines[0]} == *enabled && ${lines[1]} == lock_mode=pv ]] || fail "not pv"
-	[[ ${lines[2]} == *"no host support" && ${lines[3]} == lock_mode=test-and-set ]] ||
-		fail "not test-and-set"
-	[[ ${lines[4]} == *nopvspin* && ${lines[5]} == lock_mode=native ]] || fail "not native"
+	[[ ${lines[2]} == *nopvspin* && ${lines[3]} == lock_mode=native ]] || fail "not native"
 }

@@ -38,7 +38,7 @@ check 'as many threads as are admitted get their samples' many_threads
 old_results() {
 	local keep
 
-	keep=$(($(share 32) * 7 / 10))
+	keep=$(($(share 32) * 6 / 10))
 	chasectl start jitter --interval 1ms --keep $keep
 	chasectl stop
 	chasectl start jitter --interval 1ms --keep $keep
