@@ -8,6 +8,13 @@
 /* A distribution's kernel has some 10 MiB. */
 #define MAX_COPY_MIB 64
 
+/*
+ * The kernel gives a page at a time. Where vCPUs share a CPU with no PLE, each
+ * write to the agent can cost a time slice, so make few.
+ */
+#define COPY_SCRIPT \
+	"dd if=/proc/kallsyms ibs=4k obs=1M; echo; cat /proc/modules"
+
 struct copy {
 	struct task task;
 	const struct observed *guests;
@@ -47,9 +54,7 @@ static bool start(struct copy *copy, const struct observed *guests,
 	copy->fd = file_open_temporary(&copy->trouble);
 	return copy->fd >= 0 &&
 	       machine_exec(guests->machines[index], &copy->task,
-			    ARGV("sh", "-c",
-				 "cat /proc/kallsyms; echo; cat /proc/modules"),
-			    &copy->trouble);
+			    ARGV("sh", "-c", COPY_SCRIPT), &copy->trouble);
 }
 
 struct kallsyms *kallsyms_fetch(const struct observed *guests)
