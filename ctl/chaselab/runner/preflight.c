@@ -128,7 +128,7 @@ static bool check_counters(GError **error)
 		return true;
 	return lab_fail(
 		error,
-		"cannot read %s: that takes root, a mounted debugfs, and no kernel lockdown",
+		"cannot read %s, which takes root, a mounted debugfs and no lockdown; QEMU 7.1 or later still gives totals, but no timeline",
 		KVMSTAT_DIR);
 }
 
@@ -376,6 +376,33 @@ static void run_stage(const struct preflight *pre, unsigned int stage)
 	}
 }
 
+static bool same_knobs(const struct settings *a, const struct settings *b)
+{
+	const struct host_setting *left = (const void *)a->host->data;
+	const struct host_setting *right = (const void *)b->host->data;
+	unsigned int i;
+
+	if (a->host->len != b->host->len || !a->share != !b->share ||
+	    settings_limit_memory(a) != settings_limit_memory(b))
+		return false;
+	for (i = 0; i < a->host->len; i++)
+		if (strcmp(left[i].value, right[i].value) != 0 ||
+		    strcmp(left[i].name, right[i].name) != 0)
+			return false;
+	return true;
+}
+
+/* Checking this host's knobs can take a modprobe, and cells often share them. */
+static bool knobs_are_checked(const struct preflight *pre)
+{
+	const struct cell *cell = pre->experiment->cells;
+
+	for (; pre->site->local && &cell->settings != pre->settings; cell++)
+		if (same_knobs(&cell->settings, pre->settings))
+			return true;
+	return false;
+}
+
 void preflight_cell(struct preflight *pre, const struct settings *settings)
 {
 	g_autoptr(GError) error = NULL;
@@ -386,7 +413,8 @@ void preflight_cell(struct preflight *pre, const struct settings *settings)
 	if (error)
 		argv_add_once(pre->problems, "%s", error->message);
 	run_stage(pre, 0);
-	knobs_check(settings, pre->host.check_knob, pre->problems);
+	if (!knobs_are_checked(pre))
+		knobs_check(settings, pre->host.check_knob, pre->problems);
 }
 
 bool preflight_image(struct preflight *pre, const struct settings *settings,

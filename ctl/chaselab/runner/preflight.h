@@ -35,7 +35,7 @@ struct preflight {
 	bool chosen;
 };
 
-/* The first stage: all that needs no kernel. */
+/* The first stage: all that needs no kernel. Give it each cell, in order. */
 void preflight_cell(struct preflight *pre, const struct settings *settings);
 
 /* The second. For a plan, @image has only its kernel. */
