@@ -9,11 +9,13 @@
  * struct kchase_chaser - one thread of a chase
  * @at: where it is on each of its chains
  * @sum: keeps the compiler from dropping work whose result nobody needs
+ * @began: the tick in which its batch began
  * @length: of its chains, if they were walked
  */
 struct kchase_chaser {
 	void **at[KCHASE_MAX_PARALLEL];
 	u64 sum;
+	unsigned long began;
 	u64 length;
 };
 

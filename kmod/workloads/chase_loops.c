@@ -11,10 +11,10 @@
 /* Loads between two branches, so that the loop's own cost does not show. */
 #define UNROLLED 128
 /*
- * Only loads from a cache are fast enough for a batch of this many. Slower ones
+ * Only steps within a cache are fast enough for a batch of this many. Slower ones
  * may each fault in the host, and hide the cost of looking at the time often.
  */
-#define CACHED_LOADS  2048
+#define CACHED_STEPS  2048
 #define WATCHED_STEPS 8
 /* Rounds of work:N between two signs of progress. */
 #define LONG_ROUNDS 16384
@@ -81,21 +81,23 @@ static __always_inline void step(void ***at, u32 chains,
 }
 
 /* Not at the first tick, whose cost would then fall on a part of a batch. */
-static __always_inline bool is_late(unsigned long began)
+static __always_inline bool is_late(const struct kchase_chaser *chaser)
 {
-	return unlikely(kchase_tick() - began > 1);
+	return unlikely(kchase_tick() - READ_ONCE(chaser->began) > 1);
 }
 
 /*
  * Takes @steps along each of @chains, whose positions stay in registers. Returns
- * how many it took, which is fewer if they turn out slow.
+ * how many it took: with @watch, fewer if they turn out slow. It is unrolled
+ * alike either way, since a prefetcher learns a stride for each load.
  */
-static __always_inline u64 walk(struct kchase_worker *worker, u64 steps,
-				u32 chains, enum kchase_chase_kind kind)
+static __always_inline u64 walk_part(struct kchase_chaser *chaser, u64 steps,
+				     u32 chains, enum kchase_chase_kind kind,
+				     bool watch)
 {
 	const u32 block = chains <= 2 ? UNROLLED / chains : UNROLLED / 4;
-	struct kchase_chaser *chaser = worker->data;
-	unsigned long began = kchase_tick();
+	/* With more chains, each way out makes the compiler spill a position. */
+	const u32 every = chains <= 8 ? WATCHED_STEPS : block;
 	void **at[KCHASE_MAX_PARALLEL];
 	u64 left = steps;
 	u32 i;
@@ -103,29 +105,19 @@ static __always_inline u64 walk(struct kchase_worker *worker, u64 steps,
 #pragma GCC unroll 128
 	for (i = 0; i < chains; i++)
 		at[i] = chaser->at[i];
-	while (steps * chains >= CACHED_LOADS && left >= block) {
-#pragma GCC unroll 128
-		for (i = 0; i < block; i++)
-			step(at, chains, kind);
-		left -= block;
-		if (is_late(began))
-			goto out;
-	}
-	/* Unrolled alike, since a prefetcher learns a stride for each load. */
-	while (left >= block) {
+	for (; left >= block; left -= block) {
 #pragma GCC unroll 128
 		for (i = 1; i <= block; i++) {
 			step(at, chains, kind);
-			if (i % WATCHED_STEPS == 0 && is_late(began)) {
+			if (watch && i % every == 0 && is_late(chaser)) {
 				left -= i;
 				goto out;
 			}
 		}
-		left -= block;
 	}
 	while (left) {
 		step(at, chains, kind);
-		if (--left % WATCHED_STEPS == 0 && is_late(began))
+		if (--left % every == 0 && watch && is_late(chaser))
 			break;
 	}
 out:
@@ -133,6 +125,25 @@ out:
 	for (i = 0; i < chains; i++)
 		chaser->at[i] = at[i];
 	return steps - left;
+}
+
+static __always_inline u64 walk(struct kchase_worker *worker, u64 steps,
+				u32 chains, enum kchase_chase_kind kind)
+{
+	struct kchase_chaser *chaser = worker->data;
+	u64 done = 0;
+
+	chaser->began = kchase_tick();
+	if (steps < CACHED_STEPS)
+		return walk_part(chaser, steps, chains, kind, true);
+	do {
+		done += walk_part(chaser,
+				  min_t(u64, steps - done, CACHED_STEPS),
+				  chains, kind, false);
+		/* Ten chains leave no registers to carry anything over. */
+		barrier();
+	} while (done < steps && !is_late(chaser));
+	return done;
 }
 
 #define SINGLE_LOOP(name, kind)                                               \
@@ -185,15 +196,14 @@ static __always_inline u64 work(struct kchase_worker *worker, u64 ops,
 				u32 long_parts, u32 rounds)
 {
 	struct kchase_chaser *chaser = worker->data;
-	unsigned long began = kchase_tick();
+	u64 piece = ops < CACHED_STEPS ? 4 * WATCHED_STEPS : CACHED_STEPS;
 	void **link = chaser->at[0];
 	u64 sum = chaser->sum, done = 0;
 	u32 part;
 
+	chaser->began = kchase_tick();
 	do {
-		u64 end = min_t(u64, ops,
-				done + (ops < CACHED_LOADS ? WATCHED_STEPS :
-							     UNROLLED));
+		u64 end = min(ops, done + piece);
 
 		for (; done < end; done++) {
 			sum += (unsigned long)link;
@@ -205,7 +215,7 @@ static __always_inline u64 work(struct kchase_worker *worker, u64 ops,
 						     kchase_now(worker));
 			}
 		}
-	} while (done < ops && !is_late(began));
+	} while (done < ops && !is_late(chaser));
 	chaser->at[0] = link;
 	chaser->sum = sum;
 	return done;
