@@ -26,6 +26,9 @@
  *
  * With CAP_FOWNER, overlayfs would open files with O_NOATIME, which a virtiofsd
  * without root may do only to its own.
+ *
+ * perf visits other processes' mount namespaces, and coming back undoes a
+ * chroot. The last line makes what it comes back to the same tree.
  */
 static const char setup_script[] =
 	"set -e\n"
@@ -53,7 +56,8 @@ static const char setup_script[] =
 	"touch $modules/modules.order $modules/modules.builtin\n"
 	"cp -r /lib/drivers $modules/kernel || true\n"
 	"PATH=" SYSTEM_PATH " /bin/chroot . /usr/bin/env depmod -b " MODULE_ROOT
-	"\n";
+	"\n"
+	"mount -o rbind . /\n";
 
 static const struct machine_share root_share = {
 	.dir = "/", .tag = "root", .cache = "always", .read_only = true
