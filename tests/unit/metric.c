@@ -81,6 +81,16 @@ static void a_whole_number_is_read_as_printed(void **state G_GNUC_UNUSED)
 		{ "took ([0-9.]+)", "took 12.5.", 12.5, "" },
 		{ "=(\\S+)", "a=0x1f", 31, "" },
 		{ "(-?[0-9.]+)$", "a-.5", -0.5, "" },
+		{ "([0-9.]+) ms", "\033[1;32m5.2 ms\033[0m", 5.2, "ms" },
+		{ "t=(.*)", "t=\033[1m1,234\033[0m ms", 1234, "ms" },
+		{ "t=(.*)", "t=1m 2s 500ms", 62.5, "s" },
+		{ "t=(.*)", "t=2 hrs 5 min", 7500, "s" },
+		{ "t=(.*)", "t=1,234.5e-3", 1.2345, "" },
+		{ "avg=(\\S+)", "lat (usec): min=2, avg=4.8", 4.8, "usec" },
+		{ ": (\\d+)", "Time [ms]: 760", 760, "ms" },
+		{ ": (\\d+)", "file(s): 3", 3, "" },
+		{ "ops: (\\d+)", "Time (s): 1.2, ops: 5", 5, "" },
+		{ "0:([0-9.]+)e", "0:01.50elapsed", 1.5, "s" },
 		{}
 	};
 
@@ -96,6 +106,8 @@ static void a_field_is_not_joined_to_its_neighbours(void **state G_GNUC_UNUSED)
 		{ "^([0-9.]+)", "12.5,300", 12.5, "" },
 		{ "^\\d+ (\\d+)", "4 512", 512, "" },
 		{ "^3:(\\d+)", "3:45", 45, "" },
+		{ " (\\d+) ms", "size 4m 12 ms", 12, "ms" },
+		{ "^([0-9.]+)", "12.5 M=1024", 12.5, "M" },
 		{ "cpu0:(\\d+)", "cpu0:45", 45, "" },
 		{ "(\\d+)$", "range 10-20", 20, "" },
 		{ " -(\\d+)", "run -5", 5, "" },
@@ -133,6 +145,9 @@ static void a_cut_number_is_read_whole_and_told(void **state G_GNUC_UNUSED)
 		{ ".*(\\d+) ops", "did 1234 ops", 1234, "ops" },
 		{ "([0-9.]+) dB", "gain: -3.5 dB", -3.5, "dB" },
 		{ "([0-9.]+) dB", "gain: \u22123.5 dB", -3.5, "dB" },
+		{ "(\\d+)$", "Total.....1,234", 1234, "" },
+		{ "^([0-9.]+)", "1.5 Billion ops", 1.5e9, "ops" },
+		{ "^(\\d+)", "1s500ms", 1.5, "s" },
 		{ "wall (\\d+)", "wall 1:02:03", 3723, "s" },
 		{ "([0-9.]+) seconds", "2 minutes, 5.5 seconds", 125.5, "s" },
 		{}
@@ -140,6 +155,9 @@ static void a_cut_number_is_read_whole_and_told(void **state G_GNUC_UNUSED)
 	static const struct example doubtful[] = {
 		{ "ops: (\\d+)", "ops: 1 234 567", 1, "" },
 		{ "(\\d+)$", "8,1200", 1200, "" },
+		{ "^(\\d+)", "1 234,5", 1, "" },
+		{ "^(\\d+)", "1s 500ms", 1, "s" },
+		{ "^4:([0-9.]+)", "4:12.5", 12.5, "" },
 		{}
 	};
 
@@ -161,6 +179,9 @@ static void the_rest_fails_with_its_cause(void **state G_GNUC_UNUSED)
 		{ "Time: ([0-9.]+)", "Time: 12,5 s", "decimal comma" },
 		{ "Time: (\\S+)", "Time: 0,987", "decimal comma" },
 		{ "Time: (\\d+)", "Time: 1.234,5", "decimal comma" },
+		{ "^(\\d+)", "1\u202f234,5", "decimal comma" },
+		{ "^([0-9.]+)", "1.5D+03", "no number" },
+		{ "^([0-9.]+)", "1.5 x 10^3", "no number" },
 		{ "m(\\d+)", "real 0m1,234s", "decimal comma" },
 	};
 	size_t i;
@@ -195,6 +216,11 @@ static void units_convert_within_their_kind(void **state G_GNUC_UNUSED)
 		{ "K/sec", "/sec", 1000, UNIT_EXACT },
 		{ "", "M", 1e-6, UNIT_EXACT },
 		{ "file", "files", 1, UNIT_EXACT },
+		{ "Mi", "Ki", 1024, UNIT_EXACT },
+		{ "Ki/s", "/s", 1024, UNIT_EXACT },
+		{ "ms/op", "micros/op", 1000, UNIT_EXACT },
+		{ "Mb/s", "MB/s", 1, UNIT_UNKNOWN },
+		{ "Mbps", "MBps", 1, UNIT_UNKNOWN },
 		{ "GB/s", "kB/s", 1e6, UNIT_ROUGH },
 		{ "req/s", "requests/s", 1, UNIT_UNKNOWN },
 		{ "", "ms", 1, UNIT_UNKNOWN },

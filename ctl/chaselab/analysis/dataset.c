@@ -243,6 +243,14 @@ bool row_convert(struct dataset *dataset, struct row *row,
 	const char *from = metric->printed, *to = known ? known->printed : NULL;
 	enum unit_match match;
 
+	if (metric->among_guests != UNIT_EXACT)
+		dataset_warn(
+			dataset, "units_differ",
+			"the guests of case '%s' gave %s in several units, and %s",
+			row->name, metric->name,
+			metric->among_guests == UNIT_ROUGH ?
+				"bytes are taken in powers of 1000, though some programs mean 1024" :
+				"it is added up as if those were one");
 	if (!from || !to || !strcmp(from, to))
 		return true;
 	match = unit_convert(value, from, to);

@@ -10,6 +10,7 @@
 #include "results/reader.h"
 #include "results/warning.h"
 #include "util/array.h"
+#include "util/unit.h"
 
 #define DATASET_MAX_CASES    4096
 #define DATASET_MAX_ARMS     64
@@ -50,6 +51,7 @@ struct metric {
 	enum better better;
 	bool headline;
 	char *printed;
+	enum unit_match among_guests; /* how well theirs turned into it */
 	/* The rest is for the metrics of a struct row. */
 	bool converted; /* some value had another unit than @printed */
 	bool bare; /* some value had none recorded */

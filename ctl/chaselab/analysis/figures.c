@@ -86,6 +86,7 @@ struct fleet_metrics {
 	unsigned int guests;
 	double value;
 	char *unit; /* of the value, as guest 0 printed it */
+	enum unit_match match; /* the worst of the other guests' units */
 	double seconds;
 	double ops_per_s;
 	bool stalled;
@@ -197,10 +198,13 @@ static const char *add_command(struct fleet_metrics *fleet,
 	g_autofree char *unit = saved ? text_excerpt(saved, MAX_UNIT_CHARS) :
 					NULL;
 	double value = json_get_number(command, "value");
+	enum unit_match match;
 
 	if (!fleet->unit)
 		fleet->unit = g_strdup(unit);
-	if (unit && unit_convert(&value, unit, fleet->unit) > UNIT_ROUGH &&
+	match = unit ? unit_convert(&value, unit, fleet->unit) : UNIT_EXACT;
+	fleet->match = MAX(fleet->match, match);
+	if (match > UNIT_ROUGH &&
 	    (unit_is_known(unit) || unit_is_known(fleet->unit)))
 		return "gave its metric in a unit that cannot be added to guest 0's";
 	fleet->value += value;
@@ -284,6 +288,7 @@ static void give_command(GArray *to, const struct fleet_metrics *fleet)
 {
 	const char *better = json_get_text(fleet->settings, "better", "");
 	double mean = fleet->value / fleet->guests;
+	struct metric *value;
 
 	if (!json_get(fleet->settings, "metric")) {
 		give(to, "seconds", "s", BETTER_LOWER, true, mean);
@@ -294,8 +299,9 @@ static void give_command(GArray *to, const struct fleet_metrics *fleet)
 	else
 		give(to, "value", "sum over guests", BETTER_HIGHER, true,
 		     fleet->value);
-	g_array_index(to, struct figure_value, to->len - 1).metric.printed =
-		g_strdup(fleet->unit);
+	value = &g_array_index(to, struct figure_value, to->len - 1).metric;
+	value->printed = g_strdup(fleet->unit);
+	value->among_guests = fleet->match;
 	give(to, "seconds", "s", BETTER_LOWER, false,
 	     fleet->seconds / fleet->guests);
 }

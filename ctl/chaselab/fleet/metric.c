@@ -13,12 +13,16 @@
 
 #define PLAIN \
 	"0[xX][[:xdigit:]]+|(\\d+(\\.\\d+)*|(?<![\\w.])\\.\\d+)(\\.?[eE][-+]?\\d+)?"
+/* Not inside a word or a number, but maybe after a row of dots. */
+#define START "(?<!\\w)((?<!\\.)|(?<=\\.\\.))"
 /* Commas before or after these make a list. */
-#define ALONE(number)	"(?<![\\w.,])" number "(?!\\d|[.,]\\w)"
-#define IN_THREES(mark) ALONE("[1-9]\\d{0,2}(" mark "\\d{3})+(\\.\\d+)?")
-#define LONG_TIME	"(d|days?|h|hrs?|hours?|m|mins?|minutes?)"
+#define ALONE(number) START "(?<!,)" number "(?!\\d|[.,]\\w)"
+#define IN_THREES(mark) \
+	ALONE("[1-9]\\d{0,2}(" mark "\\d{3})+(\\.\\d+)?([eE][-+]?\\d+)?")
+#define THOUSANDS "['_]|\u2019|\u00a0|\u2009|\u202f"
+#define LONG_TIME "(d|days?|h|hrs?|hours?|m|mins?|minutes?)"
 #define MULTIPLIER \
-	"([kKMGT](?!\\w)| [kKMGT](?![\\w/])| (thousand|million|billion)\\b)"
+	"[kKMGT](?!\\w)| [kKMGT](?![\\w/=:])| (?i:thousand|million|billion)\\b"
 #define LETTER "([A-Za-z%]|\u00b5|\u03bc)"
 
 struct span {
@@ -26,9 +30,13 @@ struct span {
 	int to;
 };
 
-/* The last match. Its number is looked for only @near its @group. */
+/*
+ * The last match in @output. Its number is looked for only @near its @group, in
+ * @text, which has blanks for the codes that colour it.
+ */
 struct scan {
 	const GRegex *pattern;
+	const char *output;
 	const char *text;
 	struct span group;
 	struct span near;
@@ -47,7 +55,7 @@ static double read_grouped(const char *text)
 	g_autoptr(GString) digits = g_string_new(NULL);
 
 	for (; *text; text++)
-		if (strchr(DIGITS ".", *text))
+		if (strchr(DIGITS ".eE+-", *text))
 			g_string_append_c(digits, *text);
 	return read_decimal(digits->str);
 }
@@ -95,22 +103,32 @@ static const struct form {
 	double (*read)(const char *text);
 	const char *unit;
 } forms[] = {
+	/* 1s500ms; and 1s 500ms, which may as well be two columns */
+	{ START "(\\d+[hms]){1,3}\\d+ms\\b", PART_OF_WHOLE, read_duration,
+	  "s" },
+	{ START "(\\d+(h|m|min|s) ){1,3}\\d{1,3}ms\\b", PART_DOUBTFUL,
+	  read_duration, "s" },
 	/* 1m2.5s, 1min 2s */
-	{ "(?<![\\w.])(\\d+(s| ?" LONG_TIME
-	  ",? ?)){1,3}\\d+([.,]\\d+)? ?(" LONG_TIME "|ms|s|secs?|seconds?)\\b",
+	{ START "(\\d+ ?" LONG_TIME ",? ?){1,3}\\d+([.,]\\d+)? ?(" LONG_TIME
+		"|s|secs?|seconds?)\\b",
 	  PART_OF_WHOLE, read_duration, "s" },
 	/* 1:02:03, 1:02.50; and 1:02, which may as well be a key and its value */
-	{ "(?<![\\w.])(?<!\\d:)\\d+:[0-5]\\d(:[0-5]\\d(\\.\\d+)?|\\.\\d+)(?!:?\\d)",
+	{ START "(?<!\\d:)\\d+:[0-5]\\d(:[0-5]\\d(\\.\\d+)?|\\.\\d+)(?!:?\\d)",
 	  PART_OF_WHOLE, read_clock, "s" },
-	{ "(?<![\\w.])(?<!\\d:)\\d+:[0-5]\\d(?!:?\\d)", PART_OR_FIELD,
-	  read_clock, "s" },
+	{ START "(?<!\\d:)\\d+:[0-5]\\d(?!:?\\d)", PART_OR_FIELD, read_clock,
+	  "s" },
 	/* 1,234,567, 12,34,567, 1'234 */
-	{ IN_THREES("((,\\d\\d)*,|['_]|\u2019|\u00a0|\u2009|\u202f)"),
-	  PART_OR_FIELD, read_grouped, NULL },
+	{ IN_THREES("((,\\d\\d)*,|" THOUSANDS ")"), PART_OR_FIELD, read_grouped,
+	  NULL },
 	{ IN_THREES(" "), PART_DOUBTFUL, read_grouped, NULL },
 	/* A decimal comma is refused, since 1,234 would mean two things. */
 	{ "(?m)^\\d+,\\d+$", PART_DOUBTFUL, read_decimal, NULL },
-	{ ALONE("\\d+(\\.\\d{3})*,\\d+"), PART_OR_FIELD, read_decimal, NULL },
+	{ ALONE("\\d+((\\.|" THOUSANDS ")\\d{3})*,\\d+"), PART_OR_FIELD,
+	  read_decimal, NULL },
+	{ ALONE("\\d{1,3}( \\d{3})+,\\d+"), PART_DOUBTFUL, read_decimal, NULL },
+	/* So are 1.5D+03 and 1.5 x 10^3. */
+	{ "\\d+(\\.\\d+)?(D[-+]| ?([x*]|\u00d7) ?10\\^[-+]?)\\d+",
+	  PART_OF_WHOLE, read_decimal, NULL },
 };
 
 static char *text_of(const struct scan *scan, struct span span)
@@ -155,7 +173,7 @@ static struct span group_of(const GMatchInfo *match)
 static bool spells_out(const struct scan *scan, struct span whole,
 		       struct span part)
 {
-	g_autoptr(GString) text = g_string_new(scan->text);
+	g_autoptr(GString) text = g_string_new(scan->output);
 	g_autoptr(GMatchInfo) match = NULL;
 
 	if (scan->group.from < part.from && whole.from < part.from)
@@ -175,6 +193,17 @@ static bool spells_out(const struct scan *scan, struct span whole,
 	return true;
 }
 
+/* Whether the pattern has the 4: of 4:12.5 in it, which is then a key. */
+static bool has_key(const struct scan *scan, struct span whole,
+		    struct span part)
+{
+	g_autofree char *key =
+		text_of(scan, (struct span){ whole.from, part.from });
+
+	return g_str_has_suffix(key, ":") && read_clock(key) > 0 &&
+	       strstr(g_regex_get_pattern(scan->pattern), key);
+}
+
 /* Widens @number, a plain one, to the form that it is part of, if any. */
 static const struct form *find_form(const struct scan *scan,
 				    struct span *number, enum metric_cut *cut)
@@ -190,7 +219,8 @@ static const struct form *find_form(const struct scan *scan,
 		if (form->part != PART_OF_WHOLE &&
 		    spells_out(scan, whole, *number))
 			return NULL;
-		if (form->part == PART_DOUBTFUL &&
+		if ((form->part == PART_DOUBTFUL ||
+		     has_key(scan, whole, *number)) &&
 		    (scan->group.from > whole.from ||
 		     scan->group.to < whole.to)) {
 			*cut = METRIC_DOUBTFUL;
@@ -219,6 +249,23 @@ static double take_sign(const struct scan *scan, struct span *number)
 	return scan->text[whole.from] == '+' ? 1 : -1;
 }
 
+/* The usec of "lat (usec): min=2, avg=4.8", but not the s of "file(s): 3". */
+static char *unit_before(const struct scan *scan, struct span number)
+{
+	struct span span;
+	char *unit;
+
+	if (!find(scan,
+		  "(?<=[(\\[])(?!(?<=\\w\\()s\\))[^()\\[\\]\\n]+[)\\]] *:?[^:(\\[\\n]+",
+		  scan->near.from, number.from, &span))
+		return NULL;
+	span.to = span.from + (int)strcspn(scan->text + span.from, ")]");
+	unit = g_strstrip(text_of(scan, span));
+	if (span.to > number.from || strchr(unit, ' ') || !unit_is_known(unit))
+		g_clear_pointer(&unit, g_free);
+	return unit;
+}
+
 /*
  * Scales by the k of 12.3k, unless the pattern spells it out and so asks for
  * thousands: then it is part of the unit. Returns where the unit ends.
@@ -227,15 +274,17 @@ static int take_unit(const struct scan *scan, struct span number,
 		     struct metric_reading *reading)
 {
 	g_autoptr(GString) unit = g_string_new(NULL);
+	g_autofree char *before = unit_before(scan, number);
 	struct span span = { number.to, number.to };
 
 	if (find(scan, MULTIPLIER, span.to, span.to, &span)) {
-		char letter =
-			scan->text[span.from + (scan->text[span.from] == ' ')];
+		const char *word =
+			scan->text + span.from + (scan->text[span.from] == ' ');
+		char letter = g_ascii_toupper(*word);
 
-		letter = (char)(letter == 't' ? 'k' :
-				letter == 'b' ? 'G' :
-						g_ascii_toupper(letter));
+		/* Thousand, billion */
+		if (g_ascii_isalpha(word[1]) && letter != 'M')
+			letter = letter == 'T' ? 'K' : 'G';
 		if (spells_out(scan, (struct span){ number.from, span.to },
 			       number))
 			g_string_append_c(unit, letter);
@@ -246,14 +295,13 @@ static int take_unit(const struct scan *scan, struct span number,
 		 "[ \\t]*[(\\[]?((?!per )" LETTER "+)?(( ?/ ?| ?\\bper )" LETTER
 		 "+)?(?<=[^ \\t(\\[])",
 		 span.to, span.to, &span)) {
-		g_autofree char *word = text_of(scan, span);
+		g_autofree char *words = text_of(scan, span);
+		g_autofree char *word = unit_tidy(words);
 
 		g_string_append(unit, word + strspn(word, " \t(["));
-		g_string_replace(unit, " per ", "/", 1);
-		if (g_str_has_prefix(unit->str, "per "))
-			g_string_replace(unit, "per ", "/", 1);
 	}
-	g_strlcpy(reading->unit, unit->str, sizeof(reading->unit));
+	g_strlcpy(reading->unit, !unit->len && before ? before : unit->str,
+		  sizeof(reading->unit));
 	return span.to;
 }
 
@@ -303,16 +351,31 @@ static bool read_group(const struct scan *scan, struct metric_reading *reading,
 	return true;
 }
 
+static char *blank_colours(const char *output)
+{
+	char *text = g_strdup(output), *at;
+
+	for (at = text; (at = strstr(at, "\033[")); at++) {
+		size_t length = 2 + strspn(at + 2, DIGITS ";");
+
+		memset(at, ' ', length + !!g_ascii_isalpha(at[length]));
+	}
+	return text;
+}
+
 bool metric_read(const GRegex *pattern, const char *output, size_t size,
 		 struct metric_reading *reading, GError **error)
 {
-	g_autofree char *text = g_utf8_make_valid(output, (gssize)size);
-	struct scan scan = { .pattern = pattern, .text = text };
+	g_autofree char *valid = g_utf8_make_valid(output, (gssize)size);
+	g_autofree char *text = blank_colours(valid);
+	struct scan scan = { .pattern = pattern,
+			     .output = valid,
+			     .text = text };
 	g_autoptr(GMatchInfo) match = NULL;
 	struct span *span = &scan.group;
 
 	*reading = (struct metric_reading){};
-	g_regex_match(pattern, text, 0, &match);
+	g_regex_match(pattern, valid, 0, &match);
 	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
 		reading->matched = true;
 		*span = group_of(match);

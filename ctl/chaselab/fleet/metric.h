@@ -17,7 +17,7 @@ struct metric_reading {
 	bool matched; /* set even if the match is no number */
 	enum metric_cut cut;
 	double value;
-	char unit[32]; /* the word after the number, which may be no unit at all */
+	char unit[32]; /* the word beside the number, which may be no unit */
 };
 
 /* Reads the number at @pattern's last match. experiment-file.md has the rules. */

@@ -18,6 +18,7 @@ struct term {
 	enum kind kind;
 	double scale;
 	bool rough;
+	bool maybe_bits; /* as in Mb */
 	char word[32]; /* singular; what is counted, prefix and all */
 };
 
@@ -27,13 +28,13 @@ static const struct {
 	double scale;
 } terms[] = {
 	{ " ps psec picosecond ", KIND_TIME, 1e-12 },
-	{ " ns nsec nanosecond ", KIND_TIME, 1e-9 },
-	{ " us usec \u00b5s \u03bcs \u00b5sec \u03bcsec microsecond ",
+	{ " ns nsec nano nanosecond ", KIND_TIME, 1e-9 },
+	{ " us usec \u00b5s \u03bcs \u00b5sec \u03bcsec micro microsecond ",
 	  KIND_TIME, 1e-6 },
-	{ " ms msec millisec millisecond ", KIND_TIME, 1e-3 },
+	{ " ms msec milli millisec millisecond ", KIND_TIME, 1e-3 },
 	{ " s sec second ", KIND_TIME, 1 },
 	{ " m min minute ", KIND_TIME, 60 },
-	{ " h hr hour ", KIND_TIME, 3600 },
+	{ " h hr hrs hour ", KIND_TIME, 3600 },
 	{ " d day ", KIND_TIME, 86400 },
 	{ " b byte ", KIND_SIZE, 1 },
 	{ " bit ", KIND_SIZE, 0.125 },
@@ -75,18 +76,21 @@ static struct term read_term(const char *text, size_t length)
 	/* Not so for "ms" and "µs". */
 	if (length > 3 && g_ascii_tolower(word[length - 1]) == 's')
 		term.word[length - 1] = '\0';
+	term.maybe_bits = g_str_has_suffix(word, "b");
 	if (!*word || !strcmp(word, "M") || look_up(&term, word))
 		return term;
 
 	prefix = unit_prefix(g_ascii_toupper(*word));
-	binary = word[1] == 'i';
+	binary = prefix && word[1] == 'i';
+	if (binary)
+		prefix = pow(1024, round(log10(prefix) / 3));
+	if (binary && !word[2])
+		return (struct term){ .scale = prefix };
 	if (prefix && look_up(&size, word + 1 + binary) &&
 	    size.kind == KIND_SIZE) {
 		term.kind = KIND_SIZE;
-		term.scale =
-			size.scale *
-			(binary ? pow(1024, round(log10(prefix) / 3)) : prefix);
-		/* MB may be 2^20 bytes, and Mb may be bits. */
+		term.scale = size.scale * prefix;
+		/* MB may be 2^20 bytes. */
 		term.rough = !binary && size.scale == 1;
 	}
 	return term;
@@ -102,13 +106,14 @@ static void read_unit(const char *unit, struct term sides[2])
 	sides[1] = read_term(bottom, strlen(bottom));
 }
 
+/* Letter case counts: MBps and Mbps, MW and mW. */
 static bool is_same_word(const char *a, const char *b)
 {
 	size_t a_length = strlen(a), b_length = strlen(b);
 
 	a_length -= a_length && a[a_length - 1] == 's';
 	b_length -= b_length && b[b_length - 1] == 's';
-	return a_length == b_length && !g_ascii_strncasecmp(a, b, a_length);
+	return a_length == b_length && !strncmp(a, b, a_length);
 }
 
 /* Only the other word tells that the K of "Kops" is a prefix, and not of "Keys". */
@@ -129,8 +134,21 @@ static double count_ratio(const char *from, const char *to)
 
 static double term_ratio(const struct term *from, const struct term *to)
 {
-	return from->kind == KIND_COUNT ? count_ratio(from->word, to->word) :
-					  from->scale / to->scale;
+	double ratio = from->scale / to->scale;
+
+	if (from->kind == KIND_COUNT)
+		return ratio * count_ratio(from->word, to->word);
+	return from->maybe_bits == to->maybe_bits ? ratio : NAN;
+}
+
+char *unit_tidy(const char *text)
+{
+	static GRegex *per;
+
+	if (!per)
+		per = g_regex_new(" *(\\bper +|/ *)",
+				  G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+	return g_regex_replace_literal(per, text, -1, 0, "/", 0, NULL);
 }
 
 enum unit_match unit_convert(double *value, const char *from, const char *to)

@@ -13,6 +13,9 @@ enum unit_match {
 	UNIT_CLASH, /* other things: ms, MB/s */
 };
 
+/* A new string, with a bare slash in "ops per s" and "ops / s". */
+char *unit_tidy(const char *text);
+
 /* Scales @value if the match is exact or rough. An empty unit is a count. */
 enum unit_match unit_convert(double *value, const char *from, const char *to);
 
