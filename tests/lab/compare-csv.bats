@@ -189,7 +189,7 @@ sample() {
 	sample seconds
 	assert_json "$output" '(.rows[0].improvement_pct | round) == -99 and .warnings == []'
 	while read -r metric unit better count; do
-		compare "arm,case,value,metric,unit\na,x,1,$metric,\nb,x,2,$metric,${unit#-}" --json
+		compare "arm,case,value,metric,unit\na,x,1,$metric,${unit#-}\nb,x,2,$metric,${unit#-}" --json
 		assert_json "$output" ".rows[0].better == \"$better\" and (.warnings | length) == $count"
 	done <<-'EOF'
 		ms - lower 0
@@ -202,9 +202,18 @@ sample() {
 		requests/s - higher 0
 		min - higher 0
 		uptime - higher 0
+		throughput_10ms - higher 1
+		lat_mem MB/s higher 1
 	EOF
-	compare 'arm,case,value (ms)\na,x,1\nb,x,2' --json
-	assert_json "$output" '.rows[0].improvement_pct == -100'
+	for unit in ms 'time in ms' 'ms per op' 'p99 us'; do
+		compare "arm,case,value ($unit)\na,x,1\nb,x,2" --json
+		assert_json "$output" '.rows[0].improvement_pct == -100'
+	done
+	for unit in 'requests per second' 'ops / s' 'ops in 10 s' 'min of 3'; do
+		compare "arm,case,value ($unit)\na,x,1\nb,x,2" --json
+		assert_json "$output" '.rows[0].improvement_pct == 100'
+	done
+	warns 'arm,case,value\na,latency,1\nb,latency,2' assumed_direction
 	compare 'arm,case,value,metric,better\na,x,1,seconds,\nb,x,2,seconds,higher' --json
 	assert_json "$output" '.rows[0].improvement_pct == 100 and .warnings == []'
 }
@@ -215,6 +224,9 @@ sample() {
 		(.mean - 0.925 | fabs) < 1e-9 and (.improvement_pct | round) == 20)'
 	mean_is 'arm,case,value (ms)\na,x,500\narm,case,value [s]\na,x,1.5' 1000
 	mean_is 'arm,case,value,Units\na,x,512,MiB/s\na,x,1.500,GiB/s' 1024
+	mean_is 'arm,case,value (Kops)\na,x,500\narm,case,value (Mops)\na,x,1.5' 1000
+	mean_is 'arm,case,value,unit\na,x,500,ops per s\na,x,1.5,Kops/s' 1000
+	warns 'arm,case,value,unit\na,x,1.2,\nb,x,900,ms' units_differ
 	warns 'arm,case,value,unit\na,x,1,GB/s\nb,x,900,MB/s' units_differ
 	warns 'arm,case,value,unit\na,x,1,s\na,x,2,\nb,x,900,ms' units_differ
 	warns 'arm,case,value,scale\na,x,1,s\nb,x,900,ms' ignored_column
@@ -228,6 +240,8 @@ sample() {
 	local rows='\na,x,10,1\na,x,80,8\nb,x,11,1\nb,x,88,8'
 	warns "arm,case,value,threads$rows" ignored_column
 	warns "arm,case,value,host$rows" ignored_column
+	warns "arm,case,value,name$rows" ignored_column
+	warns "arm,case,value,session$(printf '\\n%s' {a,b},x,{101,102},am {a,b},x,{103,104},pm)" ignored_column
 	warns "arm,case,value,Run no.$rows"
 	warns 'arm,case,value,rss,kernel\na,x,10,501,6.1\na,x,11,507,6.1\nb,x,11,499,6.2\nb,x,12,512,6.2'
 	warns 'arm,case,value,goal\na,x,1,lower\nb,x,2,lower' ignored_column

@@ -207,16 +207,19 @@ static void name_unit(struct dataset *dataset, const struct row *row,
 {
 	g_autofree char *rest = NULL;
 
-	if (!metric->converted || !*metric->printed)
+	if (!metric->printed || !*metric->printed)
+		return;
+	/* Results that were saved without units need no word while none differ. */
+	if (metric->bare && (metric->converted || !dataset->folders->len))
+		dataset_warn(
+			dataset, "units_differ",
+			"in case '%s', some rows or repeats give %s no unit, and are taken for %s",
+			row->name, metric->name, metric->printed);
+	if (!metric->converted)
 		return;
 	rest = metric->unit;
 	metric->unit =
 		g_strconcat(metric->printed, *rest ? ", " : "", rest, NULL);
-	if (metric->bare)
-		dataset_warn(
-			dataset, "units_differ",
-			"case '%s' has %s in several units, and values with none are taken for %s",
-			row->name, metric->name, metric->printed);
 }
 
 /* Saved settings do not say whether better = higher was only the default. */

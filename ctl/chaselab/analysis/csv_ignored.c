@@ -6,12 +6,15 @@
 #include "util/unit.h"
 
 #define NUMBERED(words) \
-	"^(" words ")([ _.#-]*(id|no|nr|num|number|index|name)?\\.?)$"
+	"^(" words ")([ _.#-]*(id|no|nr|num|number|index)?\\.?)$"
 /* These are meant to differ between repeats. */
 #define HARMLESS  \
 	NUMBERED( \
 		"|#|i|idx|row|run|rep|repeat|repetition|replicate|iter|iteration|trial|attempt|sample|pass|seed|date|day|timestamp|notes?|comments?|remarks?")
-#define PLACE NUMBERED("host|machine|node|server|boot")
+#define PLACE NUMBERED("(host|machine|node|server|boot)[ _.-]*(name)?")
+
+/* Sets of values closer than this part of their size may be apart by chance. */
+#define SPLIT_GAP 0.2
 
 /* How a column varies among the rows of each arm, case and metric. */
 struct spread {
@@ -42,6 +45,11 @@ static int by_value(const void *a, const void *b)
 			       (left->value < right->value);
 }
 
+static bool is_apart(const struct sheet_row *low, const struct sheet_row *high)
+{
+	return high->value - low->value > SPLIT_GAP * fabs(high->value);
+}
+
 /* @rows are in the order of by_value(). */
 static struct spread measure(const struct sheet *sheet, const GPtrArray *rows,
 			     unsigned int index)
@@ -67,7 +75,9 @@ static struct spread measure(const struct sheet *sheet, const GPtrArray *rows,
 			if (cell == last)
 				continue;
 			splits &= g_hash_table_add(in_group, (char *)cell) &&
-				  run != 1;
+				  (!run ||
+				   (run > 1 && is_apart(rows->pdata[end - 1],
+							rows->pdata[end])));
 			g_hash_table_add(in_file, (char *)cell);
 			last = cell;
 			run = 0;

@@ -15,6 +15,8 @@
 #define COST_NAME                        \
 	"latenc|elapsed|duration|" WORD( \
 		"(run|wall|cpu)?time|lat|delay|[num]s(ecs?)?|(nano|micro|milli)?seconds|minutes|hours|stalls|steal|lost|misses|errors|overhead")
+#define GAIN_NAME \
+	WORD("throughput|bandwidth|bw|i?ops|[qrt]ps|score|speed(up)?|saved|([kmgt]i?)?b/s(ec)?")
 #define COST_OR_RATE_NAME \
 	WORD("s|secs?|faults|refaults|exits|cycles|rss|pressure")
 
@@ -154,6 +156,7 @@ static bool note_direction(struct loader *loader, GHashTable *speakers,
 struct hints {
 	GRegex *seconds;
 	GRegex *cost;
+	GRegex *gain;
 	GRegex *unclear;
 };
 
@@ -164,12 +167,20 @@ static const char *assume_direction(struct loader *loader,
 {
 	const char *name = row->cells[COLUMN_METRIC],
 		   *unit = row->cells[COLUMN_UNIT];
+	bool cost = g_regex_match(hints->cost, name, 0, NULL);
 	bool lower = unit_is_time(unit) ||
-		     g_regex_match(hints->cost, name, 0, NULL);
+		     (cost && !g_regex_match(hints->gain, name, 0, NULL) &&
+		      !g_regex_match(hints->gain, unit, 0, NULL));
 
 	if (g_regex_match(hints->seconds, *unit ? unit : name, 0, NULL))
 		return "lower";
-	if (lower || g_regex_match(hints->unclear, name, 0, NULL))
+	/* With no other hint, the case may be named for what it measures. */
+	if (!*unit && !strcmp(name, "value")) {
+		name = row->cells[COLUMN_CASE];
+		cost = g_regex_match(hints->cost, name, 0, NULL);
+	}
+	if (lower || cost ||
+	    g_regex_match(hints->unclear, row->cells[COLUMN_METRIC], 0, NULL))
 		dataset_warn(
 			loader->dataset, "assumed_direction",
 			"nothing says which way '%s' is better, so %s is assumed; add a column 'better'",
@@ -183,9 +194,11 @@ bool csv_settle_directions(struct loader *loader)
 		g_regex_new(SECONDS_UNIT, G_REGEX_CASELESS, 0, NULL);
 	g_autoptr(GRegex) cost =
 		g_regex_new(COST_NAME, G_REGEX_CASELESS, 0, NULL);
+	g_autoptr(GRegex) gain =
+		g_regex_new(GAIN_NAME, G_REGEX_CASELESS, 0, NULL);
 	g_autoptr(GRegex) unclear =
 		g_regex_new(COST_OR_RATE_NAME, G_REGEX_CASELESS, 0, NULL);
-	const struct hints hints = { seconds, cost, unclear };
+	const struct hints hints = { seconds, cost, gain, unclear };
 	g_autoptr(GHashTable) speakers = csv_table_new(NULL);
 	struct sheet_row *row;
 	int pass;

@@ -193,7 +193,8 @@ static bool read_value(const struct reader *reader, struct sheet_row *row)
 	if (isnan(row->value))
 		return is_absent(text) ||
 		       refuse(reader->loader, row,
-			      "the value '%s' is not a number", text);
+			      "the value '%s' is not a number; a unit belongs in a column 'unit'",
+			      text);
 	if (!decimal_is_ambiguous(number))
 		return true;
 	if (reader->mark == DECIMAL_EITHER)

@@ -168,16 +168,27 @@ static bool prefers(const char *heading, const char *words)
 	return g_regex_match_simple(pattern, heading, G_REGEX_CASELESS, 0);
 }
 
+/*
+ * The unit ends a phrase in the brackets: "(time in ms; lower is better)", but
+ * not "(ops in 10 s)". Failing a known one, it is a word that stands alone.
+ */
 static void read_unit(struct header *header, const char *heading)
 {
-	g_auto(GStrv) words = g_strsplit_set(heading, " ,;()[]", -1);
-	char **word = words;
+	g_autofree char *tidy = unit_tidy(heading);
+	g_auto(GStrv) phrases = g_strsplit_set(tidy, ",;:-()[]", -1);
+	const char *unit = "";
+	char **phrase;
 
-	while (*word && !unit_is_known(*word))
-		word++;
-	*header->unit = '\0';
-	if (*word && strlen(*word) < sizeof(header->unit))
-		g_strlcpy(header->unit, *word, sizeof(header->unit));
+	for (phrase = phrases + 1; *phrase && !unit_is_known(unit); phrase++) {
+		const char *blank = strrchr(g_strstrip(*phrase), ' ');
+		const char *word = blank ? blank + 1 : *phrase;
+
+		if (g_regex_match_simple("\\b\\d+ \\S+$", *phrase, 0, 0))
+			continue;
+		if (unit_is_known(word) || (!blank && !*unit))
+			unit = word;
+	}
+	g_strlcpy(header->unit, unit, sizeof(header->unit));
 }
 
 static bool read_value_heading(struct header *header,
@@ -300,6 +311,7 @@ static bool add_row(struct sheet *sheet, struct header *header,
 	const GPtrArray *fields = cursor->fields;
 	const char *stray = find_stray_direction(header, fields);
 	struct header again = read_header(fields);
+	g_autofree char *unit = NULL;
 	unsigned int i;
 
 	if (!cursor->complete)
@@ -339,9 +351,10 @@ static bool add_row(struct sheet *sheet, struct header *header,
 							    fields->pdata[i]));
 	for (i = 0; i < COLUMNS; i++)
 		row.cells[i] = sheet_field(sheet, &row, header->index[i]);
-	if (!*row.cells[COLUMN_UNIT])
-		row.cells[COLUMN_UNIT] = g_string_chunk_insert_const(
-			sheet->strings, header->unit);
+	unit = *row.cells[COLUMN_UNIT] ? unit_tidy(row.cells[COLUMN_UNIT]) :
+					 g_strdup(header->unit);
+	row.cells[COLUMN_UNIT] =
+		g_string_chunk_insert_const(sheet->strings, unit);
 	if (!*row.cells[COLUMN_BETTER])
 		row.cells[COLUMN_BETTER] = header->better;
 	else if (*header->better &&
