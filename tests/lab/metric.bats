@@ -41,6 +41,25 @@ printed() {
 		length == 1 and (.[0] | endswith("in slow)"))'
 }
 
+@test "a program that is named by its path leaves the shell and time as they are" {
+	cat >x.ini <<-'EOF'
+		[experiment]
+		repeats = 1
+		vcpus = 1
+		memory = 192m
+		better = lower
+		[case path]
+		command = time /usr/bin/xz --version && /usr/local/bin/chasectl --help
+		metric = real\s+\d+m ([0-9.]+)s
+		[case name]
+		command = test -x /usr/bin/xz && xz --version | grep -c 'XZ Utils'
+		metric = (1)
+	EOF
+	run -0 "$CHASELAB" run --no-cgroups x.ini -o r
+	compare r
+	assert_json "$output" '.failures == []'
+}
+
 @test "a rerun that fails drops the load with a warning, and the repeat counts" {
 	mkdir shared
 	cat >work <<-'EOF'
@@ -75,6 +94,10 @@ printed() {
 	compare r
 	assert_json "$output" '.summaries[1].values == [2048, 2048] and .warnings == [] and
 		.rows[0].unit == "MiB/s, sum over guests"'
+	printed '*/guest0' 500 MB/s
+	printed '*/guest1' 1.5 GB/s
+	compare r
+	assert_json "$output" '.rows[0].mean == 2000 and [.warning_details[].code] == ["units_differ"]'
 }
 
 @test "a unit of another kind fails its repeat, and an unknown one is told" {

@@ -33,6 +33,7 @@ static bool fill_image(struct initramfs *image, const struct single *single,
 		       const struct kernel *kernel, const char *program,
 		       GError **error)
 {
+	g_autoptr(GPtrArray) names = argv_new();
 	const char *const *item;
 
 	if (!initramfs_add_kchase(image, kernel, error))
@@ -43,11 +44,13 @@ static bool fill_image(struct initramfs *image, const struct single *single,
 	for (item = single->copies; item && *item; item++)
 		if (!add_copy(image, *item, error))
 			return false;
-	for (item = single->programs; item && *item; item++)
+	for (item = single->programs; item && *item; item++) {
 		if (!initramfs_add_program(image, *item, error))
 			return false;
+		g_ptr_array_add(names, g_path_get_basename(*item));
+	}
 	return initramfs_add_command(image, program, NULL, error) &&
-	       initramfs_add_shell(image, error) &&
+	       initramfs_add_shell(image, STRV(names), error) &&
 	       initramfs_finish(image, error);
 }
 

@@ -47,6 +47,6 @@ bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
 	       initramfs_add_data(image, GUEST_MODULE,
 				  g_bytes_get_data(module, NULL),
 				  g_bytes_get_size(module), 0644, error) &&
-	       add_own(image, kernel, paths_chasectl(error),
-		       "/usr/bin/chasectl", error);
+	       add_own(image, kernel, paths_chasectl(error), GUEST_CHASECTL,
+		       error);
 }

@@ -2,7 +2,8 @@
 /*
  * Busybox gives guests their shell and tools. Debian's is built to run its own
  * applet in place of any program of that name, whatever PATH says. So once such
- * a program is packed, the applets that start programs give way to the host's.
+ * a program is packed and wanted by name, the applets that start programs give
+ * way to the host's. Only then, as the host's time reports in another format.
  */
 #include <string.h>
 
@@ -73,7 +74,8 @@ bool initramfs_is_applet(const char *name)
 	return !*busybox_applets() || g_strv_contains(busybox_applets(), name);
 }
 
-static bool hides_an_applet(const struct initramfs *image)
+static bool hides_an_applet(const struct initramfs *image,
+			    const char *const *names)
 {
 	const char *const *name;
 
@@ -82,6 +84,8 @@ static bool hides_an_applet(const struct initramfs *image)
 			g_build_filename(PROGRAM_DIR, *name, NULL);
 		g_autofree char *second = g_build_filename("/bin", *name, NULL);
 
+		if (!g_strv_contains(names, *name))
+			continue;
 		/* Most scripts bring sh or env, and only for their #! line. */
 		if (initramfs_has(image, first) ||
 		    (initramfs_has(image, second) &&
@@ -122,14 +126,19 @@ static bool add_shell(struct initramfs *image, const char *shell,
 	       initramfs_add_link(image, PROGRAM_DIR "/ash", shell, error);
 }
 
-bool initramfs_add_shell(struct initramfs *image, GError **error)
+bool initramfs_add_shell(struct initramfs *image, const char *const *names,
+			 GError **error)
 {
 	/* Lines are written for busybox's sh, and dash misreads some: "&>". */
 	g_autofree char *shell = find_system_program("bash") ?:
 					 g_strdup("/bin/sh");
 	const char *const *name;
 
-	if (!hides_an_applet(image))
+	/* Commands may have it by this path. */
+	if (!initramfs_add_link(image, PROGRAM_DIR "/chasectl", GUEST_CHASECTL,
+				error))
+		return false;
+	if (!hides_an_applet(image, names))
 		return add_shell(image, GUEST_BUSYBOX, error);
 	for (name = LAUNCHERS; *name; name++)
 		if (initramfs_is_applet(*name) &&

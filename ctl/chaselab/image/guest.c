@@ -55,7 +55,7 @@ static bool add_command(struct guest_image *image, const char *command,
 						   error);
 	initramfs_sum_into(image->initramfs, NULL);
 	image->command_digest = g_strdup(g_checksum_get_string(sum));
-	return ok;
+	return ok && initramfs_add_shell(image->initramfs, STRV(words), error);
 }
 
 bool guest_image_check_command(const struct settings *settings, GError **error)
@@ -106,8 +106,7 @@ static bool fill(struct guest_image *image, const struct settings *settings,
 	if (settings->command &&
 	    !add_command(image, settings->command, settings->folder, error))
 		return false;
-	return initramfs_add_shell(image->initramfs, error) &&
-	       initramfs_finish(image->initramfs, error);
+	return initramfs_finish(image->initramfs, error);
 }
 
 char *guest_image_key(const struct settings *settings)

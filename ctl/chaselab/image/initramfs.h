@@ -85,9 +85,10 @@ bool initramfs_add_command(struct initramfs *image, const char *word,
 
 /*
  * Adds GUEST_SHELL, after the user's programs and files. It sees to it that
- * those run, and not applets of the same names.
+ * each of @names that is packed means that program, and not an applet.
  */
-bool initramfs_add_shell(struct initramfs *image, GError **error);
+bool initramfs_add_shell(struct initramfs *image, const char *const *names,
+			 GError **error);
 
 /* Whether busybox gives every guest the program @name. */
 bool initramfs_is_applet(const char *name);

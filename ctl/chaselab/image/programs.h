@@ -8,6 +8,9 @@
 /* The first folder on a guest's PATH. */
 #define PROGRAM_DIR "/usr/local/bin"
 
+/* Not in PROGRAM_DIR, so that the user's own may come first. */
+#define GUEST_CHASECTL "/usr/bin/chasectl"
+
 /* Where programs are called by path. On most hosts they are all one folder. */
 #define SYSTEM_DIRS ARGV("/usr/bin", "/bin", "/usr/sbin", "/sbin")
 
