@@ -42,7 +42,7 @@ setup() {
 }
 
 @test "the table says that time was counted in instructions, and tests nothing" {
-	assert_contains "$(<table)" '[instruction-counted]'
+	assert_contains "$(<table)" 'instruction-counted]'
 	assert_json "$(<compared.json)" \
 		'.rows | length > 0 and all(.instruction_clock and .p == null)'
 }
