@@ -97,7 +97,7 @@ static const struct cause_column memory_columns[] = {
 	{ "swap-ins/s", "swap_ins_per_s", STYLE_COUNT },
 	{ "refaults/s", "refaults_per_s", STYLE_COUNT },
 	{ "pressure", "memory_pressure_pct", STYLE_SHARE },
-	{ "host", "host_memory_pressure_pct", STYLE_SHARE },
+	{ "system", "host_memory_pressure_pct", STYLE_SHARE },
 	{ "steal", "steal_pct", STYLE_SHARE },
 	{ "longest gap", "max_gap_ns", STYLE_TIME },
 	{}
@@ -109,7 +109,7 @@ static const struct cause_table cause_tables[] = {
 	  "holder, waiter: the share of the window in which a lock stood still because its holder, or the next in line, was not running. steal: the share of vCPU time that the host withheld. overruns: preempted holds." },
 	{ "Latency", has_latency, latency_columns, NULL },
 	{ "Host memory", memory_matters, memory_columns,
-	  "Swap-ins and refaults are pages; pressure is the share of the time in which some task of the guests waited for memory, and host is the same for any task, which includes swap I/O." },
+	  "Swap-ins and refaults are pages; pressure is the share of the time in which some task of the guests waited for memory, and system is the same for any task of the host, which includes swap I/O." },
 };
 
 static bool is_incomplete(const struct row *row, unsigned int arm,
