@@ -117,8 +117,9 @@ static void pairs_bear_unequal_hosts(void **state G_GNUC_UNUSED)
 
 	assert_true(got.p < 0.001 && got.low_pct > 4.5 && got.high_pct < 5.5);
 	assert_near(PAIRED(arm, base).p, got.p, 1e-12);
-	assert_true(PAIRED(high, twice).p < 1e-9);
-	assert_true(isnan(PAIRED(low, high).p) && isnan(PAIRED(flat, flat).p));
+	/* Small whole numbers that agree exactly are no proof. */
+	assert_true(PAIRED(high, twice).p > 0.01 && PAIRED(low, high).p > 0.05);
+	assert_true(isnan(PAIRED(flat, flat).p));
 }
 
 static void holm_steps_down(void **state G_GNUC_UNUSED)

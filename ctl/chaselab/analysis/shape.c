@@ -22,18 +22,6 @@ struct sample {
 	double rounding; /* the variance that comes of printing few digits */
 };
 
-static double rounding_variance(const double *values, size_t n)
-{
-	double step = 1;
-	size_t i;
-
-	for (i = 0; i < n; i++)
-		while (fabs(remainder(values[i], step)) >
-		       1e-9 * fabs(values[i]))
-			step /= 10;
-	return step * step / 12;
-}
-
 /* The sum of squares of the values from @first up to @end, about their mean. */
 static double squares(const struct sample *sample, size_t first, size_t end)
 {
@@ -97,7 +85,7 @@ struct shape shape_of(const double *sorted, size_t n)
 	if (n < MIN_VALUES)
 		return shape;
 	sample.median = gsl_stats_median_from_sorted_data(sorted, 1, n);
-	sample.rounding = rounding_variance(sorted, n);
+	sample.rounding = stats_rounding(sorted, n);
 	shape.split = find_split(&sample);
 
 	/* Peels off the farthest value. The last that stands apart settles it. */

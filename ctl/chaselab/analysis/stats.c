@@ -8,8 +8,6 @@
 
 /* Enough to take a double from any start to its last bit, or to infinity. */
 #define MAX_STEPS 2200
-/* The part of a difference that arithmetic alone may leave. */
-#define ROUNDING 1e-12
 
 static double finite_or_nan(double value)
 {
@@ -138,6 +136,18 @@ struct contrast stats_contrast(const struct summary *base,
 	return in_percent(base->mean, arm->mean, better, low, high, p);
 }
 
+double stats_rounding(const double *values, size_t n)
+{
+	double step = 1;
+	size_t i;
+
+	for (i = 0; i < n; i++)
+		while (fabs(remainder(values[i], step)) >
+		       1e-9 * fabs(values[i]))
+			step /= 10;
+	return step * step / 12;
+}
+
 static bool have_one_sign(const double *base, const double *arm, size_t n)
 {
 	double sign = copysign(1, base[0]);
@@ -163,7 +173,7 @@ struct contrast stats_paired(const double *base, const double *arm, size_t n,
 	double b = before.mean, a = after.mean, count = (double)n;
 	double squares = 0, weights = 0, low = NAN, high = NAN, p = NAN;
 	bool scaled = have_one_sign(base, arm, n);
-	double error, freedom, t, margin;
+	double rounding, error, freedom, t, margin;
 	size_t i;
 
 	for (i = 0; i < n; i++) {
@@ -176,15 +186,15 @@ struct contrast stats_paired(const double *base, const double *arm, size_t n,
 		squares += pow(residual, 2) / (1 - weight);
 		weights += pow(weight, 2);
 	}
-	error = sqrt(squares) / count;
+	/* Values with few digits can agree exactly, by chance. */
+	rounding = stats_rounding(base, n) + stats_rounding(arm, n);
+	error = sqrt(fmax(squares, count * rounding)) / count;
 	freedom = fmax(1 / weights - 1, 1);
 	t = fabs(a - b) / error;
 
-	/* Counts can tie by chance, but rounds that differ keep no ratio by it. */
-	if (isfinite(error) && !isnan(t) &&
-	    (before.stddev > 0 || after.stddev > 0) &&
-	    (scaled || error > ROUNDING * fabs(a - b)))
-		p = isinf(t) ? 0 : 2 * gsl_cdf_tdist_Q(t, freedom);
+	if (isfinite(error) && isfinite(t) &&
+	    (before.stddev > 0 || after.stddev > 0))
+		p = 2 * gsl_cdf_tdist_Q(t, freedom);
 	margin = gsl_cdf_tdist_Qinv(STATS_ALPHA / 2, freedom) * error / 2;
 	if (scaled && !isnan(p) && margin < fabs(b)) {
 		low = (fabs(a) - margin) / (fabs(b) + margin);

@@ -40,11 +40,14 @@ struct contrast stats_contrast(const struct summary *base,
 /*
  * The same for @n pairs, at least two: a paired t-test that expects each pair
  * to differ in proportion to its size, as on a fast host and a slow one. With
- * pairs of one size it is the ordinary test. So it is if a value is zero or of
- * the other sign, and then there is no interval.
+ * pairs of one size this equals the ordinary test. If a value is zero or the
+ * signs are mixed, the ordinary test is used, and there is no interval.
  */
 struct contrast stats_paired(const double *base, const double *arm, size_t n,
 			     enum better better);
+
+/* The variance that comes of printing @values with as few digits as they have. */
+double stats_rounding(const double *values, size_t n);
 
 /* Replaces each of @count values of @p with Holm's adjusted one. */
 void stats_holm(double *p, size_t count);
