@@ -169,12 +169,26 @@ static struct span group_of(const GMatchInfo *match)
 	return span;
 }
 
+/* Whether a match in @text has its group on some of @span. */
+static bool takes(const struct scan *scan, const char *text, struct span span)
+{
+	g_autoptr(GMatchInfo) match = NULL;
+
+	g_regex_match(scan->pattern, text, 0, &match);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		struct span group = group_of(match);
+
+		if (group.to > span.from && group.from < span.to)
+			return true;
+	}
+	return false;
+}
+
 /* Whether the pattern would no longer take @part, if @whole were only that. */
 static bool spells_out(const struct scan *scan, struct span whole,
 		       struct span part)
 {
 	g_autoptr(GString) text = g_string_new(scan->output);
-	g_autoptr(GMatchInfo) match = NULL;
 
 	if (scan->group.from < part.from && whole.from < part.from)
 		return false;
@@ -182,15 +196,23 @@ static bool spells_out(const struct scan *scan, struct span whole,
 		return false;
 	g_string_erase(text, part.to, whole.to - part.to);
 	g_string_erase(text, whole.from, part.from - whole.from);
-	g_regex_match(scan->pattern, text->str, 0, &match);
-	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-		struct span group = group_of(match);
+	return !takes(scan, text->str,
+		      (struct span){ whole.from,
+				     whole.from + part.to - part.from });
+}
 
-		if (group.to > whole.from &&
-		    group.from < whole.from + part.to - part.from)
-			return false;
-	}
-	return true;
+/* Whether it passes over the marks in @whole with a wildcard, such as \S+. */
+static bool ignores_marks(const struct scan *scan, struct span whole,
+			  struct span part)
+{
+	g_autofree char *text = g_strdup(scan->output);
+	int at;
+
+	for (at = whole.from; at < whole.to; at++)
+		if ((at < part.from || at >= part.to) &&
+		    !g_ascii_isdigit(text[at]))
+			text[at] = '#';
+	return takes(scan, text, part);
 }
 
 /* Whether the pattern has the 4: of 4:12.5 in it, which is then a key. */
@@ -217,8 +239,11 @@ static const struct form *find_form(const struct scan *scan,
 		    whole.to < number->to)
 			continue;
 		if (form->part != PART_OF_WHOLE &&
-		    spells_out(scan, whole, *number))
+		    spells_out(scan, whole, *number)) {
+			if (ignores_marks(scan, whole, *number))
+				*cut = METRIC_DOUBTFUL;
 			return NULL;
+		}
 		if ((form->part == PART_DOUBTFUL ||
 		     has_key(scan, whole, *number)) &&
 		    (scan->group.from > whole.from ||
