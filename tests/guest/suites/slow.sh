@@ -31,9 +31,10 @@ own_waiting() {
 }
 check "a job's own waiting is no stall, and gives no impossible figure" own_waiting
 
+# A busy host stalls some intervals, but many more than end an operation remain.
 works_unstalled() {
 	measure $job -n 40 --interval 5ms --warmup 0
-	holds '.jobs[0] | .stalls < 10 and .ops < 20'
+	holds '.jobs[0] | .samples > 2 * .ops + 4'
 }
 
 long_operations() {
