@@ -53,6 +53,8 @@ USER_IGNORE += VOLATILE NEW_TYPEDEFS STATIC_CONST_CHAR_ARRAY SYMBOLIC_PERMS \
 	AVOID_EXTERNS
 # A ?: in a g_autofree's initialiser is misread; clang-format sees to spaces.
 USER_IGNORE += SPACING
+# A macro that expands a table's rows ends in ; and uses only some columns.
+USER_IGNORE += TRAILING_SEMICOLON MACRO_ARG_UNUSED
 
 $(LINT)/%.style: % .clang-format
 	@mkdir -p $(@D)
