@@ -5,12 +5,14 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include <cmocka.h>
 
 #include "observe/foreign.h"
+#include "observe/outer.h"
 #include "observe/tasks.h"
 #include "unit/support/scratch.h"
 #include "util/file.h"
@@ -215,6 +217,53 @@ static void steal_is_told_apart(void **state G_GNUC_UNUSED)
 	assert_true(load.busy == 0);
 }
 
+/* Holds up whoever reads the pipe @path for a second. */
+static void *answer_late(void *path)
+{
+	FILE *pipe = fopen(path, "we");
+
+	g_usleep(G_USEC_PER_SEC);
+	fputs("cpu0 0 0 0 0 0 0 0 0\ncpu1 0 0 0 0 0 0 0 0\n", pipe);
+	fclose(pipe);
+	return NULL;
+}
+
+static void a_slow_first_reading_is_no_load(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *path = g_build_filename(proc, "stat", NULL);
+	GThread *writer;
+
+	open_window(false);
+	assert_int_equal(unlink(path) || mkfifo(path, 0600), 0);
+	writer = g_thread_new(NULL, answer_late, path);
+	foreign_open(watch, 0);
+	g_thread_join(writer);
+	put_cpus(1000, 0, 0);
+	expect(NULL, close_window(1800).busy, 10);
+}
+
+/* Returns the share that is believed, if @answer comes for a window of 2 s. */
+static double believed(const char *answer)
+{
+	int ends[2];
+
+	assert_int_equal(pipe(ends), 0);
+	assert_true(file_write(ends[1], answer, strlen(answer)));
+	assert_int_equal(dup2(ends[0], STDIN_FILENO), STDIN_FILENO);
+	close(ends[0]);
+	close(ends[1]);
+	return outer_load(SECONDS(2), U64_MAX).busy;
+}
+
+static void an_outer_watch_that_came_late_is_unknown(void **state G_GNUC_UNUSED)
+{
+	assert_true(believed("{\"busy\": 0.5, \"window_ns\": 1900000000}") ==
+		    0.5);
+	assert_true(isnan(believed("{\"busy\": 0, \"window_ns\": 3000000}")));
+	assert_true(isnan(believed("")));
+	assert_true(believed("{\"busy\": 0.5, \"tolerance\": 0.2}") == 0.5);
+}
+
 static void unreadable_is_unknown(void **state G_GNUC_UNUSED)
 {
 	open_window(false);
@@ -255,6 +304,8 @@ int main(void)
 		PLANTED(kernel_threads_count),
 		PLANTED(paging_and_perf_are_ours),
 		PLANTED(steal_is_told_apart),
+		PLANTED(a_slow_first_reading_is_no_load),
+		cmocka_unit_test(an_outer_watch_that_came_late_is_unknown),
 		PLANTED(unreadable_is_unknown),
 		cmocka_unit_test(a_real_task_is_read),
 	};

@@ -79,7 +79,7 @@ static void set_time(json_object *counters, const char *name, double share,
 		json_set_u64(counters, name, (u64)(share * (double)window_ns));
 }
 
-void disturbance_report(struct disturbance *self, json_object *counters,
+void disturbance_record(struct disturbance *self, json_object *counters,
 			u64 window_ns)
 {
 	const struct foreign_load load = self->load;
@@ -87,7 +87,7 @@ void disturbance_report(struct disturbance *self, json_object *counters,
 	struct fleet *fleet = self->fleet;
 
 	if (self->outer)
-		outer = outer_load(loop_after(fleet->grace_ns));
+		outer = outer_load(window_ns, loop_after(fleet->grace_ns));
 	foreign_warn(&load, "the time on the guests' CPUs", fleet->warnings);
 	foreign_warn(&outer, "the nested host's time, from outside",
 		     fleet->warnings);

@@ -24,7 +24,7 @@ void disturbance_open(struct disturbance *self);
 void disturbance_close(struct disturbance *self);
 
 /* Once the window has closed: adds to the fleet's warnings and @counters. */
-void disturbance_report(struct disturbance *self, json_object *counters,
+void disturbance_record(struct disturbance *self, json_object *counters,
 			u64 window_ns);
 
 void disturbance_clear(struct disturbance *self);

@@ -167,7 +167,7 @@ static bool save(struct attempt *attempt, GError **error)
 			return false;
 	warn_of_kernels(fleet);
 	if (counters)
-		disturbance_report(&attempt->disturbance, counters,
+		disturbance_record(&attempt->disturbance, counters,
 				   outcome->window_end_ns -
 					   outcome->window_start_ns);
 	outcome->failure = fleet->failure;

@@ -15,6 +15,7 @@
 #include "results/warning.h"
 #include "util/array.h"
 #include "util/file.h"
+#include "util/loop.h"
 #include "util/text.h"
 
 /* One busy task matters to a pinned vCPU, however many CPUs there are. */
@@ -39,6 +40,7 @@ enum cpu_column {
 
 struct edge {
 	u64 time_ns;
+	u64 reading_ns; /* how long it took to read all this */
 	unsigned int cpus; /* that were online */
 	double cpu_ns[CPU_COLUMNS];
 	double own_ns;
@@ -94,6 +96,7 @@ static void add_cpu(const struct foreign *watch, const char *line,
 
 static struct edge read_edge(const struct foreign *watch, u64 now_ns)
 {
+	u64 start_ns = loop_now_ns();
 	g_autofree char *text = file_text(watch->proc, "stat");
 	g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
 	struct edge edge = { .time_ns = now_ns };
@@ -106,6 +109,7 @@ static struct edge read_edge(const struct foreign *watch, u64 now_ns)
 	for_each_item(ours, watch->ours)
 		if (task_read(watch->proc, ours->pid, &task))
 			edge.own_ns += (double)(task.own_ns + task.reaped_ns);
+	edge.reading_ns = loop_now_ns() - start_ns;
 	return edge;
 }
 
@@ -120,7 +124,7 @@ void foreign_close(struct foreign *watch, u64 now_ns)
 }
 
 /* CPU time between the two scans, of processes that last ran on our CPUs. */
-struct survey {
+struct usage {
 	double foreign_ns;
 	double helpers_ns; /* ours, and not counted at the edges */
 	struct host_task busiest;
@@ -131,11 +135,11 @@ static u64 used_ns(const struct host_task *task)
 	return task->own_ns + task->reaped_ns;
 }
 
-static struct survey survey_tasks(const struct foreign *watch)
+static struct usage scan_usage(const struct foreign *watch)
 {
 	g_autoptr(GHashTable) tasks = tasks_scan(watch->proc);
 	g_autoptr(GList) all = g_hash_table_get_values(tasks);
-	struct survey survey = {};
+	struct usage usage = {};
 	const GList *link;
 
 	tasks_subtract(tasks, watch->tasks);
@@ -151,14 +155,14 @@ static struct survey survey_tasks(const struct foreign *watch)
 		if (!CPU_ISSET(cpu, &watch->cpus))
 			continue;
 		if (ours || (task->kernel && watch->kernel_is_ours)) {
-			survey.helpers_ns += (double)used_ns(task);
+			usage.helpers_ns += (double)used_ns(task);
 			continue;
 		}
-		survey.foreign_ns += (double)used_ns(task);
-		if (used_ns(task) > used_ns(&survey.busiest))
-			survey.busiest = *task;
+		usage.foreign_ns += (double)used_ns(task);
+		if (used_ns(task) > used_ns(&usage.busiest))
+			usage.busiest = *task;
 	}
-	return survey;
+	return usage;
 }
 
 static void name_busiest(struct foreign_load *load,
@@ -181,6 +185,19 @@ static double spent_ns(const struct foreign *watch, enum cpu_column from,
 	return sum;
 }
 
+/*
+ * What a quiet host may show. The guests run on while the first edge is read,
+ * which is slow if they crowd us out, and that work is not seen as theirs.
+ */
+static double error_ns(const struct foreign *watch)
+{
+	unsigned int cpus = watch->last.cpus;
+
+	return (double)counter_ticks_ns(ROUNDING_TICKS) *
+		       sqrt(cpus + watch->ours->len) +
+	       (double)watch->first.reading_ns * cpus;
+}
+
 struct foreign_load foreign_measure(const struct foreign *watch, u64 now_ns)
 {
 	const struct edge *first = &watch->first, *last = &watch->last;
@@ -188,26 +205,25 @@ struct foreign_load foreign_measure(const struct foreign *watch, u64 now_ns)
 	double scale = window_ns / (double)(now_ns - watch->scanned_ns);
 	double total_ns = window_ns * last->cpus, own_ns, left_ns, seen_ns;
 	struct foreign_load load = { .busy = NAN, .steal = NAN };
-	struct survey survey;
+	struct usage usage;
 
 	if (!last->cpus || last->cpus != first->cpus || window_ns <= 0)
 		return load;
-	survey = survey_tasks(watch);
-	own_ns = last->own_ns - first->own_ns + survey.helpers_ns * scale;
+	usage = scan_usage(watch);
+	own_ns = last->own_ns - first->own_ns + usage.helpers_ns * scale;
 	left_ns = total_ns - spent_ns(watch, CPU_IDLE, CPU_STEAL) - own_ns;
 	seen_ns = fmax(spent_ns(watch, CPU_USER, CPU_SYSTEM) - own_ns,
-		       survey.foreign_ns * scale);
+		       usage.foreign_ns * scale);
 	load.busy = CLAMP(fmin(left_ns, seen_ns) / total_ns, 0, 1);
 	load.steal =
 		CLAMP(spent_ns(watch, CPU_STEAL, CPU_STEAL) / total_ns, 0, 1);
 	load.total_ns = total_ns;
 	load.tolerance =
 		fmax(fmin(FOREIGN_TOLERANCE, TOLERANCE_CPUS / last->cpus),
-		     (double)counter_ticks_ns(ROUNDING_TICKS) *
-			     sqrt(last->cpus + watch->ours->len) / total_ns);
-	if ((double)used_ns(&survey.busiest) * scale >
+		     error_ns(watch) / total_ns);
+	if ((double)used_ns(&usage.busiest) * scale >
 	    NAMED_PART * load.busy * total_ns)
-		name_busiest(&load, &survey.busiest);
+		name_busiest(&load, &usage.busiest);
 	return load;
 }
 

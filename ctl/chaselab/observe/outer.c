@@ -22,7 +22,7 @@ void outer_close(void)
 	file_write(STDOUT_FILENO, CLOSE "\n", sizeof(CLOSE));
 }
 
-struct foreign_load outer_load(u64 deadline_ns)
+struct foreign_load outer_load(u64 window_ns, u64 deadline_ns)
 {
 	GPollFD readable = { STDIN_FILENO, G_IO_IN, 0 };
 	g_autoptr(json_object) answer = NULL;
@@ -42,6 +42,12 @@ struct foreign_load outer_load(u64 deadline_ns)
 	load.tolerance = json_get_number(answer, "tolerance");
 	g_strlcpy(load.busiest, json_get_text(answer, "busiest", ""),
 		  sizeof(load.busiest));
+	/* A glimpse can show that the machine was busy, and not that it was quiet. */
+	if (json_get_u64(answer, "window_ns", 0) < window_ns / 2 &&
+	    !(fmax(load.busy, load.steal) > load.tolerance)) {
+		load.busy = NAN;
+		load.steal = NAN;
+	}
 	return load;
 }
 
@@ -57,7 +63,8 @@ static void open_window(struct outer_watch *watch)
 	cpus_available(&cpus);
 	foreign_free(watch->foreign);
 	watch->foreign = foreign_new("/proc", &cpus, false, loop_now_ns());
-	foreign_open(watch->foreign, loop_now_ns());
+	watch->open_ns = loop_now_ns();
+	foreign_open(watch->foreign, watch->open_ns);
 	watch->at_open = emulator_time(watch);
 }
 
@@ -76,6 +83,7 @@ static void close_window(struct outer_watch *watch)
 	struct foreign_load load;
 	const char *text;
 
+	json_set_u64(answer, "window_ns", loop_now_ns() - watch->open_ns);
 	foreign_close(watch->foreign, loop_now_ns());
 	load = foreign_measure(watch->foreign, loop_now_ns());
 	if (counter_sum(run_ns, delay_ns) != SAMPLE_UNKNOWN && load.busy > 0)

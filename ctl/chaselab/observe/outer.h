@@ -16,8 +16,8 @@
 void outer_open(void);
 void outer_close(void);
 
-/* The answer to outer_close(); its shares are NAN if none came in time. */
-struct foreign_load outer_load(u64 deadline_ns);
+/* The answer; its shares are NAN if it is late, or saw too little to tell. */
+struct foreign_load outer_load(u64 window_ns, u64 deadline_ns);
 
 /* Outside. It starts as all zero. */
 struct outer_watch {
@@ -25,6 +25,7 @@ struct outer_watch {
 	struct task *task;
 	struct line_splitter lines;
 	struct foreign *foreign;
+	u64 open_ns;
 	struct thread_time at_open;
 };
 
