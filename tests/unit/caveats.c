@@ -115,6 +115,7 @@ static void a_slow_clocksource(void **state G_GNUC_UNUSED)
 static void paging_that_the_usual_figures_miss(void **state G_GNUC_UNUSED)
 {
 	expect(1, "{'swap_ins': 0, 'zswap_ins': 900}", "zswap");
+	expect(1, "{'swap_ins': 0, 'zswap_ins': 12}", "");
 	expect(1,
 	       "{'swap_ins': 9, 'memory_pressure_ns': 100, 'host_memory_pressure_ns': 120}",
 	       "");

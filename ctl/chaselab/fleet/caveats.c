@@ -9,6 +9,9 @@
 /* Memory pressure that the fleet's own figure lacks, as a share of the time. */
 #define UNSEEN_PRESSURE 0.05
 
+/* Swap-ins are the whole host's, and an idle desktop has a few. */
+#define STRAY_PAGES 256
+
 static void warn_of_pool(const struct fleet *fleet,
 			 const struct repeat_outcome *outcome)
 {
@@ -53,14 +56,15 @@ static void warn_of_paging(const struct fleet *fleet,
 		(json_get_number(counters, "host_memory_pressure_ns") -
 		 json_get_number(counters, "memory_pressure_ns")) /
 		(double)(outcome->window_end_ns - outcome->window_start_ns);
+	u64 zswap_ins = json_get_u64(counters, "zswap_ins", 0);
+	u64 pages = json_get_u64(counters, "swap_ins", 0) + zswap_ins;
+	bool meant = settings_limit_memory(fleet->settings) ||
+		     settings_value(fleet->settings, "swap");
 
-	if (!settings_limit_memory(fleet->settings) &&
-	    !settings_value(fleet->settings, "swap") &&
-	    !json_get_u64(counters, "swap_ins", 0) &&
-	    !json_get_u64(counters, "zswap_ins", 0))
+	if (!meant && !pages)
 		return;
-	if (attribute_equal(zswap, "Y") ||
-	    json_get_u64(counters, "zswap_ins", 0))
+	if ((attribute_equal(zswap, "Y") || zswap_ins) &&
+	    (meant || pages > STRAY_PAGES))
 		warning_add(
 			fleet->warnings, "zswap",
 			"zswap is in front of the host's swap, so swap_ins lacks the pages in zswap_ins: to measure the device, set module.zswap.enabled = N");
