@@ -42,6 +42,12 @@ unfit() {
 	[[ ! -e out ]]
 }
 
+@test "plan checks a later arm's memory_high, after an arm with another limit" {
+	experiment 'job = lock' '[arm a]' 'memory_max = 1g' '[arm b]' 'memory_high = 1g'
+	run -0 "$CHASELAB" plan x.ini
+	assert_contains "$output" 'memory_high does nothing'
+}
+
 @test "plan --nested says which knobs it has not checked, and reads none here" {
 	"$ROOT/tests/unit/support/fake-host" "$CHASELAB_HOST_ROOT" amd
 	experiment 'job = lock' 'module.nosuch.thing = 1' 'module.kvm_amd.npt = N'

@@ -383,7 +383,9 @@ static bool same_knobs(const struct settings *a, const struct settings *b)
 	unsigned int i;
 
 	if (a->host->len != b->host->len || !a->share != !b->share ||
-	    settings_limit_memory(a) != settings_limit_memory(b))
+	    !a->memory_high_bytes != !b->memory_high_bytes ||
+	    !a->memory_max_bytes != !b->memory_max_bytes ||
+	    !a->fleet_memory_high_bytes != !b->fleet_memory_high_bytes)
 		return false;
 	for (i = 0; i < a->host->len; i++)
 		if (strcmp(left[i].value, right[i].value) != 0 ||
