@@ -44,3 +44,11 @@ setup() {
 	run -1 "$CHASELAB" run old/experiment.ini -o old --resume --nested
 	assert_contains "$output" 'ran with --profile'
 }
+
+@test "format 1: repeats of the Intel host do not go on in the AMD one" {
+	rm -r old/repeats/case1-arm0-0
+	jq '.instruction_clock = true' "$ROOT/tests/data/format1/repeats/case0-arm0-0/repeat.json" \
+		>old/repeats/case0-arm0-0/repeat.json
+	run -1 "$CHASELAB" run old/experiment.ini -o old --resume --nested
+	assert_contains "$output" 'ran with the Intel nested host'
+}

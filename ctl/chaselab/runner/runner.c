@@ -82,19 +82,26 @@ static bool same(const struct repeat *repeat, const char *key, bool now,
 static bool check_mode(const struct runner *runner, GError **error)
 {
 	const struct run_request *request = runner->request;
-	g_autoptr(results_t) results = NULL;
+	g_autoptr(results_t) results =
+		results_read(request->options.dir, error);
 	unsigned int i;
 
-	if (folder_is_empty(request->options.dir))
-		return true;
-	results = results_read(request->options.dir, error);
 	if (!results || results->repeats->len >= request->policy->expected->len)
 		return results;
 	for (i = 0; i < results->repeats->len; i++) {
 		const struct repeat *repeat = results->repeats->pdata[i];
+		const struct cell *cell =
+			&request->experiment->cells[repeat->case_index *
+							    results->arm_count +
+						    repeat->arm_index];
+		/* Mending another cell can change the default nested_vendor. */
+		const struct site_host host =
+			request->site->describe(request->site, &cell->settings);
 
 		if (!same(repeat, "nested", request->site->nested, "--nested",
 			  error) ||
+		    !same(repeat, "instruction_clock", host.instruction_clock,
+			  "the Intel nested host", error) ||
 		    !same(repeat, "profiled", request->options.profile,
 			  "--profile", error) ||
 		    !same(repeat, "emulated", !runner->kvm, "emulation", error))
@@ -211,7 +218,8 @@ bool runner_run(const struct run_request *request, GError **error)
 	return (folder_is_empty(request->options.dir) ||
 		hold_folder(request, &lock, error)) &&
 	       request->site->open(request->site, &request->options, error) &&
-	       check_cells(&runner, error) && check_mode(&runner, error) &&
+	       check_cells(&runner, error) &&
+	       (lock < 0 || check_mode(&runner, error)) &&
 	       rehearse(&runner, error) && hold_folder(request, &lock, error) &&
 	       run_trials(&runner, error);
 }

@@ -21,7 +21,10 @@ static struct site_host describe(const struct site *site G_GNUC_UNUSED,
 	cpu_set_t cpus;
 
 	cpus_available(&cpus);
-	return (struct site_host){ .cpus = CPU_COUNT(&cpus), .slowdown = 1 };
+	return (struct site_host){ .cpus = CPU_COUNT(&cpus),
+				   .instruction_clock =
+					   host_traits()->instruction_clock,
+				   .slowdown = 1 };
 }
 
 static bool open_site(struct site *site, const struct repeat_options *options,

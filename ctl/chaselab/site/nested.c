@@ -121,6 +121,8 @@ static struct site_host describe(const struct site *site,
 	struct site_host host = vendor_of(self, settings)->host;
 
 	host.cpus = settings->nested_cpus;
+	host.instruction_clock =
+		vendor_of(self, settings)->traits.instruction_clock;
 	host.memory_bytes = memory_bytes(self, settings);
 	return host;
 }

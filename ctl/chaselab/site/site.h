@@ -13,6 +13,7 @@
  * @max_memory_bytes: the most that it can have; 0 for no limit
  * @max_cpus: likewise
  * @no_shares: it cannot reach this machine's folders
+ * @instruction_clock: as in struct host_traits
  * @slowdown: how many times longer its seconds are than ours, roughly
  * @boot_ns: what each guest adds to a repeat there, roughly
  * @check_installed: fails if this machine cannot make it; NULL if local
@@ -24,6 +25,7 @@ struct site_host {
 	u64 max_memory_bytes;
 	unsigned int max_cpus;
 	bool no_shares;
+	bool instruction_clock;
 	unsigned int slowdown;
 	u64 boot_ns;
 	bool (*check_installed)(GError **error);
