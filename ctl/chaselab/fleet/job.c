@@ -153,7 +153,7 @@ static s64 check_stats(struct member *member, unsigned int *gappy)
 	       member->record.clock_offset_ns;
 }
 
-static void check_reports(struct fleet *fleet)
+static void check_all_stats(struct fleet *fleet)
 {
 	s64 first_ns = G_MAXINT64, last_ns = G_MININT64;
 	const struct settings *settings = fleet->settings;
@@ -195,7 +195,7 @@ static bool collect(struct fleet *fleet)
 	    !fleet_run(fleet, ARGV("chasectl", "stats", "--json"),
 		       loop_after(fleet->grace_ns)))
 		return false;
-	check_reports(fleet);
+	check_all_stats(fleet);
 	return !fleet->failure;
 }
 

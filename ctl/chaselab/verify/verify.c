@@ -127,8 +127,8 @@ static bool test(const struct truth *truth, GPtrArray *lines)
 	return ok;
 }
 
-static void report(const struct truth *truth, enum outcome outcome,
-		   const GPtrArray *lines)
+static void print_outcome(const struct truth *truth, enum outcome outcome,
+			  const GPtrArray *lines)
 {
 	static const char *const words[] = { "passed", "FAILED", "skipped" };
 	const char *line;
@@ -141,12 +141,12 @@ static void report(const struct truth *truth, enum outcome outcome,
 
 static enum outcome check(const struct truth *truth, GPtrArray *lines)
 {
-	g_autoptr(GError) lack = NULL;
+	g_autoptr(GError) cause = NULL;
 	const char *const *need;
 
 	for (need = truth->needs; *need; need++) {
-		if (!preflight_probe(*need, &lack)) {
-			argv_add(lines, "%s", lack->message);
+		if (!preflight_probe(*need, &cause)) {
+			argv_add(lines, "%s", cause->message);
 			return SKIPPED;
 		}
 	}
@@ -165,7 +165,7 @@ static bool verify_here(const GPtrArray *chosen, GError **error)
 
 		if (loop_interrupted(error))
 			return false;
-		report(truth, outcome, lines);
+		print_outcome(truth, outcome, lines);
 		counts[outcome]++;
 	}
 	printf("\n%u passed, %u failed, %u skipped\n", counts[PASSED],
@@ -184,9 +184,9 @@ static int verify_inside(const GPtrArray *chosen, bool intel, GError **error)
 	};
 	g_autoptr(GPtrArray) names = argv_new();
 	g_autoptr(GPtrArray) argv = argv_new();
-	g_autoptr(GError) lack = NULL;
+	g_autoptr(GError) cause = NULL;
 	const struct truth *truth;
-	bool possible = !intel || intel_host_check(&lack);
+	bool possible = !intel || intel_host_check(&cause);
 
 	for_each_item(truth, chosen) {
 		g_autoptr(GPtrArray) lines = argv_new();
@@ -196,8 +196,8 @@ static int verify_inside(const GPtrArray *chosen, bool intel, GError **error)
 		if (possible) {
 			argv_add(names, "%s", truth->name);
 		} else {
-			argv_add(lines, "%s", lack->message);
-			report(truth, SKIPPED, lines);
+			argv_add(lines, "%s", cause->message);
+			print_outcome(truth, SKIPPED, lines);
 		}
 	}
 	if (!names->len)
