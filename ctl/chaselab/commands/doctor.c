@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab doctor: what this host can measure, and how to mend the rest. */
 #include "commands/command.h"
-#include "runner/preflight.h"
+#include "runner/checks.h"
 #include "verify/findings.h"
 #include "verify/verify.h"
 

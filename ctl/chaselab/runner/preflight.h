@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What keeps an experiment from running, found before the first boot. plan, run
- * and doctor share one table of checks. None changes or downloads anything.
+ * What keeps an experiment from running, found before the first boot: each cell
+ * against the table of runner/checks.h.
  */
 #ifndef RUNNER_PREFLIGHT_H
 #define RUNNER_PREFLIGHT_H
@@ -45,34 +45,5 @@ bool preflight_image(struct preflight *pre, const struct settings *settings,
 /* A new sentence if the fleet may not fit in memory and swap, or NULL. */
 char *preflight_memory_warning(const struct site *site,
 			       const struct settings *settings);
-
-enum check_flags {
-	CHECK_ESSENTIAL = 1, /* without it no guest boots at all */
-	CHECK_LOCAL = 2, /* only where the site is this host */
-	CHECK_REMOTE = 4, /* only where it is not */
-	CHECK_IMAGE = 8, /* in the second stage */
-};
-
-/**
- * struct check - something that a host may lack; functions give the remedy
- * @name: a word for doctor, or NULL if it is only about experiments
- * @offers: what it is good for
- * @probe: fails if this machine lacks it
- * @cell: fails if the cell in hand cannot run for want of it; may be NULL
- * @flags: of enum check_flags
- */
-struct check {
-	const char *name;
-	const char *offers;
-	bool (*probe)(GError **error);
-	bool (*cell)(const struct preflight *pre, GError **error);
-	unsigned int flags;
-};
-
-/* Those with a name come first. */
-extern const struct check preflight_checks[];
-
-/* Runs the probe of the check @name, which must exist. */
-bool preflight_probe(const char *name, GError **error);
 
 #endif /* RUNNER_PREFLIGHT_H */

@@ -1,8 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A repeat as JSON, so that its host needs no experiment file or schedule. */
+#include "fleet/work.h"
 #include "site/site.h"
 #include "util/argv.h"
 #include "util/error.h"
+#include "util/loop.h"
+
+/* The host answers a ping slowly when its guests have all its CPUs. */
+#define MIN_PATIENCE_S 60
+
+/* For all of a repeat but its boots and its work: knobs, set-up and reports. */
+#define SPARE_S	     3600
+#define SPARE_GRACES 10
 
 void far_side_arguments(const struct repeat_order *order, bool rehearsal,
 			GPtrArray *argv)
@@ -29,6 +38,48 @@ void far_side_arguments(const struct repeat_order *order, bool rehearsal,
 	json_set_bool(root, "outer", options->outer);
 	json_set_bool(root, "rehearsal", rehearsal);
 	argv_extend(argv, ARGV("trial", json_object_to_json_string(root)));
+}
+
+static u64 repeat_limit_ns(const struct repeat_order *order,
+			   const struct site_host *host)
+{
+	const struct settings *settings = &order->trial->cell->settings;
+	u64 guests = settings_guests(settings, host->cpus, NULL);
+	u64 work_ns =
+		settings->warmup_ns + COMMAND_DURATIONS * settings->duration_ns;
+
+	return SECONDS(guests * MACHINE_BOOT_TRIES * MACHINE_BOOT_TIMEOUT_S +
+		       SPARE_S) +
+	       MIN(work_ns, U64_MAX / 2 / host->slowdown) * host->slowdown +
+	       SPARE_GRACES * order->options->grace_ns;
+}
+
+/*
+ * The chaselab inside keeps the close deadlines, unless its host stops
+ * answering or leaves it stuck in the kernel.
+ */
+bool far_side_await(struct machine *machine, const struct task *task,
+		    const struct repeat_order *order,
+		    const struct site_host *host, GError **error)
+{
+	u64 end_ns = loop_after(repeat_limit_ns(order, host));
+	u64 patience_ns =
+		MAX(order->options->grace_ns, SECONDS(MIN_PATIENCE_S));
+	u64 deadline_ns = loop_after(patience_ns);
+
+	while (!task->done) {
+		if (loop_interrupted(error) || machine_failed(machine, error))
+			return false;
+		if (loop_now_ns() > end_ns)
+			return lab_fail(error, "the repeat never ended");
+		if (loop_step(deadline_ns))
+			continue;
+		if (!machine_answered(machine, NULL))
+			return lab_fail(error, "it stopped answering");
+		machine_ping(machine);
+		deadline_ns = loop_after(patience_ns);
+	}
+	return true;
 }
 
 static bool run_cell(json_object *root, const struct cell *cell, GError **error)

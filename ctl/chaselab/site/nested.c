@@ -5,8 +5,6 @@
  */
 #include <unistd.h>
 
-#include "fleet/work.h"
-#include "host/knobs.h"
 #include "lib/progress.h"
 #include "observe/live.h"
 #include "observe/outer.h"
@@ -14,7 +12,6 @@
 #include "site/site.h"
 #include "site/top_proxy.h"
 #include "util/argv.h"
-#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/loop.h"
@@ -23,18 +20,8 @@
 
 #define CONSOLE_FILE "nested.console"
 
-/* The host answers a ping slowly when its guests have all its CPUs. */
-#define MIN_PATIENCE_S 60
-
-/* For all of a repeat but its boots and its work: knobs, set-up and reports. */
-#define SPARE_S	     3600
-#define SPARE_GRACES 10
-
 /* Bochs compresses and sends some 100 KB a second. */
 #define FETCH_S 300
-
-/* A QEMU's own memory, and its share of page tables and of the initramfs. */
-#define GUEST_OVERHEAD_BYTES (96ULL << 20)
 
 /**
  * struct nested - the site
@@ -63,41 +50,6 @@ struct nested {
 	struct outer_watch outer;
 	const char *phase;
 };
-
-/*
- * What the largest cell needs, so that the arms differ in nothing but what the
- * file says. zram needs no more: what it holds has left a guest's memory.
- */
-static u64 default_memory_bytes(const struct experiment *experiment)
-{
-	u64 most = 0;
-	unsigned int i;
-
-	for (i = 0; i < experiment->cell_count; i++) {
-		const struct settings *cell = &experiment->cells[i].settings;
-		u64 guests = settings_guests(cell, cell->nested_cpus, NULL);
-
-		if (!cell->nested_memory_bytes)
-			most = MAX(most, guests * (cell->memory_bytes +
-						   GUEST_OVERHEAD_BYTES));
-	}
-	return NESTED_BASE_BYTES + most;
-}
-
-/* One setting of Intel's makes every arm's host Intel. */
-static const struct vendor *default_vendor(const struct experiment *experiment)
-{
-	const struct host_setting *knob;
-	struct param param;
-	unsigned int i;
-
-	for (i = 0; i < experiment->cell_count; i++)
-		for_each_element(knob, experiment->cells[i].settings.host)
-			if (param_resolve(knob, &param) &&
-			    !strcmp(param.module, "kvm_intel"))
-				return &intel_host;
-	return &amd_host;
-}
 
 static u64 memory_bytes(const struct nested *self,
 			const struct settings *settings)
@@ -272,47 +224,6 @@ static void pass_on(struct task *task G_GNUC_UNUSED, const char *data,
 	file_write(STDERR_FILENO, data, size);
 }
 
-static u64 repeat_limit_ns(const struct settings *settings, u64 grace_ns,
-			   unsigned int slowdown)
-{
-	u64 guests = settings_guests(settings, settings->nested_cpus, NULL);
-	u64 work_ns =
-		settings->warmup_ns + COMMAND_DURATIONS * settings->duration_ns;
-
-	return SECONDS(guests * MACHINE_BOOT_TRIES * MACHINE_BOOT_TIMEOUT_S +
-		       SPARE_S) +
-	       MIN(work_ns, U64_MAX / 2 / slowdown) * slowdown +
-	       SPARE_GRACES * grace_ns;
-}
-
-/*
- * The chaselab inside keeps the close deadlines, unless its host stops
- * answering or leaves it stuck in the kernel.
- */
-static bool await_task(struct nested *self, const struct settings *settings,
-		       u64 grace_ns, GError **error)
-{
-	u64 end_ns = loop_after(repeat_limit_ns(
-		settings, grace_ns, self->booted.vendor->host.slowdown));
-	u64 patience_ns = MAX(grace_ns, SECONDS(MIN_PATIENCE_S));
-	u64 deadline_ns = loop_after(patience_ns);
-	struct machine *machine = self->machine;
-
-	while (!self->task.done) {
-		if (loop_interrupted(error) || machine_failed(machine, error))
-			return false;
-		if (loop_now_ns() > end_ns)
-			return lab_fail(error, "the repeat never ended");
-		if (loop_step(deadline_ns))
-			continue;
-		if (!machine_answered(machine, NULL))
-			return lab_fail(error, "it stopped answering");
-		machine_ping(machine);
-		deadline_ns = loop_after(patience_ns);
-	}
-	return true;
-}
-
 /* Streams the repeat from a host that could not save it here into @fd. */
 static bool fetch(struct nested *self, const struct repeat_order *order, int fd,
 		  GError **error)
@@ -380,15 +291,16 @@ static bool run_inside(struct nested *self, const struct repeat_order *order,
 		       bool rehearsal, GError **error)
 {
 	g_autoptr(GPtrArray) argv = trial_command(self, order, rehearsal);
+	const struct site_host host =
+		describe(&self->site, &order->trial->cell->settings);
 
 	self->phase = "in the nested host";
 	self->task =
 		(struct task){ .on_stdout = pass_on, .on_stderr = pass_on };
-	if (!self->booted.vendor->traits.instruction_clock)
+	if (!host.instruction_clock)
 		outer_watch_task(&self->outer, self->machine, &self->task);
 	return machine_exec(self->machine, &self->task, STRV(argv), error) &&
-	       await_task(self, &order->trial->cell->settings,
-			  order->options->grace_ns, error);
+	       far_side_await(self->machine, &self->task, order, &host, error);
 }
 
 static bool rehearse(struct site *site, const struct repeat_order *order,
@@ -460,8 +372,8 @@ struct site *site_nested(const struct experiment *experiment)
 		.run = run,
 		.close = close_site,
 	};
-	self->vendor = default_vendor(experiment);
-	self->memory_bytes = default_memory_bytes(experiment);
+	self->vendor = nested_default_vendor(experiment);
+	self->memory_bytes = nested_default_memory_bytes(experiment);
 	self->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					      (GDestroyNotify)kernel_free);
 	self->proxy = TOP_PROXY_INIT;

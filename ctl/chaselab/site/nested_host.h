@@ -71,6 +71,10 @@ bool intel_host_check(GError **error);
 bool nested_check_kmod(GError **error);
 bool nested_check_swap(const struct host_setting *setting, GError **error);
 
+/* For the cells of @experiment without nested_vendor, or nested_memory. */
+const struct vendor *nested_default_vendor(const struct experiment *experiment);
+u64 nested_default_memory_bytes(const struct experiment *experiment);
+
 /* Fetches a kernel for the host, and checks that it has what that takes. */
 struct kernel *nested_find_kernel(const struct vendor *vendor, const char *name,
 				  GError **error);

@@ -74,6 +74,11 @@ bool site_needs_rehearsal(const struct settings *settings);
 void far_side_arguments(const struct repeat_order *order, bool rehearsal,
 			GPtrArray *argv);
 
+/* Waits for @task, which runs those in @machine. False if that host fails. */
+bool far_side_await(struct machine *machine, const struct task *task,
+		    const struct repeat_order *order,
+		    const struct site_host *host, GError **error);
+
 /* There: runs the repeat that @text, the last of those arguments, describes. */
 bool far_side_run(const char *text, GError **error);
 

@@ -3,7 +3,7 @@
 #include "host/cpus.h"
 #include "host/traits.h"
 #include "results/reader.h"
-#include "runner/preflight.h"
+#include "runner/checks.h"
 #include "runner/runner.h"
 #include "site/nested_host.h"
 #include "util/argv.h"

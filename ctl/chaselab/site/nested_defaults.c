@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The nested host of the cells that do not choose one. */
+#include "host/knobs.h"
+#include "site/nested_host.h"
+#include "util/array.h"
+
+/* A QEMU's own memory, and its share of page tables and of the initramfs. */
+#define GUEST_OVERHEAD_BYTES (96ULL << 20)
+
+/*
+ * What the largest cell needs, so that the arms differ in nothing but what the
+ * file says. zram needs no more: what it holds has left a guest's memory.
+ */
+u64 nested_default_memory_bytes(const struct experiment *experiment)
+{
+	u64 most = 0;
+	unsigned int i;
+
+	for (i = 0; i < experiment->cell_count; i++) {
+		const struct settings *cell = &experiment->cells[i].settings;
+		u64 guests = settings_guests(cell, cell->nested_cpus, NULL);
+
+		if (!cell->nested_memory_bytes)
+			most = MAX(most, guests * (cell->memory_bytes +
+						   GUEST_OVERHEAD_BYTES));
+	}
+	return NESTED_BASE_BYTES + most;
+}
+
+/* One setting of Intel's makes every arm's host Intel. */
+const struct vendor *nested_default_vendor(const struct experiment *experiment)
+{
+	const struct host_setting *knob;
+	struct param param;
+	unsigned int i;
+
+	for (i = 0; i < experiment->cell_count; i++)
+		for_each_element(knob, experiment->cells[i].settings.host)
+			if (param_resolve(knob, &param) &&
+			    !strcmp(param.module, "kvm_intel"))
+				return &intel_host;
+	return &amd_host;
+}
