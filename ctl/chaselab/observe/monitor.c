@@ -57,6 +57,13 @@ struct monitor *monitor_new(u64 interval_ns, const char *fleet_cgroup_dir,
 	return monitor;
 }
 
+static json_object *read_kvm(const struct watched *guest)
+{
+	if (guest->kvm_dir)
+		return kvmstat_read(guest->kvm_dir);
+	return guest->machine ? machine_kvm_stats(guest->machine) : NULL;
+}
+
 void monitor_add_guest(struct monitor *monitor,
 		       const struct monitor_guest *guest)
 {
@@ -69,6 +76,8 @@ void monitor_add_guest(struct monitor *monitor,
 	watched->cgroup_dir = g_strdup(guest->cgroup_dir);
 	watched->kvm_dir = kvmstat_find(guest->pid);
 	watched->machine = guest->machine;
+	/* A first reading is slower, and would start the counts late. */
+	json_object_put(read_kvm(watched));
 	g_ptr_array_add(monitor->guests, watched);
 }
 
@@ -157,13 +166,6 @@ static unsigned int period_ms(const struct monitor *monitor)
 		files += guest->vcpus + 1;
 	period = MAX(period, files * PERIOD_PER_FILE_MS);
 	return CLAMP(period, MIN_PERIOD_MS, G_MAXINT);
-}
-
-static json_object *read_kvm(const struct watched *guest)
-{
-	if (guest->kvm_dir)
-		return kvmstat_read(guest->kvm_dir);
-	return guest->machine ? machine_kvm_stats(guest->machine) : NULL;
 }
 
 void monitor_start(struct monitor *monitor)
