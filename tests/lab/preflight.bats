@@ -31,6 +31,7 @@ unfit() {
 	unfit 'cpus names CPU 2, and the guest has vcpus = 2' 'job = lock --cpus 0-7'
 	unfit 'targets names CPU 4' 'job = ipi --targets 4'
 	unfit 'ipi needs 2 CPUs' 'job = ipi' 'vcpus = 1'
+	unfit 'has 129 threads' 'job = lock -t 129'
 	unfit 'pingpong needs 3 CPUs' 'job = pingpong -t 3'
 }
 

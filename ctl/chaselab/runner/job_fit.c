@@ -59,7 +59,7 @@ static u64 bytes_needed(const struct kchase_settings *job)
 bool job_check_fit(const struct settings *settings, GError **error)
 {
 	g_autofree struct kchase_spec *spec = g_new(struct kchase_spec, 1);
-	u64 memory = settings->memory_bytes, bytes = 0;
+	u64 memory = settings->memory_bytes, bytes = 0, threads = 0;
 	struct kchase_error refusal;
 	u32 i;
 
@@ -73,7 +73,14 @@ bool job_check_fit(const struct settings *settings, GError **error)
 		if (!check_cpus(&spec->jobs[i], settings->vcpus, error))
 			return false;
 		bytes += bytes_needed(&spec->jobs[i]);
+		if (KNOB(&spec->jobs[i], THREADS) != KCHASE_NONE)
+			threads += KNOB(&spec->jobs[i], THREADS);
 	}
+	if (threads > settings->vcpus * KCHASE_MAX_CPU_THREADS)
+		return lab_fail(
+			error,
+			"the job has %llu threads, and the limit is %d for each of vcpus = %llu",
+			threads, KCHASE_MAX_CPU_THREADS, settings->vcpus);
 	return bytes + KERNEL_BYTES + memory / KERNEL_SHARE <= memory ||
 	       lab_fail(
 		       error,
