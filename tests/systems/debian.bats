@@ -11,8 +11,7 @@ install_tools() {
 	local base
 	base=$(debian_root "$SUITE") && cp -a "$base" root &&
 		cp -r "$ROOT/ctl/scripts" root/tmp &&
-		in_root "$PWD/root" /tmp/scripts/install-packages build guest nested json &&
-		in_root "$PWD/root" apt-get -qq install --no-install-recommends bats procps &&
+		in_root "$PWD/root" /tmp/scripts/install-packages build guest nested &&
 		in_root "$PWD/root" useradd --create-home user
 }
 
@@ -64,8 +63,13 @@ profile() {
 		.[1].counters.exits > 0'
 }
 
+# The share's virtiofsd has a mount namespace, which perf visits.
 top() {
-	run -0 as "$1" 'bats --print-output-on-failure tests/nested/top.bats'
+	run -0 as "$1" 'dir=$(mktemp -d); mkfifo $dir/keys
+		sed "s/^duration.*/duration = 5m/" /tmp/x.ini >$dir/x.ini
+		build/chaselab run $dir/x.ini -o $dir/out --nested &
+		timeout 10m build/chaselab top --wait <>$dir/keys | grep -a -m1 kchase_'
+	assert_contains "$output" kchase_chase
 }
 
 @test "$SUITE, user: make demo, and doctor" { demo user; }
