@@ -84,7 +84,7 @@ top() {
 # QEMU would make up 16 MiB. Its EPYC has 8.
 @test "$SUITE: a guest on KVM knows its host's last-level cache" {
 	run --separate-stderr -0 as root 'build/chaselab exec --nested --vcpus 1 \
-		--timeout 20m --qemu-args "-cpu EPYC,svm=on,npt=on,xsave=off" -- \
+		--timeout 20m --qemu-args "-cpu EPYC,svm=on,npt=on,xsave=off,avx=off,avx2=off" -- \
 		chaselab exec --vcpus 1 -- chasectl run chase -m 12m -d 100ms --json'
 	assert_json "$output" '.environment.llc_bytes == 8 * 1024 * 1024'
 }
