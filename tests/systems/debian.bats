@@ -68,7 +68,7 @@ top() {
 	run -0 as "$1" 'dir=$(mktemp -d); mkfifo $dir/keys
 		sed "s/^duration.*/duration = 5m/" /tmp/x.ini >$dir/x.ini
 		build/chaselab run $dir/x.ini -o $dir/out --nested &
-		timeout 10m build/chaselab top --wait <>$dir/keys | grep -a -m1 kchase_'
+		timeout 10m build/chaselab top --wait --pid $! <>$dir/keys | grep -a -m1 kchase_'
 	assert_contains "$output" kchase_chase
 }
 
