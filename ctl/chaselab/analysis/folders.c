@@ -23,7 +23,7 @@ enum layout {
 
 struct place {
 	struct dataset *dataset;
-	GPtrArray *remarks;
+	GPtrArray *warnings;
 	GHashTable *starts; /* when a repeat began, to its folder */
 	struct row *row;
 	struct group *group;
@@ -32,7 +32,8 @@ struct place {
 
 static void pass_warnings(const struct place *place, json_object *source)
 {
-	saved_warnings_add(place->remarks, place->group, place->repeat, source);
+	saved_warnings_add(place->warnings, place->group, place->repeat,
+			   source);
 }
 
 static void note_guest(const struct place *place, json_object *guest)
@@ -350,11 +351,11 @@ static struct dataset *dataset_from_folders(const char *const *dirs,
 					    size_t count, GError **error)
 {
 	g_autoptr(dataset_t) dataset = dataset_new(NULL);
-	g_autoptr(GPtrArray) remarks = saved_warnings_new();
+	g_autoptr(GPtrArray) warnings = saved_warnings_new();
 	g_autoptr(GHashTable) starts =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct place place = { .dataset = dataset,
-			       .remarks = remarks,
+			       .warnings = warnings,
 			       .starts = starts };
 	enum layout layout;
 	size_t i;
@@ -382,7 +383,7 @@ static struct dataset *dataset_from_folders(const char *const *dirs,
 	}
 	for (i = 0; i < dataset->rows->len; i++)
 		choose_pairing(dataset->rows->pdata[i]);
-	saved_warnings_tell(remarks, dataset);
+	saved_warnings_tell(warnings, dataset);
 	dataset_check(dataset);
 	return g_steal_pointer(&dataset);
 }

@@ -3,30 +3,30 @@
 #include "util/text.h"
 
 /* Guests supply some. One more than a dataset keeps, so that it says so. */
-#define MAX_REMARKS (DATASET_MAX_WARNINGS + 1)
-#define MAX_CHARS   600
-#define MAX_NAMED   4
+#define MAX_KEPT  (DATASET_MAX_WARNINGS + 1)
+#define MAX_CHARS 600
+#define MAX_NAMED 4
 
 /* Repeats come one after another, so @last is enough to count each once. */
-struct remark {
+struct saved_warning {
 	json_object *warning;
 	GHashTable *groups;
 	const struct repeat *last;
 	unsigned int repeats;
 };
 
-static void remark_free(void *data)
+static void saved_warning_free(void *data)
 {
-	struct remark *remark = data;
+	struct saved_warning *saved = data;
 
-	g_hash_table_unref(remark->groups);
-	json_object_put(remark->warning);
-	g_free(remark);
+	g_hash_table_unref(saved->groups);
+	json_object_put(saved->warning);
+	g_free(saved);
 }
 
 GPtrArray *saved_warnings_new(void)
 {
-	return g_ptr_array_new_with_free_func(remark_free);
+	return g_ptr_array_new_with_free_func(saved_warning_free);
 }
 
 /*
@@ -47,34 +47,34 @@ static bool is_same(json_object *kept, json_object *warning, const char *text)
 	return !strcmp(json_get_text(kept, "text", ""), text);
 }
 
-static struct remark *find_or_add(GPtrArray *remarks, json_object *warning)
+static struct saved_warning *find_or_add(GPtrArray *all, json_object *warning)
 {
 	g_autofree char *text =
 		text_excerpt(json_get_text(warning, "text", ""), MAX_CHARS);
-	struct remark *remark;
+	struct saved_warning *saved;
 
-	for_each_item(remark, remarks) {
-		if (!is_same(remark->warning, warning, text))
+	for_each_item(saved, all) {
+		if (!is_same(saved->warning, warning, text))
 			continue;
 		if (json_get_number(warning, "size") >
-		    json_get_number(remark->warning, "size")) {
-			json_set_text(remark->warning, "text", text);
-			json_set_ref(remark->warning, "size",
+		    json_get_number(saved->warning, "size")) {
+			json_set_text(saved->warning, "text", text);
+			json_set_ref(saved->warning, "size",
 				     json_get(warning, "size"));
 		}
-		return remark;
+		return saved;
 	}
-	if (remarks->len == MAX_REMARKS)
+	if (all->len == MAX_KEPT)
 		return NULL;
-	remark = g_new0(struct remark, 1);
-	remark->warning = json_object_get(warning);
+	saved = g_new0(struct saved_warning, 1);
+	saved->warning = json_object_get(warning);
 	json_set_text(warning, "text", text);
-	remark->groups = g_hash_table_new(NULL, NULL);
-	g_ptr_array_add(remarks, remark);
-	return remark;
+	saved->groups = g_hash_table_new(NULL, NULL);
+	g_ptr_array_add(all, saved);
+	return saved;
 }
 
-void saved_warnings_add(GPtrArray *remarks, const struct group *group,
+void saved_warnings_add(GPtrArray *all, const struct group *group,
 			const struct repeat *repeat, json_object *source)
 {
 	g_autoptr(json_object) warnings = warnings_load(source);
@@ -82,18 +82,18 @@ void saved_warnings_add(GPtrArray *remarks, const struct group *group,
 
 	for (i = 0; i < json_count(warnings, ""); i++) {
 		json_object *warning = json_at(warnings, "", i);
-		struct remark *remark =
-			is_moot(warning) ? NULL : find_or_add(remarks, warning);
+		struct saved_warning *saved =
+			is_moot(warning) ? NULL : find_or_add(all, warning);
 
-		if (!remark || remark->last == repeat)
+		if (!saved || saved->last == repeat)
 			continue;
-		remark->last = repeat;
-		remark->repeats++;
-		g_hash_table_add(remark->groups, (void *)group);
+		saved->last = repeat;
+		saved->repeats++;
+		g_hash_table_add(saved->groups, (void *)group);
 	}
 }
 
-static char *name_groups(const struct remark *remark,
+static char *name_groups(const struct saved_warning *saved,
 			 const struct dataset *dataset)
 {
 	GString *names = g_string_new(NULL);
@@ -104,7 +104,7 @@ static char *name_groups(const struct remark *remark,
 		for (arm = 0; arm < row->groups->len; arm++) {
 			g_autofree char *name = NULL;
 
-			if (!g_hash_table_contains(remark->groups,
+			if (!g_hash_table_contains(saved->groups,
 						   row->groups->pdata[arm]) ||
 			    ++count > MAX_NAMED)
 				continue;
@@ -119,21 +119,21 @@ static char *name_groups(const struct remark *remark,
 	return g_string_free(names, FALSE);
 }
 
-void saved_warnings_tell(const GPtrArray *remarks, struct dataset *dataset)
+void saved_warnings_tell(const GPtrArray *all, struct dataset *dataset)
 {
-	const struct remark *remark;
+	const struct saved_warning *saved;
 
-	for_each_item(remark, remarks) {
-		g_autofree char *names = name_groups(remark, dataset);
-		bool worst = remark->repeats > 1 &&
-			     json_get(remark->warning, "size");
+	for_each_item(saved, all) {
+		g_autofree char *names = name_groups(saved, dataset);
+		bool worst = saved->repeats > 1 &&
+			     json_get(saved->warning, "size");
 		g_autofree char *where =
 			g_strdup_printf(" (%s%u of %u repeats, in %s)",
 					worst ? "at worst; seen in " : "",
-					remark->repeats, dataset->good, names);
+					saved->repeats, dataset->good, names);
 
-		if (remark->repeats == dataset->good && !worst)
+		if (saved->repeats == dataset->good && !worst)
 			*where = '\0';
-		dataset_pass_warning(dataset, remark->warning, where);
+		dataset_pass_warning(dataset, saved->warning, where);
 	}
 }
