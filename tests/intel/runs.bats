@@ -17,7 +17,7 @@ teardown() {
 # experiment LINE...
 experiment() {
 	printf '%s\n' '[experiment]' 'nested_vendor = intel' 'memory = 128m' \
-		"$@" >x.ini
+		'interval = 100ms' 'warmup = 10ms' "$@" >x.ini
 }
 
 bochs() {
@@ -31,11 +31,10 @@ saved() {
 @test "the example's rates and pause exits fall as the window grows" {
 	"$CHASELAB" run "$ROOT/Documentation/examples/ple-window.ini" -o out \
 		--nested --profile </dev/null
-	run "$CHASELAB" compare --json out
-	assert_json "$output" '
+	assert_json "$("$CHASELAB" compare --json out)" '
 		def falls: length == 3 and .[0] > 2 * .[1] and .[1] > 2 * .[2];
 		([.summaries[] | select(.metric == "ops_per_s").mean] | falls) and
-		([.profiles[].pause_exits] | falls)'
+		([.profiles[].pause_exits.per_s] | falls)'
 }
 
 @test "another host kernel boots with two CPUs, and swaps under a memory limit" {
