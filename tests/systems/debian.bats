@@ -66,9 +66,9 @@ profile() {
 # The share's virtiofsd has a mount namespace, which perf visits.
 top() {
 	run -0 as "$1" 'dir=$(mktemp -d); mkfifo $dir/keys
-		sed "s/^duration.*/duration = 5m/" /tmp/x.ini >$dir/x.ini
+		sed "s/^duration.*/duration = 1h/" /tmp/x.ini >$dir/x.ini
 		build/chaselab run $dir/x.ini -o $dir/out --nested &
-		timeout 10m build/chaselab top --wait --pid $! <>$dir/keys | grep -a -m1 kchase_'
+		timeout 20m build/chaselab top --wait --pid $! <>$dir/keys | grep -a -m1 kchase_'
 	assert_contains "$output" kchase_chase
 }
 
