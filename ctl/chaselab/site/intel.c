@@ -89,14 +89,17 @@ static bool add_firmware(struct initramfs *image, const char *qemu,
 static bool add_programs(struct initramfs *image, const char *qemu,
 			 GError **error)
 {
-	static const char *const tools[] = { "depmod", "modprobe", "rmmod" };
-	const char *sbin = paths_has("/usr/sbin", "depmod") ? "/usr/sbin" :
-							      "/sbin";
+	/* busybox's versions lack options that the host's knobs use. */
+	static const char *const tools[] = { "depmod", "modprobe", "rmmod",
+					     "swapon" };
 	g_autofree char *self = paths_self();
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(tools); i++) {
-		g_autofree char *path = g_build_filename(sbin, tools[i], NULL);
+		g_autofree char *path = g_build_filename(
+			paths_has("/usr/sbin", tools[i]) ? "/usr/sbin" :
+							   "/sbin",
+			tools[i], NULL);
 
 		if (!initramfs_add_program(image, path, error))
 			return false;
