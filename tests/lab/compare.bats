@@ -549,3 +549,13 @@ steady 6.0% 6.0%" ]]
 	run -0 "$CHASELAB" merge one two -o out
 	[[ $(echo out/*) == "out/experiment.ini out/repeats out/results.json" ]]
 }
+
+@test "compare: arms that ran on different kinds of machine are told apart" {
+	make_results r a=1000 b=2000
+	jq '.qemu = ["qemu", "-machine", "microvm"]' r/repeats/case0-arm0-0/guest0.json >new
+	mv new r/repeats/case0-arm0-0/guest0.json
+	jq '.qemu = ["qemu", "-machine", "q35"]' r/repeats/case0-arm1-0/guest0.json >new
+	mv new r/repeats/case0-arm1-0/guest0.json
+	run -0 "$CHASELAB" compare r
+	assert_contains "$output" 'guest.machine_type differs: microvm in a, q35 in b'
+}

@@ -94,7 +94,8 @@ static bool is_intended(const GPtrArray *differences, const char *fact)
 	for (i = 0; i < differences->len; i++)
 		if (explains(differences->pdata[i], fact))
 			return true;
-	return !g_str_has_prefix(fact, "host.");
+	return !g_str_has_prefix(fact, "host.") &&
+	       strcmp(fact, "guest.machine_type") != 0;
 }
 
 /*

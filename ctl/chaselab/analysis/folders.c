@@ -36,11 +36,24 @@ static void pass_warnings(const struct place *place, json_object *source)
 			   source);
 }
 
+/* chaselab chooses it by the guest's kernel, so no setting shows it. */
+static json_object *machine_type(json_object *guest)
+{
+	size_t i;
+
+	for (i = 0; i < json_count(guest, "qemu"); i++)
+		if (!strcmp(json_get_text(json_at(guest, "qemu", i), "", ""),
+			    "-machine"))
+			return json_at(guest, "qemu", i + 1);
+	return NULL;
+}
+
 static void note_guest(const struct place *place, json_object *guest)
 {
 	json_object *environment = json_get_object(guest, "stats.environment");
 	GTree *facts = place->group->facts;
 
+	facts_add(facts, "guest.machine_type", machine_type(guest));
 	facts_add(facts, "guest.kernel", json_get(guest, "kernel"));
 	facts_add(facts, "guest.kernel_digest",
 		  json_get(guest, "kernel_digest"));
