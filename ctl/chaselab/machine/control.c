@@ -48,21 +48,26 @@ bool machine_failed(const struct machine *machine, GError **error)
 	return true;
 }
 
-void machine_explain(const struct machine *machine, GError **error)
+static void quote(GError *error, const char *who, const char *verb,
+		  const GString *words)
 {
-	const GString *words = machine->log->len ? machine->log :
-						   machine->console.tail;
 	g_autofree char *text = text_printable(words->str, words->len);
 	char *message;
 
-	if (!error || !*error || !*text || loop_signal())
+	if (!*text)
 		return;
-	message = g_strdup_printf("%s; %s %s:\n%s", (*error)->message,
-				  machine->log->len ? machine->kind->name :
-						      "its console",
-				  machine->log->len ? "said" : "ends", text);
-	g_free((*error)->message);
-	(*error)->message = message;
+	message = g_strdup_printf("%s; %s %s:\n%s", error->message, who, verb,
+				  text);
+	g_free(error->message);
+	error->message = message;
+}
+
+void machine_explain(const struct machine *machine, GError **error)
+{
+	if (!error || !*error || loop_signal())
+		return;
+	quote(*error, machine->kind->name, "said", machine->log);
+	quote(*error, "its console", "ends", machine->console.tail);
 }
 
 bool machine_step(struct machine *machine, u64 deadline_ns, GError **error)

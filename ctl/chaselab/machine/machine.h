@@ -130,7 +130,7 @@ bool machine_worth_retry(const struct machine *machine);
 /* Returns true if the machine has ended or gone wrong, and says how. */
 bool machine_failed(const struct machine *machine, GError **error);
 
-/* Adds the last words of the guest, or of its provider, to *@error. */
+/* Adds the last words of its provider, and of the guest, to *@error. */
 void machine_explain(const struct machine *machine, GError **error);
 
 /* One loop_step(). False on a signal, the deadline, or machine_failed(). */
