@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #include "fuzz/driver/fuzz.h"
-#include "util/argv.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -108,6 +107,9 @@ static void write_file(const char *path, const char *data, size_t size)
 		g_error("cannot write %s", path);
 }
 
+#define add_argument(...) \
+	g_ptr_array_add(arguments, g_strdup_printf(__VA_ARGS__))
+
 /* As a list, because a directory's order differs between file systems. */
 static void pass_seeds(void)
 {
@@ -123,7 +125,7 @@ static void pass_seeds(void)
 			   g_bytes_get_size(seeds->pdata[i]));
 		g_string_append_printf(list, "%s%s", i ? "," : "", path);
 	}
-	argv_add(arguments, "-seed_inputs=%s", list->str);
+	add_argument("-seed_inputs=%s", list->str);
 }
 
 static void append_words(GString *dictionary, const char *const *words)
@@ -148,40 +150,40 @@ static void pass_dictionary(void)
 	append_words(dictionary, (const char *const *)common);
 	append_words(dictionary, fuzz_target.words);
 	write_file(path, dictionary->str, dictionary->len);
-	argv_add(arguments, "-dict=%s", path);
+	add_argument("-dict=%s", path);
 }
 
 static void choose_arguments(const char *seed)
 {
 	const char *seconds = g_getenv("FUZZ_SECONDS");
 
-	arguments = argv_new();
-	argv_add(arguments, "%s", program);
-	argv_add(arguments, "-seed=%s", seed);
-	argv_add(arguments, "-exact_artifact_path=%s.crash", program);
-	argv_add(arguments, "-timeout=120");
-	argv_add(arguments, "-max_len=%d", 256 * 1024);
-	argv_add(arguments, "-len_control=0");
+	arguments = g_ptr_array_new_with_free_func(g_free);
+	add_argument("%s", program);
+	add_argument("-seed=%s", seed);
+	add_argument("-exact_artifact_path=%s.crash", program);
+	add_argument("-timeout=120");
+	add_argument("-max_len=%d", 256 * 1024);
+	add_argument("-len_control=0");
 	/* Naming each function that is reached would start a symbolizer. */
-	argv_add(arguments, "-print_funcs=0");
+	add_argument("-print_funcs=0");
 	pass_seeds();
 	pass_dictionary();
 	if (seconds && g_ascii_strtoll(seconds, NULL, 10) > 0) {
-		argv_add(arguments, "-max_total_time=%s", seconds);
+		add_argument("-max_total_time=%s", seconds);
 		return;
 	}
-	argv_add(arguments, "-runs=%u", fuzz_target.runs);
+	add_argument("-runs=%u", fuzz_target.runs);
 	/*
 	 * Hints from comparisons hold addresses and temporary files' names,
 	 * which differ from run to run.
 	 */
-	argv_add(arguments, "-use_cmp=0");
+	add_argument("-use_cmp=0");
 	/*
 	 * The thread that watches the RSS allocates as it starts. Whichever
 	 * input runs just then is suspected of a leak, and is run twice.
 	 */
-	argv_add(arguments, "-rss_limit_mb=0");
-	argv_add(arguments, "-malloc_limit_mb=2048");
+	add_argument("-rss_limit_mb=0");
+	add_argument("-malloc_limit_mb=2048");
 }
 
 static bool report_seeds(void)
@@ -270,7 +272,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	if (*argc == 1) {
 		run_suite();
 		*argc = arguments->len;
-		*argv = (char **)STRV(arguments);
+		g_ptr_array_add(arguments, NULL);
+		*argv = (char **)arguments->pdata;
 	}
 	return 0;
 }
