@@ -171,7 +171,7 @@ setup() {
 	mkdir -p "$odd"/{bin,cache/kernels}
 	cp -al "$root" "$odd/cache/kernels" || cp -an "$root" "$odd/cache/kernels"
 	cp -r "$ROOT"/{kmod,include} "$odd"
-	cp "$CHASELAB" "$CHASECTL" "${CHASECTL%/*}/chaselab-agent" "$odd/bin"
+	cp "$CHASELAB" "${CHASELAB%/*}"/{chasectl,chaselab-agent} "$odd/bin"
 	KCHASE_CACHE=$odd/cache run --separate-stderr "$odd/bin/chaselab" exec \
 		--kernel "${root##*/}" --timeout 4m -- chasectl status </dev/null
 	assert_status 0

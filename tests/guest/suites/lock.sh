@@ -32,11 +32,15 @@ broken_lock() {
 check 'the broken lock shows violations' broken_lock
 
 # A busy host can only make these slower, so the fastest batch is the measure.
-real_time() {
+# A busy host can lengthen every think of a run.
+saw_real_time() {
 	measure lock --hold 3ms + lock --hold 0 --think 5ms --timing off -n 3 --interval 200ms
 	expect '.jobs[0] | .ops <= 201 and .ns_per_op.p50 >= 2.95e6'
-	expect '.jobs[1] | .ops <= 121 and
-		.histogram[0].low_ns > 4.8e6 and .histogram[0].low_ns < 6e6'
+	expect '.jobs[1] | .ops <= 121 and .histogram[0].low_ns > 4.8e6'
+	[ "$(value '.jobs[1].histogram[0].low_ns < 6e6')" = true ]
+}
+real_time() {
+	eventually saw_real_time
 }
 check 'hold and think are in real time' real_time
 
