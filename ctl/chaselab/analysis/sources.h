@@ -15,11 +15,11 @@ struct dataset *dataset_from_csv(const char *path, const char *data,
 GPtrArray *saved_warnings_new(void);
 
 /* Takes the "warnings" of @source, which is part of a good @repeat of @group. */
-void saved_warnings_add(GPtrArray *warnings, const struct group *group,
+void saved_warnings_add(GPtrArray *all, const struct group *group,
 			const struct repeat *repeat, json_object *source);
 
 /* Makes them warnings of the filled @dataset. */
-void saved_warnings_tell(const GPtrArray *warnings, struct dataset *dataset);
+void saved_warnings_tell(const GPtrArray *all, struct dataset *dataset);
 
 /* Warns of outliers, two groups and rounds with no partner in a headline @metric. */
 void outliers_check(struct dataset *dataset, const struct row *row,
