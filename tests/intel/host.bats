@@ -29,7 +29,8 @@ setup() {
 		'.ple_window | .changes > 0 and .min == 8192 and .max > .min'
 }
 
-@test "doctor --verify sees more pause exits with a smaller window" {
-	run -0 "$CHASELAB" doctor --verify --nested ple </dev/null
+@test "doctor --verify sees every truth, in one nested host or the other" {
+	run -0 "$CHASELAB" doctor --verify --nested </dev/null
+	assert_contains "$output" '7 passed, 0 failed, 0 skipped'
 	assert_contains "$output" '1 passed, 0 failed, 0 skipped'
 }

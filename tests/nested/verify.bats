@@ -1,14 +1,12 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# doctor --verify in the AMD host. tests/intel/ has the check of PLE.
+# doctor --verify in the AMD host. tests/intel/ runs all of its checks.
 
 load ../lib/common
 
-@test "every truth but PLE's is seen on nested KVM" {
-	run "$CHASELAB" doctor --verify --nested gap steal cache exits loop user \
-		swap </dev/null
-	assert_status 0
-	assert_contains "$output" '7 passed, 0 failed, 0 skipped'
+@test "a frozen guest's gap and user mode are seen on nested KVM" {
+	run -0 "$CHASELAB" doctor --verify --nested gap user </dev/null
+	assert_contains "$output" '2 passed, 0 failed, 0 skipped'
 }
 
 @test "a QEMU that hides steal time fails its check, with what was seen" {
