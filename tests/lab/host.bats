@@ -129,3 +129,8 @@ fake_perf() {
 	assert_status 1
 	assert_contains "$stderr" 'chasectl symbols'
 }
+
+@test "top does not wait for a run whose process has ended" {
+	run -1 timeout 60 "$CHASELAB" top --wait --pid "$(sh -c 'echo $$')"
+	assert_contains "$output" 'no such'
+}

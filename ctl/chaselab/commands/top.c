@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab top: perf kvm top on a running experiment. */
+#include <signal.h>
+
 #include "commands/command.h"
 #include "observe/live.h"
 #include "observe/viewer.h"
@@ -35,7 +37,7 @@ static bool find_run(pid_t *pid, bool wait, GError **error)
 				return true;
 			}
 		}
-		if (!wait)
+		if (!wait || (*pid && kill(*pid, 0) && errno == ESRCH))
 			return lab_fail(
 				error,
 				"no such 'chaselab run' has guests on KVM; for other guests, see 'chasectl symbols --help'");
