@@ -26,7 +26,7 @@ unsigned int results_planned(const struct results *results,
 	u64 repeats = json_get_u64(results_cell(results, case_index, arm_index),
 				   "repeats", 0);
 
-	return (repeats + shard.count - shard.index) / shard.count;
+	return shard_repeats(shard, repeats);
 }
 
 static json_object *read_file(const struct repeat *repeat, const char *name,
