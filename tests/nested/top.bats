@@ -15,6 +15,7 @@ setup() {
 
 @test "top names a running guest's symbols, and ends with the run" {
 	assert_contains "$(<top.txt)" kchase_
+	assert_lacks "$(<top.txt)" '[g] 0x0000'
 	[[ $(tail -n 1 top.err) == *'sampled with a timer'* ]] || fail "$(<top.err)"
 	assert_contains "$(<top-end)" 'status 0'
 }

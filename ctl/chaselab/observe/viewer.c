@@ -26,6 +26,9 @@
 /* perf's 4000 samples a second would take all of an emulated CPU. */
 #define NESTED_FREQUENCY_HZ "199"
 
+/* Of share, object and symbol. perf 7.2 would cut each to its heading's width. */
+#define PLAIN_WIDTHS "8,14,52"
+
 /* One connection, which lasts for at most one window. */
 struct visit {
 	pid_t run; /* the run's process */
@@ -38,19 +41,26 @@ struct visit {
 	struct line_splitter lines; /* of perf's plain display */
 };
 
-/* Copies @from up to an empty line. Both perf and the terminal see the text. */
-static bool copy_part(struct visit *visit, FILE *from, const char *dir,
-		      const char *name, GError **error)
+/*
+ * Copies the kallsyms in @from, as one kernel with no modules and no end. perf
+ * drops a module's symbols for good if its first sample falls in that module.
+ */
+static bool copy_symbols(struct visit *visit, FILE *from, const char *dir,
+			 GError **error)
 {
-	char *path = g_build_filename(dir, name, NULL);
+	char *path = g_build_filename(dir, "kallsyms", NULL);
 	FILE *to = fopen(path, "we");
 	char line[LINE_BYTES];
 
 	g_ptr_array_add(visit->made, path);
 	while (to && lines_next(from, line) && *line) {
-		g_autofree char *safe = text_printable(line, strlen(line));
+		/* Both perf and the terminal see the text. */
+		g_autofree char *safe =
+			text_printable(line, strcspn(line, "\t"));
 
-		fprintf(to, "%s\n", safe);
+		if (!g_str_has_suffix(safe, " _etext") &&
+		    !g_str_has_suffix(safe, " _edata"))
+			fprintf(to, "%s\n", safe);
 	}
 	if (to && !fclose(to))
 		return true;
@@ -74,8 +84,7 @@ static bool mount_guest(struct visit *visit, const char *line, GError **error)
 	g_ptr_array_add(visit->made, g_path_get_dirname(dir));
 	g_ptr_array_add(visit->made, g_strdup(dir));
 	ok = paths_make_dir(dir, error) &&
-	     copy_part(visit, from, dir, "kallsyms", error) &&
-	     copy_part(visit, from, dir, "modules", error);
+	     copy_symbols(visit, from, dir, error);
 	fclose(from);
 	return ok;
 }
@@ -133,7 +142,7 @@ static GPid start_perf(const struct visit *visit, const char *const *perf_args,
 	if (host_traits()->nested && !sets_period(perf_args))
 		argv_extend(argv, ARGV("-F", NESTED_FREQUENCY_HZ));
 	if (!isatty(STDOUT_FILENO))
-		argv_add(argv, "--stdio");
+		argv_extend(argv, ARGV("--stdio", "-w", PLAIN_WIDTHS));
 	argv_extend(argv, perf_args);
 	g_spawn_async_with_pipes(
 		NULL, (char **)STRV(argv), NULL,
