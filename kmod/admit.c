@@ -39,6 +39,11 @@ static int add_jobs(struct kchase_run *run, struct kchase_error *error)
 		job->knobs = knobs;
 		job->workload = kchase_workloads[kchase_workload_of(knobs)];
 		job->setup_ns = KCHASE_NONE;
+		if (KNOB(knobs, UNPINNED) && run->window.clock.raw)
+			return kchase_refuse(
+				error, -EOPNOTSUPP,
+				"%s: unpinned needs a clock that all CPUs agree on: boot with a finer clocksource, such as tsc or kvm-clock",
+				knobs->schema->name);
 		err = kchase_check_online(job, "cpus", &knobs->cpus, error);
 		if (!err && KNOB(knobs, THREADS) == KCHASE_NONE)
 			err = kchase_knob_set_id(knobs, KCHASE_A_KNOB_THREADS,
@@ -64,91 +69,6 @@ static int add_jobs(struct kchase_run *run, struct kchase_error *error)
 		run->nr_workers += job->nr_workers;
 	}
 	return 0;
-}
-
-static u32 threads_on(const struct kchase_worker *worker, u32 cpu)
-{
-	const struct kchase_worker *earlier;
-	u32 count = 0;
-
-	for (earlier = worker->job->workers; earlier < worker; earlier++)
-		count += earlier->cpu == cpu;
-	return count;
-}
-
-/*
- * The first online CPU that nobody has yet. Once all are taken, each in turn,
- * except that a job uses every CPU before it uses one again.
- */
-static u32 next_cpu(const struct kchase_worker *worker, int *shared)
-{
-	u32 laps = worker->index / num_online_cpus();
-	unsigned int cpu;
-
-	for_each_online_cpu(cpu)
-		if (!cpumask_test_cpu(cpu, &worker->run->cpus))
-			return cpu;
-	do {
-		cpu = cpumask_next(*shared, cpu_online_mask);
-		*shared = cpu < nr_cpu_ids ? cpu :
-					     cpumask_first(cpu_online_mask);
-	} while (threads_on(worker, *shared) > laps);
-	return *shared;
-}
-
-/* Places the jobs that list their CPUs, or else those that do not. */
-static void place_jobs(struct kchase_run *run, bool listed)
-{
-	struct kchase_worker *worker;
-	struct kchase_job *job;
-	int shared = -1;
-
-	kchase_for_each_job(job, run) {
-		struct kchase_cpus *list = &job->knobs->cpus;
-
-		if (listed != !!list->count)
-			continue;
-		kchase_for_each_worker(worker, job) {
-			worker->run = run;
-			worker->job = job;
-			worker->index = worker - job->workers;
-			worker->cpu =
-				listed ?
-					list->cpu[worker->index % list->count] :
-					next_cpu(worker, &shared);
-			cpumask_set_cpu(worker->cpu, &run->cpus);
-		}
-		kchase_for_each_worker(worker, job)
-			list->cpu[worker->index] = worker->cpu;
-		list->count = job->nr_workers;
-		KNOB(job->knobs, CPUS) = list->count;
-	}
-}
-
-static void flag_sharing(struct kchase_run *run)
-{
-	struct kchase_worker *worker, *earlier;
-
-	kchase_for_each_worker(worker, run) {
-		worker->first_on_cpu = true;
-		for (earlier = run->workers; earlier < worker; earlier++) {
-			if (earlier->cpu != worker->cpu)
-				continue;
-			earlier->neighbours++;
-			worker->neighbours++;
-			if (earlier->job == worker->job)
-				worker->first_on_cpu = false;
-		}
-	}
-}
-
-static void flag_steal(struct kchase_run *run)
-{
-	struct kchase_worker *worker;
-
-	kchase_for_each_worker(worker, run)
-		worker->has_steal = run->environment.steal_clock &&
-				    kchase_steal_is_timely(worker->cpu);
 }
 
 static void lay_grid(struct kchase_run *run)
@@ -245,10 +165,7 @@ static int place(struct kchase_run *run, struct kchase_error *error)
 
 	if (err)
 		return err;
-	place_jobs(run, true);
-	place_jobs(run, false);
-	flag_sharing(run);
-	flag_steal(run);
+	kchase_place(run);
 	kchase_for_each_job(job, run) {
 		err = job->workload->check ? job->workload->check(job, error) :
 					     0;

@@ -104,11 +104,19 @@ static unsigned long nr_chunks(const struct kchase_arena *arena)
 	return DIV_ROUND_UP(arena->nr_pages, CHUNK_PAGES);
 }
 
+u64 kchase_arena_seed(const struct kchase_job *job)
+{
+	if (KNOB(job->knobs, FILL) == KCHASE_FILL_DUP)
+		return job->index;
+	return kchase_worker_seed(job->workers);
+}
+
 int kchase_arena_create(struct kchase_arena *arena, struct kchase_job *job,
 			u64 bytes)
 {
 	arena->job = job;
-	arena->salt = get_random_u64();
+	kchase_fill_init(&arena->fill, job->knobs, kchase_arena_seed(job),
+			 get_random_u64());
 	arena->large = KNOB(job->knobs, PAGES) == KCHASE_PAGES_LARGE;
 	arena->nr_pages = rounded_bytes(job, bytes) >> PAGE_SHIFT;
 	if (!bytes)
@@ -123,11 +131,9 @@ int kchase_arena_create(struct kchase_arena *arena, struct kchase_job *job,
 	return 0;
 }
 
-/* Multiples of the golden ratio spread evenly, however few are taken. */
 static int weighted_node(const struct kchase_nodes *nodes, u64 index)
 {
-	u64 point = kchase_muldiv((index * 0x9e3779b97f4a7c15ULL) >> 32,
-				  total_weight(nodes), 1ULL << 32);
+	u64 point = kchase_spread(index, total_weight(nodes));
 	u32 i;
 
 	for (i = 0; point >= nodes->weight[i]; i++)
@@ -175,7 +181,22 @@ static struct page *take_large(int node)
  */
 static void claim_page(const struct kchase_arena *arena, struct page *page)
 {
-	*(u64 *)page_address(page) = page_to_pfn(page) ^ arena->salt;
+	*(u64 *)page_address(page) = page_to_pfn(page) ^ arena->fill.salt;
+}
+
+static void write_page(const struct kchase_arena *arena, unsigned long index)
+{
+	const u32 blocks = PAGE_SIZE / KCHASE_FILL_BLOCK;
+	void *address = page_address(arena->pages[index]);
+	u32 i;
+
+	if (KNOB(arena->job->knobs, FILL) == KCHASE_FILL_SPARSE) {
+		claim_page(arena, arena->pages[index]);
+		return;
+	}
+	for (i = 0; i < blocks; i++)
+		kchase_fill_block(&arena->fill, address + i * KCHASE_FILL_BLOCK,
+				  index * blocks + i);
 }
 
 static int fill_chunk(struct kchase_arena *arena, unsigned long chunk)
@@ -205,7 +226,7 @@ static int fill_chunk(struct kchase_arena *arena, unsigned long chunk)
 		set_page_private(page, order);
 		for (i = 0; i < 1UL << order; i++, at++) {
 			arena->pages[at] = pfn_to_page(page_to_pfn(page) + i);
-			claim_page(arena, arena->pages[at]);
+			write_page(arena, at);
 		}
 	}
 	return 0;
@@ -294,6 +315,17 @@ int kchase_arena_map(struct kchase_arena *arena, struct kchase_worker *worker)
 	return 0;
 }
 
+void kchase_arena_restore(const struct kchase_arena *arena, u64 offset)
+{
+	u64 *block = kchase_chunks_at(arena->chunks, offset);
+
+	if (KNOB(arena->job->knobs, FILL) == KCHASE_FILL_SPARSE)
+		*block = offset ^ arena->fill.salt;
+	else
+		kchase_fill_block(&arena->fill, block,
+				  offset / KCHASE_FILL_BLOCK);
+}
+
 void kchase_arena_free(struct kchase_arena *arena)
 {
 	unsigned long at = 0;
@@ -319,14 +351,14 @@ void kchase_arena_free(struct kchase_arena *arena)
 }
 
 void kchase_arena_report(const struct kchase_arena *arena,
-			 struct kchase_job_stats *stats)
+			 struct kchase_figures *figures)
 {
 	u64 llc_bytes = arena->job->run->environment.llc_bytes;
 
 	if (arena->page_bytes)
-		stats->page_size = arena->page_bytes;
+		FIGURE(figures, PAGE_SIZE) = arena->page_bytes;
 	if (llc_bytes != KCHASE_NONE)
-		stats->fits_in_cache = KNOB(arena->job->knobs, SIZE) <=
-				       llc_bytes;
-	memcpy(stats->node_bytes, arena->node_bytes, sizeof(stats->node_bytes));
+		FIGURE(figures, FITS_IN_CACHE) =
+			KNOB(arena->job->knobs, SIZE) <= llc_bytes;
+	memcpy(figures->text, arena->node_bytes, sizeof(figures->text));
 }

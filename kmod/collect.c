@@ -70,7 +70,7 @@ void kchase_collect(struct kchase_run *run)
 
 	mutex_lock(&run->lock);
 	for (rows = complete_rows(run); run->collected < rows;
-	     run->collected++) {
+	     kchase_add(&run->collected, 1)) {
 		kchase_for_each_job(job, run)
 			add_interval(job, run->collected);
 		cond_resched();
@@ -140,7 +140,7 @@ static void describe(const struct kchase_worker *worker, u64 interval,
 				    run->window.interval_ns;
 	sample->job = worker->job->index;
 	sample->thread = worker->index;
-	sample->cpu = worker->cpu;
+	sample->cpu = kchase_worker_cpu(worker);
 	sample->ops = row->ops;
 	sample->max_gap_ns = row->max_gap_ns;
 	sample->steal_ns = worker->has_steal ? row->steal_ns : KCHASE_NONE;

@@ -34,6 +34,7 @@ static void end_run(struct kchase_run *run, u32 verdict,
 	}
 	spin_unlock(&run->end_lock);
 	wake_up_all(&run->events);
+	wake_up_all(&run->barrier);
 }
 
 void kchase_run_cancel(struct kchase_run *run)
@@ -85,7 +86,8 @@ static int spawn(struct kchase_worker *worker)
 	if (IS_ERR(task))
 		return kchase_job_fail(job, PTR_ERR(task),
 				       "cannot create a thread");
-	kthread_bind(task, worker->cpu);
+	if (worker->pinned)
+		kthread_bind(task, worker->cpu);
 	set_user_nice(task, nice_of(worker));
 	worker->task = get_task_struct(task);
 	return 0;
@@ -134,7 +136,8 @@ static bool open_window(struct kchase_run *run)
 						  ktime_get_ns() + warmup_ns :
 						  window->start_ns;
 		if (run->duration_ns != KCHASE_NONE)
-			window->end_ns = window->start_ns + run->duration_ns;
+			WRITE_ONCE(window->end_ns,
+				   window->start_ns + run->duration_ns);
 		/* Pairs with is_open(): the window is set first. */
 		smp_store_release(&run->opened, true);
 	}

@@ -15,13 +15,15 @@
 struct kchase_workload;
 
 /**
- * struct kchase_worker - one pinned thread
+ * struct kchase_worker - one thread
  * @run: its run
  * @job: its job
  * @task: held until the coordinator has stopped it
  * @index: within the job
- * @cpu: where it is pinned
- * @neighbours: other threads of the run that are pinned there too
+ * @cpu: where it is pinned; if it is not, where its memory is and its load counts
+ * @neighbours: other threads of the run that have that CPU too
+ * @shared: one of them is pinned there; KCHASE_NONE where threads may come and go
+ * @pinned: it stays on @cpu
  * @first_on_cpu: no earlier thread of the job is, so its steal time counts
  * @has_steal: its CPU's steal time can be known
  * @passed: it is past the window's end, and leaves its meter alone
@@ -37,6 +39,8 @@ struct kchase_worker {
 	u32 index;
 	u32 cpu;
 	u32 neighbours;
+	u64 shared;
+	bool pinned;
 	bool first_on_cpu;
 	bool has_steal;
 	bool passed;
@@ -54,6 +58,7 @@ struct kchase_worker {
  * @index: within the run
  * @nr_workers: its threads
  * @workers: a part of the run's array
+ * @cpus: those on which they may run
  * @data: the workload's, zeroed at first
  * @setup_units: the work of its set-up, in the workload's own unit
  * @setup_done: how much of that is done
@@ -70,6 +75,7 @@ struct kchase_job {
 	u32 index;
 	u32 nr_workers;
 	struct kchase_worker *workers;
+	struct cpumask cpus;
 	void *data;
 	u64 setup_units;
 	atomic64_t setup_done;
@@ -163,6 +169,12 @@ struct kchase_run {
 	for ((worker) = (owner)->workers;     \
 	     (worker) < (owner)->workers + (owner)->nr_workers; (worker)++)
 
+/* For results. */
+static inline u64 kchase_worker_cpu(const struct kchase_worker *worker)
+{
+	return worker->pinned ? worker->cpu : KCHASE_NONE;
+}
+
 static inline u64 kchase_ring_bytes(const struct kchase_run *run)
 {
 	return run->window.nr_rows * sizeof(struct kchase_row);
@@ -177,6 +189,9 @@ u64 kchase_results_bytes(int node);
 /* admit.c: checks a settled request against this machine, and places it. */
 int kchase_admit(struct kchase_run *run, struct kchase_error *error);
 
+/* place.c: gives every thread a CPU. Hotplug must be held off. */
+void kchase_place(struct kchase_run *run);
+
 /* coordinator.c: the body of a run's coordinator. */
 int kchase_coordinate(void *run);
 
@@ -185,7 +200,7 @@ void kchase_run_cancel(struct kchase_run *run);
 __printf(2, 3) void kchase_run_fail(struct kchase_run *run, const char *format,
 				    ...);
 
-/* worker.c: the body of a pinned thread. */
+/* worker.c: the body of a job's thread. */
 int kchase_work(void *worker);
 
 /* collect.c: rows that a thread may close ahead of the slowest. */

@@ -20,30 +20,32 @@ struct view {
 	unsigned int table;
 };
 
+static void show_field(struct seq_file *seq, const struct kchase_field *field,
+		       const void *data)
+{
+	char buf[KCHASE_FIELD_LEN];
+	const char *text = kchase_field_text(buf, field, data);
+
+	if (text && strchr(text, ' '))
+		seq_printf(seq, " %s=\"%s\"", field->name, text);
+	else
+		seq_printf(seq, " %s=%s", field->name, text ?: "n/a");
+}
+
 static void show_record(struct seq_file *seq,
-			const struct kchase_record *record, const void *data,
-			unsigned int workload)
+			const struct kchase_record *record, const void *data)
 {
 	const struct kchase_field *field;
-	char buf[KCHASE_FIELD_LEN];
 
-	for (field = record->fields; field->name; field++) {
-		const char *text = kchase_field_text(buf, field, data);
-
-		if (!kchase_field_applies(field, workload))
-			continue;
-		if (text && strchr(text, ' '))
-			seq_printf(seq, " %s=\"%s\"", field->name, text);
-		else
-			seq_printf(seq, " %s=%s", field->name, text ?: "n/a");
-	}
+	for (field = record->fields; field->name; field++)
+		show_field(seq, field, data);
 }
 
 static void show_line(struct seq_file *seq, u64 run_id,
 		      const struct kchase_record *record, const void *data)
 {
 	seq_printf(seq, "run_id=%llu", run_id);
-	show_record(seq, record, data, 0);
+	show_record(seq, record, data);
 	seq_putc(seq, '\n');
 }
 
@@ -70,6 +72,7 @@ static int show_stats(struct seq_file *seq, const struct kchase_result *result,
 {
 	char *buf = kchase_alloc(KCHASE_LIST_LEN, NUMA_NO_NODE);
 	const struct kchase_status *status = &result->status;
+	const struct kchase_figure *figure;
 	u32 i;
 
 	if (!buf)
@@ -83,8 +86,10 @@ static int show_stats(struct seq_file *seq, const struct kchase_result *result,
 			result->run_id, kchase_state_name(status->state),
 			status->interval_ns, status->elapsed_ns,
 			job->schema->name);
-		show_record(seq, &kchase_job_record, &result->jobs[i].stats,
-			    kchase_workload_of(job));
+		show_record(seq, &kchase_job_record, &result->jobs[i].stats);
+		kchase_for_each_figure(figure, kchase_workload_of(job))
+			show_field(seq, &figure->field,
+				   &result->jobs[i].figures);
 		show_knobs(seq, job, buf);
 		seq_putc(seq, '\n');
 	}

@@ -125,6 +125,12 @@ void kchase_meter_cut(struct kchase_meter *meter,
 /* Ends the current gap at @now_ns, which lies in the open interval. */
 void kchase_meter_alive(struct kchase_meter *meter, u64 now_ns);
 
+/* The time up to @until_ns was a planned sleep, and is no gap. */
+static inline void kchase_meter_rest(struct kchase_meter *meter, u64 until_ns)
+{
+	meter->alive_ns = max(meter->alive_ns, until_ns);
+}
+
 /*
  * Takes out of @work, which ended at @now_ns, what belongs to the warm-up or to
  * the open interval. Call it before the meter advances to @now_ns.

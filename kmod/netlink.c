@@ -107,7 +107,7 @@ static int put_info(struct sk_buff *reply)
 			      KCHASE_A_PAD))
 		return -EMSGSIZE;
 	return kchase_nl_put_record(reply, &kchase_environment_record,
-				    &environment, 0);
+				    &environment);
 }
 
 static int do_info(struct genl_info *info, struct kchase_error *error)

@@ -33,8 +33,7 @@ extern const struct kchase_listener kchase_nl_listener;
 void *kchase_nl_begin(struct sk_buff *skb, u32 portid, u32 seq, int flags,
 		      u8 cmd, u64 run_id);
 int kchase_nl_put_record(struct sk_buff *skb,
-			 const struct kchase_record *record, const void *data,
-			 unsigned int workload);
+			 const struct kchase_record *record, const void *data);
 int kchase_nl_put_status(struct sk_buff *skb, struct kchase_run *run);
 int kchase_nl_stats_start(struct netlink_callback *cb);
 int kchase_nl_stats_dump(struct sk_buff *skb, struct netlink_callback *cb);

@@ -47,6 +47,8 @@ static int put_field(struct sk_buff *skb, const struct kchase_field *field,
 	const void *member = kchase_field_at(field, data);
 	u64 value;
 
+	if (field->type == KCHASE_FIELD_RATIO)
+		return 0;
 	if (field->type == KCHASE_FIELD_TEXT)
 		return *(const char *)member ?
 			       nla_put_string(skb, field->attr, member) :
@@ -61,24 +63,34 @@ static int put_field(struct sk_buff *skb, const struct kchase_field *field,
 	return nla_put_u64_64bit(skb, field->attr, value, KCHASE_PAD_ATTR);
 }
 
+static int put_fields(struct sk_buff *skb, const struct kchase_record *record,
+		      const void *data)
+{
+	const struct kchase_field *field;
+
+	for (field = record->fields; field->name; field++)
+		if (put_field(skb, field, data))
+			return -EMSGSIZE;
+	return 0;
+}
+
+static int end_nest(struct sk_buff *skb, struct nlattr *nest, int err)
+{
+	if (err)
+		nla_nest_cancel(skb, nest);
+	else
+		nla_nest_end(skb, nest);
+	return err;
+}
+
 int kchase_nl_put_record(struct sk_buff *skb,
-			 const struct kchase_record *record, const void *data,
-			 unsigned int workload)
+			 const struct kchase_record *record, const void *data)
 {
 	struct nlattr *nest = nla_nest_start(skb, record->attr);
-	const struct kchase_field *field;
 
 	if (!nest)
 		return -EMSGSIZE;
-	for (field = record->fields; field->name; field++) {
-		if (field->attr && kchase_field_applies(field, workload) &&
-		    put_field(skb, field, data)) {
-			nla_nest_cancel(skb, nest);
-			return -EMSGSIZE;
-		}
-	}
-	nla_nest_end(skb, nest);
-	return 0;
+	return end_nest(skb, nest, put_fields(skb, record, data));
 }
 
 int kchase_nl_put_status(struct sk_buff *skb, struct kchase_run *run)
@@ -86,7 +98,7 @@ int kchase_nl_put_status(struct sk_buff *skb, struct kchase_run *run)
 	struct kchase_status status;
 
 	kchase_run_status(run, &status);
-	return kchase_nl_put_record(skb, &kchase_status_record, &status, 0);
+	return kchase_nl_put_record(skb, &kchase_status_record, &status);
 }
 
 /* The core has checked the request against the policy. */
@@ -122,11 +134,11 @@ static void *begin_part(struct sk_buff *skb, const struct netlink_callback *cb,
 static int put_run(struct sk_buff *skb, const struct kchase_result *result)
 {
 	int err = kchase_nl_put_record(skb, &kchase_status_record,
-				       &result->status, 0);
+				       &result->status);
 
 	if (!err)
 		err = kchase_nl_put_record(skb, &kchase_environment_record,
-					   &result->environment, 0);
+					   &result->environment);
 	if (!err && result->run_id)
 		err = kchase_nl_put_settings(skb, KCHASE_A_OPTIONS,
 					     &result->spec.options);
@@ -134,15 +146,24 @@ static int put_run(struct sk_buff *skb, const struct kchase_result *result)
 }
 
 static int put_job(struct sk_buff *skb, const struct kchase_result *result,
-		   u32 job)
+		   u32 index)
 {
-	const struct kchase_settings *knobs = &result->spec.jobs[job];
+	const struct kchase_settings *knobs = &result->spec.jobs[index];
+	const struct kchase_job_result *job = &result->jobs[index];
 	int err = kchase_nl_put_settings(skb, KCHASE_A_KNOBS, knobs);
+	const struct kchase_figure *figure;
+	struct nlattr *nest;
 
-	return err ? err :
-		     kchase_nl_put_record(skb, &kchase_job_record,
-					  &result->jobs[job].stats,
-					  kchase_workload_of(knobs));
+	if (err)
+		return err;
+	nest = nla_nest_start(skb, KCHASE_A_JOB);
+	if (!nest)
+		return -EMSGSIZE;
+	err = put_fields(skb, &kchase_job_record, &job->stats);
+	kchase_for_each_figure(figure, kchase_workload_of(knobs))
+		if (!err)
+			err = put_field(skb, &figure->field, &job->figures);
+	return end_nest(skb, nest, err);
 }
 
 /*
@@ -165,7 +186,7 @@ static int put_stats_part(struct sk_buff *skb,
 			if (n < rows->tables[table].count)
 				return kchase_nl_put_record(
 					skb, &kchase_table_records[table],
-					kchase_table_row(rows, table, n), 0);
+					kchase_table_row(rows, table, n));
 			n -= rows->tables[table].count;
 		}
 	}
@@ -218,7 +239,7 @@ static u32 put_samples(struct sk_buff *skb, struct kchase_run *run,
 	u32 count = 0;
 
 	while (kchase_samples_read(run, position, &sample) && *position < end &&
-	       !kchase_nl_put_record(skb, &kchase_sample_record, &sample, 0)) {
+	       !kchase_nl_put_record(skb, &kchase_sample_record, &sample)) {
 		++*position;
 		count++;
 	}

@@ -95,6 +95,7 @@ static void report_totals(struct kchase_job *job,
 	u64 steal_ns = 0;
 
 	kchase_record_clear(&kchase_job_record, stats);
+	kchase_figures_clear(&result->figures);
 	stats->job = job->index;
 	stats->samples = job->samples;
 	stats->stalls = job->stalls;
@@ -111,8 +112,8 @@ static void report_totals(struct kchase_job *job,
 		rows[worker->index] = (struct kchase_thread_stats){
 			.job = job->index,
 			.thread = worker->index,
-			.cpu = worker->cpu,
-			.shared_cpu = !!worker->neighbours,
+			.cpu = kchase_worker_cpu(worker),
+			.shared_cpu = worker->shared,
 			.ops = total->ops,
 			.max_gap_ns = job->run->collected ? total->max_gap_ns :
 							    KCHASE_NONE,
@@ -122,7 +123,8 @@ static void report_totals(struct kchase_job *job,
 		stats->batches += total->batches;
 		stats->max_gap_ns =
 			max(stats->max_gap_ns, rows[worker->index].max_gap_ns);
-		stats->shared_cpus |= !!worker->neighbours;
+		if (worker->shared && stats->shared_cpus != true)
+			stats->shared_cpus = worker->shared;
 		all_have_steal &= has_steal;
 		if (worker->first_on_cpu)
 			steal_ns += total->steal_ns;
@@ -160,7 +162,8 @@ static int report_buckets(const struct kchase_job *job,
 static int report_histograms(struct kchase_job *job,
 			     struct kchase_job_result *result)
 {
-	struct kchase_job_stats *stats = &result->stats;
+	const struct kchase_figure *median = kchase_figure_of_style(
+		kchase_workload_of(job->knobs), KCHASE_STYLE_MEDIAN);
 	struct kchase_hist *batch_ps, *timed_ns;
 	struct kchase_worker *worker;
 	int err;
@@ -173,9 +176,10 @@ static int report_histograms(struct kchase_job *job,
 		kchase_hist_merge(batch_ps, worker->meter.batch_ps);
 		kchase_hist_merge(timed_ns, worker->timed_ns);
 	}
-	kchase_hist_tail(batch_ps, &stats->op_ps);
-	kchase_hist_tail(timed_ns, &stats->timed_ns);
-	if (stats->timed_ns.max != KCHASE_NONE)
+	kchase_hist_tail(batch_ps, &result->stats.op_ps);
+	if (median)
+		kchase_hist_tail(timed_ns, kchase_tail_of(result, median));
+	if (median && kchase_tail_of(result, median)->max != KCHASE_NONE)
 		err = report_buckets(job, timed_ns, KCHASE_PS_PER_NS, result);
 	else
 		err = report_buckets(job, batch_ps, 1, result);
@@ -184,16 +188,17 @@ static int report_histograms(struct kchase_job *job,
 }
 
 /* With no time measured, these would read as "none happened". */
-static void withhold_losses(struct kchase_job_stats *stats)
+static void withhold_counts(const struct kchase_job *job,
+			    struct kchase_figures *figures)
 {
-	stats->holder_preemptions = KCHASE_NONE;
-	stats->holder_lost_ns = KCHASE_NONE;
-	stats->waiter_preemptions = KCHASE_NONE;
-	stats->waiter_lost_ns = KCHASE_NONE;
-	stats->interruptions = KCHASE_NONE;
-	stats->lost_ns = KCHASE_NONE;
-	if (!stats->violations)
-		stats->violations = KCHASE_NONE;
+	const struct kchase_figure *figure;
+
+	kchase_for_each_figure(figure, kchase_workload_of(job->knobs)) {
+		u64 *value = &figures->value[figure->field.attr];
+
+		if (figure->counted && !(figure->alarm && *value))
+			*value = KCHASE_NONE;
+	}
 }
 
 /* The threads write all this without the run's lock, so it would not help. */
@@ -209,7 +214,7 @@ static int report_details(struct kchase_job *job,
 	if (!err && job->workload->report)
 		err = job->workload->report(job, result);
 	if (!measured)
-		withhold_losses(&result->stats);
+		withhold_counts(job, &result->figures);
 	return err;
 }
 

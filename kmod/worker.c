@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A pinned thread: its set-up, and the loop that times its batches. */
+/* A thread of a job: its set-up, and the loop that times its batches. */
 #include <linux/rcupdate.h>
 #include <linux/sched.h>
 
@@ -50,7 +50,7 @@ static void adapt(struct pace *pace, u64 done, u64 took_ns)
 /* The hotplug callback misses a CPU that went offline just before the start. */
 static void check_pinned(struct kchase_worker *worker)
 {
-	if (unlikely(raw_smp_processor_id() != worker->cpu))
+	if (unlikely(raw_smp_processor_id() != worker->cpu) && worker->pinned)
 		kchase_run_fail(worker->run, "CPU %u went offline",
 				worker->cpu);
 }
@@ -98,6 +98,16 @@ static bool meet(struct kchase_job *job, u32 steps)
 	return !READ_ONCE(run->ending) && !READ_ONCE(run->quit);
 }
 
+/* The thread does it, since a kthread's first wake-up may reset its affinity. */
+static int unpin(struct kchase_worker *worker)
+{
+	int err = set_cpus_allowed_ptr(current, &worker->job->cpus);
+
+	return err ? kchase_job_fail(worker->job, err,
+				     "cannot move a thread to cpus") :
+		     0;
+}
+
 static bool set_up(struct kchase_worker *worker)
 {
 	struct kchase_job *job = worker->job;
@@ -106,7 +116,8 @@ static bool set_up(struct kchase_worker *worker)
 	u32 steps = 1;
 
 	check_pinned(worker);
-	if (allocate(worker) || !meet(job, steps))
+	if ((!worker->pinned && unpin(worker)) || allocate(worker) ||
+	    !meet(job, steps))
 		return false;
 	for (; *step; step++)
 		if ((*step)(worker) || !meet(job, ++steps))
@@ -159,6 +170,14 @@ void kchase_note_progress(struct kchase_worker *worker, u64 now_ns)
 	}
 	if (meter->measuring)
 		kchase_meter_alive(meter, now_ns);
+}
+
+void kchase_note_rest(struct kchase_worker *worker, u64 until_ns)
+{
+	u64 end_ns = READ_ONCE(worker->run->window.end_ns);
+
+	if (!worker->passed)
+		kchase_meter_rest(&worker->meter, min(until_ns, end_ns - 1));
 }
 
 static void pass_end(struct kchase_worker *worker, u64 now_ns)

@@ -57,6 +57,7 @@ extern const struct kchase_workload kchase_lock_workload;
 extern const struct kchase_workload kchase_mmap_workload;
 extern const struct kchase_workload kchase_pingpong_workload;
 extern const struct kchase_workload kchase_stream_workload;
+extern const struct kchase_workload kchase_wake_workload;
 
 /* Fails the run with @what, under the workload's name. Returns @err. */
 int kchase_job_fail(struct kchase_job *job, int err, const char *what);
@@ -92,6 +93,9 @@ static __always_inline void kchase_note_waiting(struct kchase_worker *worker,
 		kchase_note_progress(worker, now_ns);
 	}
 }
+
+/* Says that the thread meant to sleep until @until_ns, which has passed. */
+void kchase_note_rest(struct kchase_worker *worker, u64 until_ns);
 
 /* Stays busy for @ns, but lets other tasks run, and gives up on a stop. */
 void kchase_think(struct kchase_worker *worker, u64 ns);

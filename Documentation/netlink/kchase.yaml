@@ -126,7 +126,7 @@ attribute-sets:
         doc: Operations that are timed together.
       - name: kind
         type: string
-        doc: The variant of chase, lock or stream, such as work:10.
+        doc: The variant of chase, lock, stream or wake, such as work:10.
       - name: size
         type: u64
         doc: The arena of chase or stream, or one mapping of mmap.
@@ -156,7 +156,7 @@ attribute-sets:
         doc: NUMA nodes and their weights, such as 0:10,1:90.
       - name: verify
         type: u8
-        doc: Walk each chain in set-up.
+        doc: In set-up, walk each chain, or check what a stream's loop does.
       - name: hold
         type: u64
         doc: Time inside the lock.
@@ -184,6 +184,33 @@ attribute-sets:
       - name: delay
         type: u64
         doc: Busy time after each block of a stream.
+      - name: unpinned
+        type: u8
+        doc: Leave the threads to the scheduler, within cpus.
+      - name: fill
+        type: string
+        doc: What the arena's pages hold, such as random or compress:3.
+      - name: hot
+        type: u64
+        doc: The hot part of a chase's arena.
+      - name: hot-share
+        type: u64
+        doc: Percentage of loads that go to it.
+      - name: shift
+        type: u64
+        doc: How often it moves.
+      - name: vector
+        type: string
+        doc: Width of a stream's loads and stores, one of off, 128, 256 or 512.
+      - name: nontemporal
+        type: u8
+        doc: Store past the caches.
+      - name: period
+        type: u64
+        doc: Time between wake-ups.
+      - name: wakers
+        type: string
+        doc: CPUs from which the threads of wake are woken.
 
   - name: status
     name-prefix: kchase-a-status-
@@ -394,8 +421,8 @@ attribute-sets:
       - name: latency-p50-ns
         type: u64
         doc: >-
-          The median of the calls of ipi, the records of mmap or the gaps of
-          jitter.
+          The median of the calls of ipi, the records of mmap, the gaps of
+          jitter or the lateness of wake.
       - name: latency-p99-ns
         type: u64
         doc: Their 99th percentile.
@@ -420,6 +447,9 @@ attribute-sets:
       - name: lost-ns
         type: u64
         doc: The sum of those gaps.
+      - name: vector-bits
+        type: u64
+        doc: Width of a stream's loads and stores; 64 with vector off.
 
   - name: thread
     name-prefix: kchase-a-thread-
@@ -435,7 +465,7 @@ attribute-sets:
         doc: Its number in the job.
       - name: cpu
         type: u64
-        doc: Where it is pinned.
+        doc: Where it is pinned; absent if it is not.
       - name: shared-cpu
         type: u8
         doc: Another thread of the run is pinned there too.
@@ -518,7 +548,7 @@ attribute-sets:
         doc: The thread's number in the job.
       - name: cpu
         type: u64
-        doc: Where it is pinned.
+        doc: Where it is pinned; absent if it is not.
       - name: ops
         type: u64
         doc: Operations that ended in the interval.

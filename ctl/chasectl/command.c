@@ -58,7 +58,7 @@ void command_print_status(const struct invocation *call,
 	}
 	object = json_document();
 	json_add_u64(object, "run_id", run->run_id);
-	json_add_record(object, &kchase_status_record, &run->status, 0);
+	json_add_record(object, &kchase_status_record, &run->status);
 	json_print(object);
 }
 

@@ -76,7 +76,7 @@ static void print_schema(const struct kchase_schema *schema)
 	kchase_for_each_knob(knob, schema) {
 		int column = print_folded(print_option(knob), knob->help);
 
-		if (knob->initial != KCHASE_NONE) {
+		if (knob->initial != KCHASE_NONE || knob->choices) {
 			snprintf(word, sizeof(word), "(%.32s)%s",
 				 kchase_knob_text(buf, &defaults, knob),
 				 knob->choices ? ":" : "");

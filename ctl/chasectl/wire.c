@@ -74,23 +74,28 @@ static struct nlattr *find_nested(struct nlattr *nest, int type)
 	return nest ? nla_find(nla_data(nest), nla_len(nest), type) : NULL;
 }
 
+static void get_field(struct nlattr *nest, const struct kchase_field *field,
+		      void *data)
+{
+	struct nlattr *attr = find_nested(nest, field->attr);
+	void *member = (char *)data + field->offset;
+
+	if (field->type == KCHASE_FIELD_RATIO || !attr)
+		return;
+	if (field->type == KCHASE_FIELD_TEXT)
+		nla_strlcpy(member, attr, field->size);
+	else
+		*(u64 *)member = get_number(attr);
+}
+
 void wire_get_record(struct nlattr *nest, const struct kchase_record *record,
 		     void *data)
 {
 	const struct kchase_field *field;
 
 	kchase_record_clear(record, data);
-	for (field = record->fields; field->name; field++) {
-		struct nlattr *attr = find_nested(nest, field->attr);
-		void *member = (char *)data + field->offset;
-
-		if (!field->attr || !attr)
-			continue;
-		if (field->type == KCHASE_FIELD_TEXT)
-			nla_strlcpy(member, attr, field->size);
-		else
-			*(u64 *)member = get_number(attr);
-	}
+	for (field = record->fields; field->name; field++)
+		get_field(nest, field, data);
 }
 
 static bool mismatch(const struct kchase_error *error)
@@ -122,6 +127,9 @@ static bool get_job(struct nlmsghdr *message, struct kchase_result *result)
 {
 	struct nlattr *knobs = wire_find(message, KCHASE_A_KNOBS);
 	struct nlattr *name = find_nested(knobs, KCHASE_A_KNOB_WORKLOAD);
+	struct nlattr *nest = wire_find(message, KCHASE_A_JOB);
+	const struct kchase_figure *figure;
+	struct kchase_job_result *totals;
 	struct kchase_settings *job;
 	struct kchase_error error;
 
@@ -129,8 +137,11 @@ static bool get_job(struct nlmsghdr *message, struct kchase_result *result)
 			      &error);
 	if (!job)
 		return mismatch(&error);
-	wire_get_record(wire_find(message, KCHASE_A_JOB), &kchase_job_record,
-			&result->jobs[result->spec.nr_jobs - 1].stats);
+	totals = &result->jobs[result->spec.nr_jobs - 1];
+	wire_get_record(nest, &kchase_job_record, &totals->stats);
+	kchase_figures_clear(&totals->figures);
+	kchase_for_each_figure(figure, kchase_workload_of(job))
+		get_field(nest, &figure->field, &totals->figures);
 	return get_settings(knobs, job);
 }
 

@@ -6,7 +6,7 @@
 #ifndef KCHASE_BASE_H
 #define KCHASE_BASE_H
 
-#define KCHASE_VERSION "1.0.0"
+#define KCHASE_VERSION "1.1.0"
 
 #ifdef __KERNEL__
 
@@ -51,12 +51,22 @@ typedef __s64 s64;
 #define check_add_overflow(a, b, d) __builtin_add_overflow(a, b, d)
 #define check_mul_overflow(a, b, d) __builtin_mul_overflow(a, b, d)
 
+/* No thread of the tools shares what portable code works on. */
+#define READ_ONCE(x)		    (x)
+#define WRITE_ONCE(x, value)	    ((x) = (value))
+
 static inline int fls64(u64 x)
 {
 	return x ? 64 - __builtin_clzll(x) : 0;
 }
 
 #endif /* __KERNEL__ */
+
+/* For a counter that one thread writes, while others may read it. */
+static inline void kchase_add(u64 *counter, u64 amount)
+{
+	WRITE_ONCE(*counter, *counter + amount);
+}
 
 /* A figure that was not, or could not be, measured. */
 #define KCHASE_NONE U64_MAX

@@ -9,6 +9,10 @@
  * Sattolo's shuffle makes each lane of each group a uniformly random cycle. The
  * same shuffle over one link of each group then joins the groups into a single
  * cycle. Both work on the pointers themselves, so nothing is kept on the side.
+ *
+ * With a hot part, the groups are first joined into regions of that size, and
+ * the regions into a ring. Exchanging two links then cuts a region out of the
+ * ring as a cycle of its own, and exchanging them again puts it back.
  */
 #ifndef KCHASE_CHAIN_H
 #define KCHASE_CHAIN_H
@@ -28,6 +32,8 @@
  * @stride: bytes between elements
  * @nr_groups: groups in the arena
  * @group_len: elements in a group
+ * @region_groups: groups in a region; a short one at the end has the rest
+ * @region_step: the ring takes the whole regions in steps of this many
  * @nr_chains: chains
  * @laps: lanes of each chain
  * @nr_slots: slots in the stride
@@ -43,6 +49,8 @@ struct kchase_chains {
 	u64 stride;
 	u64 nr_groups;
 	u64 group_len;
+	u64 region_groups;
+	u64 region_step;
 	u32 nr_chains;
 	u32 laps;
 	u32 nr_slots;
@@ -106,8 +114,28 @@ bool kchase_chain_double(const struct kchase_chains *chains, u32 chain,
 			 u32 distance, bool in_line,
 			 struct kchase_pacer *pacer);
 
+/* Turns each link of a joined chain into its distance from @base. */
+bool kchase_chain_rebase(const struct kchase_chains *chains, u32 chain,
+			 unsigned long base, struct kchase_pacer *pacer);
+
 /* Counts the links from @head back to it, giving up once past @limit. */
 bool kchase_chain_count(void *const *head, u64 limit, u64 *length,
 			struct kchase_pacer *pacer);
+
+/**
+ * struct kchase_hot_chain - a chain with one region cut out of it
+ * @base: what its links are offsets from, or 0
+ * @place: of that region in the ring, or KCHASE_NONE before the first cut
+ * @at: a walker's position in the region, and in the rest, in the form of a link
+ */
+struct kchase_hot_chain {
+	unsigned long base;
+	u64 place;
+	void **at[2];
+};
+
+/* Makes the region of number @turn, in an endless round of them, the hot one. */
+void kchase_chain_heat(const struct kchase_chains *chains, u32 chain, u64 turn,
+		       struct kchase_hot_chain *hot);
 
 #endif /* KCHASE_CHAIN_H */

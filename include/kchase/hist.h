@@ -37,16 +37,17 @@ static inline u32 kchase_hist_bucket(u64 value)
 
 static inline void kchase_hist_add(struct kchase_hist *hist, u64 value)
 {
-	hist->count[kchase_hist_bucket(value)]++;
-	hist->total += value;
+	kchase_add(&hist->count[kchase_hist_bucket(value)], 1);
+	kchase_add(&hist->total, value);
 	if (value > hist->max)
-		hist->max = value;
+		WRITE_ONCE(hist->max, value);
 }
 
 /* The least and the greatest value of a bucket. */
 u64 kchase_hist_low(u32 bucket);
 u64 kchase_hist_high(u32 bucket);
 
+/* The owner of @from may be adding to it. */
 void kchase_hist_merge(struct kchase_hist *to, const struct kchase_hist *from);
 void kchase_hist_tail(const struct kchase_hist *hist, struct kchase_tail *tail);
 

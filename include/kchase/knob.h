@@ -27,11 +27,13 @@ enum kchase_knob_type {
  * struct kchase_choice - one value of a choice knob
  * @name: what the user writes; NULL ends the table
  * @arg_max: if not 0, the value is written NAME:N, with N up to this
+ * @tenths: N may have one decimal, and is stored in tenths
  * @refusal: if set, the name is known and cannot be had, for this reason
  */
 struct kchase_choice {
 	const char *name;
 	u32 arg_max;
+	bool tenths;
 	const char *refusal;
 };
 
@@ -84,16 +86,16 @@ struct kchase_schema {
  * @schema: the knobs
  * @given: bit N is set if the user chose knob N
  * @value: by knob id; for a list, its length
- * @kind_arg: the N of a kind written NAME:N
+ * @arg: by knob id, the N of a choice written NAME:N
  * @cpus: the list of the knob cpus
- * @targets: the list of the knob targets
+ * @targets: the list of a workload's other knob of CPUs, such as targets
  * @nodes: the list of the knob nodes
  */
 struct kchase_settings {
 	const struct kchase_schema *schema;
 	u64 given;
 	u64 value[KCHASE_A_KNOB_MAX + 1];
-	u32 kind_arg;
+	u32 arg[KCHASE_A_KNOB_MAX + 1];
 	struct kchase_cpus cpus;
 	struct kchase_cpus targets;
 	struct kchase_nodes nodes;
@@ -103,7 +105,8 @@ struct kchase_settings {
 	for ((knob) = (schema)->knobs; (knob)->name; (knob)++)
 
 /* The value of a knob, named by the end of its id: KNOB(settings, SIZE). */
-#define KNOB(settings, name) ((settings)->value[KCHASE_A_KNOB_##name])
+#define KNOB(settings, name)	 ((settings)->value[KCHASE_A_KNOB_##name])
+#define KNOB_ARG(settings, name) ((settings)->arg[KCHASE_A_KNOB_##name])
 
 static inline bool kchase_knob_given(const struct kchase_settings *settings,
 				     unsigned int id)

@@ -44,6 +44,13 @@ static inline u64 kchase_random_below(u64 *state, u64 bound)
 	return (u64)(((__uint128_t)kchase_random(state) * bound) >> 64);
 }
 
+/* Multiples of the golden ratio spread evenly below @bound, however few. */
+static inline u64 kchase_spread(u64 index, u64 bound)
+{
+	return (u64)(((__uint128_t)(index * 0x9e3779b97f4a7c15ULL) * bound) >>
+		     64);
+}
+
 /* Returns the seed of the independent stream number @index of @seed. */
 static inline u64 kchase_random_stream(u64 seed, u64 index)
 {

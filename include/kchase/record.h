@@ -25,11 +25,10 @@ enum kchase_field_type {
 /**
  * struct kchase_field - one member of a result struct
  * @name: in JSON and debugfs; "a.b" is the member b of the object a
- * @attr: its netlink attribute, or 0 for a ratio
+ * @attr: its netlink attribute; for a ratio 0, or that of what it is made from
  * @type: how it is stored
  * @offset: in the struct
  * @size: in the struct
- * @workloads: if not 0, bit N says that jobs of workload N have this field
  */
 struct kchase_field {
 	const char *name;
@@ -37,7 +36,6 @@ struct kchase_field {
 	enum kchase_field_type type;
 	u16 offset;
 	u16 size;
-	u32 workloads;
 };
 
 /**
@@ -61,12 +59,6 @@ static inline const void *kchase_field_at(const struct kchase_field *field,
 					  const void *data)
 {
 	return (const char *)data + field->offset;
-}
-
-static inline bool kchase_field_applies(const struct kchase_field *field,
-					unsigned int workload)
-{
-	return !field->workloads || field->workloads >> workload & 1;
 }
 
 /* Marks every field of @data as unmeasured. */

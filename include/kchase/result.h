@@ -6,9 +6,8 @@
 #ifndef KCHASE_RESULT_H
 #define KCHASE_RESULT_H
 
+#include <kchase/figure.h>
 #include <kchase/hist.h>
-#include <kchase/math.h>
-#include <kchase/record.h>
 #include <kchase/spec.h>
 
 struct kchase_status {
@@ -48,6 +47,7 @@ struct kchase_environment {
 	u64 seed;
 };
 
+/* What every job has. */
 struct kchase_job_stats {
 	u64 job;
 	u64 setup_ns;
@@ -62,28 +62,11 @@ struct kchase_job_stats {
 	struct kchase_tail op_ps;
 	u64 fairness_ppm;
 
-	/* Each of these belongs to some workloads only. */
-	u64 page_size;
-	u64 fits_in_cache;
-	char node_bytes[KCHASE_MAX_NODES * 22];
-	u64 chain_length;
-	struct kchase_tail timed_ns;
-	u64 holder_preemptions;
-	u64 holder_lost_ns;
-	u64 waiter_preemptions;
-	u64 waiter_lost_ns;
-	u64 violations;
-	u64 bytes_per_op;
-	u64 helper_pid;
-	u64 interruptions;
-	u64 lost_ns;
-
 	/* Set by kchase_result_derive(). */
 	struct kchase_ratio ops_per_s;
 	struct kchase_ratio mean_ns;
 	struct kchase_ratio best_ns;
 	struct kchase_ratio batch_ops;
-	struct kchase_ratio bytes_per_s;
 };
 
 struct kchase_thread_stats {
@@ -139,6 +122,7 @@ struct kchase_table {
 
 struct kchase_job_result {
 	struct kchase_job_stats stats;
+	struct kchase_figures figures;
 	struct kchase_table tables[KCHASE_NR_TABLES];
 };
 
@@ -170,6 +154,14 @@ static inline u32 kchase_pair_index(u32 a, u32 b, u32 threads)
 	u32 low = a < b ? a : b, high = a < b ? b : a;
 
 	return low * (2 * threads - low - 1) / 2 + (high - low - 1);
+}
+
+/* The tail of the operations that a job times singly, from its @median on. */
+static inline struct kchase_tail *
+kchase_tail_of(const struct kchase_job_result *job,
+	       const struct kchase_figure *median)
+{
+	return (struct kchase_tail *)&job->figures.value[median->field.attr];
 }
 
 /* Has the window closed, or is it sure never to open? */

@@ -20,6 +20,7 @@ enum kchase_workload_id {
 	KCHASE_STREAM,
 	KCHASE_PINGPONG,
 	KCHASE_JITTER,
+	KCHASE_WAKE,
 	KCHASE_NR_WORKLOADS
 };
 
@@ -62,6 +63,30 @@ enum kchase_stream_kind {
 	KCHASE_NR_STREAM_KINDS
 };
 
+/* Each is twice as wide as the one before. */
+enum kchase_vector {
+	KCHASE_VECTOR_OFF,
+	KCHASE_VECTOR_128,
+	KCHASE_VECTOR_256,
+	KCHASE_VECTOR_512,
+	KCHASE_NR_VECTORS
+};
+
+enum kchase_wake_kind {
+	KCHASE_WAKE_TIMER,
+	KCHASE_WAKE_IPI,
+	KCHASE_NR_WAKE_KINDS
+};
+
+enum kchase_fill_kind {
+	KCHASE_FILL_SPARSE,
+	KCHASE_FILL_ZERO,
+	KCHASE_FILL_RANDOM,
+	KCHASE_FILL_COMPRESS,
+	KCHASE_FILL_DUP,
+	KCHASE_NR_FILLS
+};
+
 enum kchase_pages {
 	KCHASE_PAGES_BASE,
 	KCHASE_PAGES_LARGE,
@@ -90,6 +115,9 @@ u32 kchase_chase_parallelism(const struct kchase_settings *job);
 /* The room in bytes that one chain of a chase needs within the stride. */
 u32 kchase_chase_slot_bytes(const struct kchase_settings *job);
 
+/* The bytes of links in each stride of a chase. */
+u64 kchase_chase_link_bytes(const struct kchase_settings *job);
+
 /* How many arrays a stream's kind works on. */
 u32 kchase_stream_arrays(const struct kchase_settings *job);
 
@@ -101,5 +129,6 @@ int kchase_settle_lock(struct kchase_settings *job, struct kchase_error *error);
 int kchase_settle_mmap(struct kchase_settings *job, struct kchase_error *error);
 int kchase_settle_stream(struct kchase_settings *job,
 			 struct kchase_error *error);
+int kchase_settle_wake(struct kchase_settings *job, struct kchase_error *error);
 
 #endif /* KCHASE_SCHEMAS_H */

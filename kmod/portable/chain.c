@@ -16,15 +16,38 @@ static bool pace(struct kchase_pacer *pacer, u64 links)
 	return pacer->tick(pacer->context, links);
 }
 
-static bool coprime(u32 a, u32 b)
+static bool coprime(u64 a, u64 b)
 {
 	while (b) {
-		u32 rest = a % b;
+		u64 rest = a % b;
 
 		a = b;
 		b = rest;
 	}
 	return a == 1;
+}
+
+static u64 whole_regions(const struct kchase_chains *chains)
+{
+	return chains->nr_groups / chains->region_groups;
+}
+
+static u64 all_regions(const struct kchase_chains *chains)
+{
+	return whole_regions(chains) +
+	       !!(chains->nr_groups % chains->region_groups);
+}
+
+/* The first group of the region at @place in the ring. A short one is last. */
+static u64 region_at(const struct kchase_chains *chains, u64 place)
+{
+	u64 count = whole_regions(chains), step = chains->region_step;
+
+	/* The product may wrap; the remainder is below @count, so it is exact. */
+	if (place < count)
+		place = place * step -
+			kchase_muldiv(place, step, count) * count;
+	return place * chains->region_groups;
 }
 
 void kchase_chains_init(struct kchase_chains *chains,
@@ -45,6 +68,12 @@ void kchase_chains_init(struct kchase_chains *chains,
 	chains->laps = KNOB(job, LONGER) ? nr_slots / chains->nr_chains : 1;
 	chains->ordered = KNOB(job, ORDERED);
 	chains->seed = seed;
+	chains->region_groups =
+		(KNOB(job, HOT) ?: KNOB(job, SIZE)) / KNOB(job, TLB_LOCALITY);
+	chains->region_step =
+		chains->ordered ? 1 : kchase_spread(1, whole_regions(chains));
+	while (!coprime(chains->region_step, whole_regions(chains)))
+		chains->region_step++;
 
 	for (i = 0; i < KCHASE_MIXERS; i++) {
 		u32 step = 1, first = 0;
@@ -172,20 +201,54 @@ static void splice(void **a, void **b)
 	*b = next;
 }
 
-static bool join_groups(const struct kchase_chains *chains, u32 lane,
+static bool join_groups(const struct kchase_chains *chains, u32 lane, u64 first,
 			struct kchase_pacer *pacer)
 {
-	u64 random = kchase_random_stream(~chains->seed, lane), i;
+	u64 random = kchase_random_stream(~chains->seed - first, lane), i;
 
-	for (i = 1; i < chains->nr_groups; i++) {
+	for (i = 1; i < chains->region_groups && first + i < chains->nr_groups;
+	     i++) {
 		u64 j = chains->ordered ? i - 1 :
 					  kchase_random_below(&random, i);
 
-		splice(exit_of(chains, lane, i), exit_of(chains, lane, j));
+		splice(exit_of(chains, lane, first + i),
+		       exit_of(chains, lane, first + j));
 		if (!pace(pacer, 1))
 			return false;
 	}
 	return pace(pacer, 1);
+}
+
+/* The link by which @lane leaves the region at @place. */
+static void **region_exit(const struct kchase_chains *chains, u32 lane,
+			  u64 place)
+{
+	u64 end = region_at(chains, place) + chains->region_groups;
+
+	return exit_of(chains, lane,
+		       (end < chains->nr_groups ? end : chains->nr_groups) - 1);
+}
+
+/* Puts a region into the ring behind the one before it, or cuts it out. */
+static void toggle_region(const struct kchase_chains *chains, u32 lane,
+			  u64 place)
+{
+	splice(region_exit(chains, lane, place),
+	       region_exit(chains, lane, (place ?: all_regions(chains)) - 1));
+}
+
+static bool join_regions(const struct kchase_chains *chains, u32 lane,
+			 struct kchase_pacer *pacer)
+{
+	u64 place;
+
+	for (place = 0; place < all_regions(chains); place++) {
+		if (!join_groups(chains, lane, region_at(chains, place), pacer))
+			return false;
+		if (place)
+			toggle_region(chains, lane, place);
+	}
+	return true;
 }
 
 bool kchase_chain_join(const struct kchase_chains *chains, u32 chain,
@@ -195,7 +258,7 @@ bool kchase_chain_join(const struct kchase_chains *chains, u32 chain,
 	u64 last = chains->nr_groups - 1;
 
 	for (lane = first; lane < first + chains->laps; lane++) {
-		if (!join_groups(chains, lane, pacer))
+		if (!join_regions(chains, lane, pacer))
 			return false;
 		if (lane > first)
 			splice(exit_of(chains, lane, last),
@@ -226,6 +289,19 @@ bool kchase_chain_double(const struct kchase_chains *chains, u32 chain,
 	return true;
 }
 
+bool kchase_chain_rebase(const struct kchase_chains *chains, u32 chain,
+			 unsigned long base, struct kchase_pacer *pacer)
+{
+	u64 i, length = kchase_chain_length(chains);
+
+	for (i = 0; i < length; i++) {
+		*(unsigned long *)link_at(chains, chain, i) -= base;
+		if (!pace(pacer, 1))
+			return false;
+	}
+	return true;
+}
+
 bool kchase_chain_count(void *const *head, u64 limit, u64 *length,
 			struct kchase_pacer *pacer)
 {
@@ -239,4 +315,39 @@ bool kchase_chain_count(void *const *head, u64 limit, u64 *length,
 			return false;
 	} while (link != head && *length <= limit);
 	return true;
+}
+
+static bool is_in_region(const struct kchase_chains *chains, u64 place,
+			 unsigned long address)
+{
+	u64 group_bytes = chains->group_len * chains->stride;
+	u64 at = chains->offset + region_at(chains, place) * group_bytes;
+	u64 end = at + chains->region_groups * group_bytes;
+
+	while (at < end) {
+		u64 next = (at | (KCHASE_CHUNK_BYTES - 1)) + 1;
+
+		if (address - (unsigned long)kchase_chunks_at(chains->chunks,
+							      at) <
+		    (next < end ? next : end) - at)
+			return true;
+		at = next;
+	}
+	return false;
+}
+
+void kchase_chain_heat(const struct kchase_chains *chains, u32 chain, u64 turn,
+		       struct kchase_hot_chain *hot)
+{
+	u64 place = turn % whole_regions(chains);
+	void **last = region_exit(chains, chain, place);
+
+	if (hot->place != KCHASE_NONE)
+		toggle_region(chains, chain, hot->place);
+	if (hot->place == KCHASE_NONE ||
+	    is_in_region(chains, place, hot->base + (unsigned long)hot->at[1]))
+		hot->at[1] = *last;
+	toggle_region(chains, chain, place);
+	hot->at[0] = *last;
+	hot->place = place;
 }

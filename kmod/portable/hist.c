@@ -23,13 +23,15 @@ u64 kchase_hist_high(u32 bucket)
 
 void kchase_hist_merge(struct kchase_hist *to, const struct kchase_hist *from)
 {
+	u64 max;
 	u32 i;
 
 	for (i = 0; i < KCHASE_HIST_BUCKETS; i++)
-		to->count[i] += from->count[i];
-	to->total += from->total;
-	if (from->max > to->max)
-		to->max = from->max;
+		to->count[i] += READ_ONCE(from->count[i]);
+	to->total += READ_ONCE(from->total);
+	max = READ_ONCE(from->max);
+	if (max > to->max)
+		to->max = max;
 }
 
 /* By nearest rank: the least value with @permille of all at or below it. */

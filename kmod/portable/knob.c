@@ -180,6 +180,43 @@ static int parse_bool(const char *text, u64 *value)
 	return -EINVAL;
 }
 
+static bool parse_arg(const struct kchase_choice *choice, const char *text,
+		      u64 *arg)
+{
+	const char *point = choice->tenths ? strchr(text, '.') : NULL;
+	char whole[KCHASE_UNIT_LEN];
+	u64 tenth = 0;
+
+	if (point) {
+		if (!isdigit((unsigned char)point[1]) || point[2])
+			return false;
+		tenth = point[1] - '0';
+		snprintf(whole, sizeof(whole), "%.*s", (int)(point - text),
+			 text);
+		text = whole;
+	}
+	if (kchase_parse_count(text, arg) || *arg > choice->arg_max ||
+	    (tenth && *arg == choice->arg_max))
+		return false;
+	if (choice->tenths)
+		*arg = *arg * 10 + tenth;
+	return true;
+}
+
+static const char *choice_text(char buf[KCHASE_LIST_LEN],
+			       const struct kchase_choice *choice, u32 arg)
+{
+	if (!choice->arg_max)
+		return choice->name;
+	if (choice->tenths && arg % 10)
+		snprintf(buf, KCHASE_LIST_LEN, "%s:%u.%u", choice->name,
+			 arg / 10, arg % 10);
+	else
+		snprintf(buf, KCHASE_LIST_LEN, "%s:%u", choice->name,
+			 choice->tenths ? arg / 10 : arg);
+	return buf;
+}
+
 static int parse_choice(struct kchase_settings *settings,
 			const struct kchase_knob *knob, const char *text,
 			struct kchase_error *error)
@@ -199,16 +236,15 @@ static int parse_choice(struct kchase_settings *settings,
 		return kchase_refuse(error, -EOPNOTSUPP, "%s: %s %s %s",
 				     workload, knob->name, choice->name,
 				     choice->refusal);
-	if (choice->arg_max) {
-		if (!text[len] || kchase_parse_count(text + len + 1, &arg) ||
-		    arg > choice->arg_max)
-			return kchase_refuse(
-				error, -EINVAL,
-				"%s: %s '%.40s' is not valid: it must be %s:N, with N from 0 to %u",
-				workload, knob->name, text, choice->name,
-				choice->arg_max);
-		settings->kind_arg = (u32)arg;
-	}
+	if (choice->arg_max &&
+	    (!text[len] || !parse_arg(choice, text + len + 1, &arg)))
+		return kchase_refuse(
+			error, -EINVAL,
+			"%s: %s '%.40s' is not valid: it must be %s:N, with N from 0 to %u%s",
+			workload, knob->name, text, choice->name,
+			choice->arg_max,
+			choice->tenths ? " and at most one decimal" : "");
+	settings->arg[knob->id] = (u32)arg;
 	return store(settings, knob, choice - knob->choices);
 }
 
@@ -261,11 +297,10 @@ void kchase_knob_copy(struct kchase_settings *to,
 		      const struct kchase_knob *knob)
 {
 	store(to, knob, from->value[knob->id]);
-	if (knob->id == KCHASE_A_KNOB_KIND)
-		to->kind_arg = from->kind_arg;
-	else if (knob->id == KCHASE_A_KNOB_CPUS)
+	to->arg[knob->id] = from->arg[knob->id];
+	if (knob->id == KCHASE_A_KNOB_CPUS)
 		to->cpus = from->cpus;
-	else if (knob->id == KCHASE_A_KNOB_TARGETS)
+	else if (knob->type == KCHASE_KNOB_CPUS)
 		to->targets = from->targets;
 	else if (knob->id == KCHASE_A_KNOB_NODES)
 		to->nodes = from->nodes;
@@ -283,11 +318,8 @@ const char *kchase_knob_text(char buf[KCHASE_LIST_LEN],
 	case KCHASE_KNOB_BOOL:
 		return value ? "on" : "off";
 	case KCHASE_KNOB_CHOICE:
-		if (!knob->choices[value].arg_max)
-			return knob->choices[value].name;
-		snprintf(buf, KCHASE_LIST_LEN, "%s:%u",
-			 knob->choices[value].name, settings->kind_arg);
-		return buf;
+		return choice_text(buf, &knob->choices[value],
+				   settings->arg[knob->id]);
 	case KCHASE_KNOB_CPUS:
 		kchase_format_cpus(buf, knob->id == KCHASE_A_KNOB_CPUS ?
 						&settings->cpus :

@@ -1,35 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Every result field's one declaration. */
+/* The result fields that all workloads have. figures.c has the rest. */
 #include <kchase/result.h>
 
 /* clang-format off */
-#define ROW(record, attr, name, type, member, workloads) \
+#define ROW(record, attr, name, type, member) \
 	{ name, attr, KCHASE_FIELD_##type, offsetof(struct record, member), \
-	  sizeof(((struct record *)0)->member), workloads }
+	  sizeof(((struct record *)0)->member) }
 
 #define STATUS(attr, type, member) \
-	ROW(kchase_status, KCHASE_A_STATUS_##attr, #member, type, member, 0)
+	ROW(kchase_status, KCHASE_A_STATUS_##attr, #member, type, member)
 #define ENV(attr, type, member) \
-	ROW(kchase_environment, KCHASE_A_ENV_##attr, #member, type, member, 0)
-#define JOB_AS(attr, name, type, member, workloads) \
-	ROW(kchase_job_stats, KCHASE_A_JOB_##attr, name, type, member, workloads)
-#define JOB(attr, type, member, workloads) \
-	JOB_AS(attr, #member, type, member, workloads)
-#define DERIVED(name, member, workloads) \
-	ROW(kchase_job_stats, 0, name, RATIO, member, workloads)
+	ROW(kchase_environment, KCHASE_A_ENV_##attr, #member, type, member)
+#define JOB_AS(attr, name, type, member) \
+	ROW(kchase_job_stats, KCHASE_A_JOB_##attr, name, type, member)
+#define JOB(attr, type, member) \
+	JOB_AS(attr, #member, type, member)
+#define DERIVED(name, member) \
+	ROW(kchase_job_stats, 0, name, RATIO, member)
 #define THREAD(attr, type, member) \
-	ROW(kchase_thread_stats, KCHASE_A_THREAD_##attr, #member, type, member, 0)
+	ROW(kchase_thread_stats, KCHASE_A_THREAD_##attr, #member, type, member)
 #define BUCKET(attr, name, type, member) \
-	ROW(kchase_bucket, KCHASE_A_BUCKET_##attr, name, type, member, 0)
+	ROW(kchase_bucket, KCHASE_A_BUCKET_##attr, name, type, member)
 #define PAIR(attr, name, type, member) \
-	ROW(kchase_pair, KCHASE_A_PAIR_##attr, name, type, member, 0)
+	ROW(kchase_pair, KCHASE_A_PAIR_##attr, name, type, member)
 #define SAMPLE(attr, member) \
-	ROW(kchase_sample, KCHASE_A_SAMPLE_##attr, #member, U64, member, 0)
-
-#define ALL	0
-#define OF(id)	(1U << KCHASE_##id)
-#define ARENAS	(OF(CHASE) | OF(STREAM))
-#define TIMED	(OF(IPI) | OF(MMAP) | OF(JITTER))
+	ROW(kchase_sample, KCHASE_A_SAMPLE_##attr, #member, U64, member)
 
 static const struct kchase_field status_fields[] = {
 	STATUS(STATE,		STATE,	state),
@@ -71,49 +66,25 @@ static const struct kchase_field environment_fields[] = {
 };
 
 static const struct kchase_field job_fields[] = {
-	JOB(JOB,		U64,	job,			ALL),
-	JOB(SETUP_NS,		U64,	setup_ns,		ALL),
-	JOB(OPS,		U64,	ops,			ALL),
-	DERIVED("ops_per_s",		ops_per_s,		ALL),
-	JOB(SAMPLES,		U64,	samples,		ALL),
-	JOB(STALLS,		U64,	stalls,			ALL),
-	JOB(BEST_OPS,		U64,	best_ops,		ALL),
-	JOB(BATCHES,		U64,	batches,		ALL),
-	DERIVED("batch_ops",		batch_ops,		ALL),
-	JOB(MAX_GAP_NS,		U64,	max_gap_ns,		ALL),
-	JOB(STEAL_NS,		U64,	steal_ns,		ALL),
-	JOB(SHARED_CPUS,	BOOL,	shared_cpus,		ALL),
-	DERIVED("ns_per_op.mean",	mean_ns,		ALL),
-	DERIVED("ns_per_op.best",	best_ns,		ALL),
-	JOB_AS(OP_P50_PS,	"ns_per_op.p50",	MILLI,	op_ps.p50,	ALL),
-	JOB_AS(OP_P99_PS,	"ns_per_op.p99",	MILLI,	op_ps.p99,	ALL),
-	JOB_AS(OP_P999_PS,	"ns_per_op.p999",	MILLI,	op_ps.p999,	ALL),
-	JOB_AS(OP_MAX_PS,	"ns_per_op.max",	MILLI,	op_ps.max,	ALL),
-	JOB_AS(FAIRNESS_PPM,	"fairness",		MICRO,	fairness_ppm,	ALL),
-	JOB(PAGE_SIZE,		U64,	page_size,		ARENAS),
-	JOB(FITS_IN_CACHE,	BOOL,	fits_in_cache,		ARENAS),
-	JOB(NODE_BYTES,		TEXT,	node_bytes,		ARENAS),
-	JOB(CHAIN_LENGTH,	U64,	chain_length,		OF(CHASE)),
-	JOB_AS(WAIT_P50_NS,	"wait_ns.p50",		U64,	timed_ns.p50,	OF(LOCK)),
-	JOB_AS(WAIT_P99_NS,	"wait_ns.p99",		U64,	timed_ns.p99,	OF(LOCK)),
-	JOB_AS(WAIT_P999_NS,	"wait_ns.p999",		U64,	timed_ns.p999,	OF(LOCK)),
-	JOB_AS(WAIT_MAX_NS,	"wait_ns.max",		U64,	timed_ns.max,	OF(LOCK)),
-	JOB_AS(WAIT_TOTAL_NS,	"wait_ns.total",	U64,	timed_ns.total,	OF(LOCK)),
-	JOB(HOLDER_PREEMPTIONS,	U64,	holder_preemptions,	OF(LOCK)),
-	JOB(HOLDER_LOST_NS,	U64,	holder_lost_ns,		OF(LOCK)),
-	JOB(WAITER_PREEMPTIONS,	U64,	waiter_preemptions,	OF(LOCK)),
-	JOB(WAITER_LOST_NS,	U64,	waiter_lost_ns,		OF(LOCK)),
-	JOB(VIOLATIONS,		U64,	violations,		OF(LOCK)),
-	JOB_AS(LATENCY_P50_NS,	"latency_ns.p50",	U64,	timed_ns.p50,	TIMED),
-	JOB_AS(LATENCY_P99_NS,	"latency_ns.p99",	U64,	timed_ns.p99,	TIMED),
-	JOB_AS(LATENCY_P999_NS,	"latency_ns.p999",	U64,	timed_ns.p999,	TIMED),
-	JOB_AS(LATENCY_MAX_NS,	"latency_ns.max",	U64,	timed_ns.max,	TIMED),
-	JOB_AS(LATENCY_TOTAL_NS, "latency_ns.total",	U64,	timed_ns.total,	TIMED),
-	JOB(BYTES_PER_OP,	U64,	bytes_per_op,		OF(STREAM)),
-	DERIVED("bytes_per_s",		bytes_per_s,		OF(STREAM)),
-	JOB(HELPER_PID,		U64,	helper_pid,		OF(MMAP)),
-	JOB(INTERRUPTIONS,	U64,	interruptions,		OF(JITTER)),
-	JOB(LOST_NS,		U64,	lost_ns,		OF(JITTER)),
+	JOB(JOB,		U64,	job),
+	JOB(SETUP_NS,		U64,	setup_ns),
+	JOB(OPS,		U64,	ops),
+	DERIVED("ops_per_s",		ops_per_s),
+	JOB(SAMPLES,		U64,	samples),
+	JOB(STALLS,		U64,	stalls),
+	JOB(BEST_OPS,		U64,	best_ops),
+	JOB(BATCHES,		U64,	batches),
+	DERIVED("batch_ops",		batch_ops),
+	JOB(MAX_GAP_NS,		U64,	max_gap_ns),
+	JOB(STEAL_NS,		U64,	steal_ns),
+	JOB(SHARED_CPUS,	BOOL,	shared_cpus),
+	DERIVED("ns_per_op.mean",	mean_ns),
+	DERIVED("ns_per_op.best",	best_ns),
+	JOB_AS(OP_P50_PS,	"ns_per_op.p50",	MILLI,	op_ps.p50),
+	JOB_AS(OP_P99_PS,	"ns_per_op.p99",	MILLI,	op_ps.p99),
+	JOB_AS(OP_P999_PS,	"ns_per_op.p999",	MILLI,	op_ps.p999),
+	JOB_AS(OP_MAX_PS,	"ns_per_op.max",	MILLI,	op_ps.max),
+	JOB_AS(FAIRNESS_PPM,	"fairness",		MICRO,	fairness_ppm),
 	{}
 };
 
@@ -221,6 +192,18 @@ static struct kchase_ratio batch_ops(const struct kchase_job_stats *job,
 	return ratio((fixed + step - 1) / step, step, 1);
 }
 
+static void derive_rate(struct kchase_job_result *job,
+			const struct kchase_settings *knobs, u64 elapsed_ns)
+{
+	const struct kchase_figure *rate = kchase_figure_of_style(
+		kchase_workload_of(knobs), KCHASE_STYLE_RATE);
+	u64 per_op = rate ? job->figures.value[rate->field.attr] : KCHASE_NONE;
+
+	if (per_op != KCHASE_NONE)
+		job->figures.rate = ratio(job->stats.ops, per_op * NSEC_PER_SEC,
+					  elapsed_ns);
+}
+
 void kchase_result_derive(struct kchase_result *result)
 {
 	u64 elapsed_ns = result->status.elapsed_ns;
@@ -234,9 +217,7 @@ void kchase_result_derive(struct kchase_result *result)
 		job->mean_ns = ratio(threads, elapsed_ns, job->ops);
 		job->best_ns = best_ns(job, &result->status, threads);
 		job->batch_ops = batch_ops(job, &result->spec.jobs[i]);
-		if (job->bytes_per_op != KCHASE_NONE)
-			job->bytes_per_s = ratio(
-				job->ops, job->bytes_per_op * NSEC_PER_SEC,
-				elapsed_ns);
+		derive_rate(&result->jobs[i], &result->spec.jobs[i],
+			    elapsed_ns);
 	}
 }

@@ -29,6 +29,9 @@
 			    "threads; with cpus alone, one for each entry")
 #define CPUS_KNOB LIST("cpus", CPUS, CPUS, \
 		       "CPUs that the threads take in turn; auto: the next free ones")
+#define UNPINNED_KNOB SWITCH("unpinned", UNPINNED, 0, 0, \
+			     "leave the threads to the scheduler, within cpus")
+#define FILL_KNOB CHOICE("fill", FILL, 0, fills, "what the arena's pages hold")
 #define BATCH_KNOB NUMBER("batch", BATCH, COUNT, 0, 1, U32_MAX, AUTO, \
 			  "operations timed together; auto: as few as keep timing under 1%")
 #define PAGES_KNOB CHOICE("pages", PAGES, 0, page_sizes, "pages that map the arena")
@@ -86,6 +89,26 @@ static const struct kchase_choice stream_kinds[KCHASE_NR_STREAM_KINDS + 1] = {
 	[KCHASE_STREAM_TRIAD]		= { .name = "triad" },
 };
 
+static const struct kchase_choice vectors[KCHASE_NR_VECTORS + 1] = {
+	[KCHASE_VECTOR_OFF]		= { .name = "off" },
+	[KCHASE_VECTOR_128]		= { .name = "128" },
+	[KCHASE_VECTOR_256]		= { .name = "256" },
+	[KCHASE_VECTOR_512]		= { .name = "512" },
+};
+
+static const struct kchase_choice fills[KCHASE_NR_FILLS + 1] = {
+	[KCHASE_FILL_SPARSE]		= { .name = "sparse" },
+	[KCHASE_FILL_ZERO]		= { .name = "zero" },
+	[KCHASE_FILL_RANDOM]		= { .name = "random" },
+	[KCHASE_FILL_COMPRESS]		= { .name = "compress", .arg_max = 32, .tenths = true },
+	[KCHASE_FILL_DUP]		= { .name = "dup", .arg_max = 100 },
+};
+
+static const struct kchase_choice wake_kinds[KCHASE_NR_WAKE_KINDS + 1] = {
+	[KCHASE_WAKE_TIMER]		= { .name = "timer" },
+	[KCHASE_WAKE_IPI]		= { .name = "ipi" },
+};
+
 static const struct kchase_knob run_knobs[] = {
 	NUMBER("intervals", INTERVALS, COUNT, 'n', 1, U32_MAX, AUTO,
 	       "length of the window in intervals; auto: until stopped"),
@@ -124,6 +147,12 @@ static const struct kchase_knob chase_knobs[] = {
 	NODES_KNOB,
 	SWITCH("verify", VERIFY, 0, 0, "walk each chain in set-up, and report its length"),
 	BATCH_KNOB,
+	UNPINNED_KNOB,
+	FILL_KNOB,
+	NUMBER("hot", HOT, SIZE, 0, 0, 8 * TIB, 0, "part of the arena that takes most loads"),
+	NUMBER("hot_share", HOT_SHARE, COUNT, 0, 1, 100, AUTO,
+	       "percentage of loads that go to it; auto: 90"),
+	NUMBER("shift", SHIFT, TIME, 0, 0, HOUR, 0, "how often it moves; 0: never"),
 	{}
 };
 
@@ -144,6 +173,7 @@ static const struct kchase_knob lock_knobs[] = {
 	SWITCH("timing", TIMING, 0, 1, "time every acquisition; off gives the bare rate"),
 	THRESHOLD_KNOB,
 	BATCH_KNOB,
+	UNPINNED_KNOB,
 	{}
 };
 
@@ -153,6 +183,7 @@ static const struct kchase_knob ipi_knobs[] = {
 	LIST("targets", TARGETS, CPUS, "CPUs to interrupt, but for the sender; auto: all"),
 	NUMBER("think", THINK, TIME, 0, 0, 1000 * MS, 0, "busy time between calls"),
 	BATCH_KNOB,
+	UNPINNED_KNOB,
 	{}
 };
 
@@ -162,6 +193,7 @@ static const struct kchase_knob mmap_knobs[] = {
 	NUMBER("size", SIZE, SIZE, 'm', 4 * KIB, 256 * MIB, 512 * KIB,
 	       "mapping made for each record"),
 	BATCH_KNOB,
+	UNPINNED_KNOB,
 	{}
 };
 
@@ -175,6 +207,12 @@ static const struct kchase_knob stream_knobs[] = {
 	PAGES_KNOB,
 	NODES_KNOB,
 	BATCH_KNOB,
+	UNPINNED_KNOB,
+	FILL_KNOB,
+	ROW("vector", VECTOR, CHOICE, 0, 0, 0, AUTO, vectors,
+	    "bits in a load or store, where auto is the widest there is"),
+	SWITCH("nontemporal", NONTEMPORAL, 0, 0, "store past the caches"),
+	SWITCH("verify", VERIFY, 0, 0, "check in set-up what the loop reads and writes"),
 	{}
 };
 
@@ -183,6 +221,7 @@ static const struct kchase_knob pingpong_knobs[] = {
 	       "threads, each on its own CPU; auto: all CPUs"),
 	CPUS_KNOB,
 	BATCH_KNOB,
+	UNPINNED_KNOB,
 	{}
 };
 
@@ -191,6 +230,18 @@ static const struct kchase_knob jitter_knobs[] = {
 	CPUS_KNOB,
 	THRESHOLD_KNOB,
 	BATCH_KNOB,
+	UNPINNED_KNOB,
+	{}
+};
+
+static const struct kchase_knob wake_knobs[] = {
+	THREADS_KNOB,
+	CPUS_KNOB,
+	CHOICE("kind", KIND, 'c', wake_kinds, "what ends the sleep; ipi is a thread on another CPU"),
+	NUMBER("period", PERIOD, TIME, 0, 10 * US, 1000 * MS, MS, "time between wake-ups"),
+	LIST("wakers", WAKERS, CPUS, "CPUs that wake the threads, in turn; auto: other ones"),
+	BATCH_KNOB,
+	UNPINNED_KNOB,
 	{}
 };
 
@@ -213,6 +264,8 @@ const struct kchase_schema kchase_schemas[KCHASE_NR_WORKLOADS] = {
 			      "handoffs", pingpong_knobs, NULL },
 	[KCHASE_JITTER]	  = { "jitter", "gaps between reads of the clock",
 			      "reads", jitter_knobs, NULL },
+	[KCHASE_WAKE]	  = { "wake", "how late a sleeping thread runs",
+			      "wake-ups", wake_knobs, kchase_settle_wake },
 };
 
 /* clang-format on */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The rules that tie one knob to another. */
+#include <kchase/fill.h>
 #include <kchase/schemas.h>
 #include <kchase/units.h>
 
@@ -25,73 +26,6 @@ int kchase_settle_run(struct kchase_settings *run, struct kchase_error *error)
 		KNOB(run, INTERVAL) = duration;
 	if (KNOB(run, WARMUP) == KCHASE_NONE)
 		KNOB(run, WARMUP) = KNOB(run, INTERVAL);
-	return 0;
-}
-
-u32 kchase_chase_parallelism(const struct kchase_settings *job)
-{
-	u64 kind = KNOB(job, KIND);
-
-	if (kchase_workload_of(job) != KCHASE_CHASE ||
-	    kind < KCHASE_CHASE_PARALLEL2 || kind > KCHASE_CHASE_PARALLEL10)
-		return 1;
-	return (u32)(kind - KCHASE_CHASE_PARALLEL2 + 2);
-}
-
-u32 kchase_chase_slot_bytes(const struct kchase_settings *job)
-{
-	switch (KNOB(job, KIND)) {
-	case KCHASE_CHASE_INCR:
-		return 16;
-	case KCHASE_CHASE_MOVDQA:
-	case KCHASE_CHASE_MOVNTDQA:
-	case KCHASE_CHASE_CRITWORD:
-	case KCHASE_CHASE_CRITWORD2:
-		return 64;
-	default:
-		return 8;
-	}
-}
-
-/* A slot that is not aligned could straddle two cache lines, or two pages. */
-static int check_aligned(const char *name, u64 value, u32 slot_bytes,
-			 struct kchase_error *error)
-{
-	if (value % slot_bytes == 0)
-		return 0;
-	return kchase_refuse(
-		error, -EINVAL,
-		"chase: %s %llu is not valid: it must be a multiple of %u for this kind",
-		name, value, slot_bytes);
-}
-
-int kchase_settle_chase(struct kchase_settings *job, struct kchase_error *error)
-{
-	u64 chains = KNOB(job, THREADS) * kchase_chase_parallelism(job);
-	u64 stride = KNOB(job, STRIDE), size = KNOB(job, SIZE);
-	u64 locality = KNOB(job, TLB_LOCALITY), kind = KNOB(job, KIND);
-	u32 slot_bytes = kchase_chase_slot_bytes(job);
-
-	if (stride < chains * slot_bytes)
-		return kchase_refuse(
-			error, -ERANGE,
-			"chase: stride %llu is too small: it must be at least %llu, for %llu chains of %u bytes",
-			stride, chains * slot_bytes, chains, slot_bytes);
-	if (check_aligned("stride", stride, slot_bytes, error) ||
-	    check_aligned("offset", KNOB(job, OFFSET), slot_bytes, error))
-		return -EINVAL;
-	if ((kind == KCHASE_CHASE_CRITWORD || kind == KCHASE_CHASE_CRITWORD2) &&
-	    (!job->kind_arg || job->kind_arg % 8))
-		return kchase_refuse(
-			error, -EINVAL,
-			"chase: the N of this kind is an offset in a cache line: it must be a multiple of 8 from 8 to 56, not %u",
-			job->kind_arg);
-
-	if (locality > size)
-		locality = size;
-	locality = locality < stride ? stride : locality - locality % stride;
-	KNOB(job, TLB_LOCALITY) = locality;
-	KNOB(job, SIZE) = size < locality ? locality : size - size % locality;
 	return 0;
 }
 
@@ -152,6 +86,15 @@ int kchase_settle_stream(struct kchase_settings *job,
 		    KCHASE_STREAM_BLOCK;
 	char size[KCHASE_UNIT_LEN], limit[KCHASE_UNIT_LEN];
 
+	if (KNOB(job, KIND) == KCHASE_STREAM_READ && KNOB(job, NONTEMPORAL))
+		return kchase_refuse(
+			error, -EINVAL,
+			"stream: nontemporal is for stores, and kind read has none");
+	if (KNOB(job, KIND) != KCHASE_STREAM_READ &&
+	    KNOB(job, FILL) == KCHASE_FILL_DUP)
+		return kchase_refuse(
+			error, -EINVAL,
+			"stream: fill dup needs kind read: a page that is written does not stay merged");
 	if (KNOB(job, SIZE) < least)
 		return kchase_refuse(
 			error, -ERANGE,
@@ -159,5 +102,13 @@ int kchase_settle_stream(struct kchase_settings *job,
 			kchase_format_size(size, KNOB(job, SIZE)),
 			kchase_format_size(limit, least));
 	KNOB(job, SIZE) -= KNOB(job, SIZE) % least;
+	return kchase_fill_check(job, error);
+}
+
+int kchase_settle_wake(struct kchase_settings *job, struct kchase_error *error)
+{
+	if (job->targets.count && KNOB(job, KIND) != KCHASE_WAKE_IPI)
+		return kchase_refuse(error, -EINVAL,
+				     "wake: wakers needs kind ipi");
 	return 0;
 }

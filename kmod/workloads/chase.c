@@ -3,6 +3,9 @@
 #include "arena.h"
 #include "chase.h"
 
+/* Loads in a row for each percent of the hot share, which hide the switch. */
+#define BURST_PER_PERCENT 8
+
 struct chase {
 	struct kchase_arena arena;
 	struct kchase_arena flush;
@@ -55,11 +58,12 @@ static int chase_create(struct kchase_job *job)
 	struct kchase_chains *chains = &chase->chains;
 	int err;
 
-	kchase_chains_init(chains, job->knobs,
-			   kchase_worker_seed(job->workers));
+	kchase_chains_init(chains, job->knobs, kchase_arena_seed(job));
 	per_chain = kchase_chain_length(chains) * (1 + has_second_word(job)) +
 		    chains->nr_groups * chains->laps +
-		    links_per_chain(job) * KNOB(job->knobs, VERIFY);
+		    links_per_chain(job) *
+			    (KNOB(job->knobs, VERIFY) +
+			     (KNOB(job->knobs, FILL) == KCHASE_FILL_DUP));
 	WRITE_ONCE(job->setup_units,
 		   per_chain * chains->nr_chains +
 			   KCHASE_ARENA_UNITS(arena_bytes(job) + flush_bytes));
@@ -111,14 +115,15 @@ static int chase_join(struct kchase_worker *worker)
 		if (!kchase_chain_join(&chase->chains, chain, &pacer))
 			return -EINTR;
 		if (has_second_word(worker->job) &&
-		    !kchase_chain_double(&chase->chains, chain, knobs->kind_arg,
-					 in_line, &pacer))
+		    !kchase_chain_double(&chase->chains, chain,
+					 KNOB_ARG(knobs, KIND), in_line,
+					 &pacer))
 			return -EINTR;
 		chaser->at[i] = kchase_chain_head(&chase->chains, chain);
 	}
 	if (KNOB(knobs, KIND) == KCHASE_CHASE_CRITWORD2)
 		chaser->at[1] =
-			chaser->at[0] + knobs->kind_arg / sizeof(void *);
+			chaser->at[0] + KNOB_ARG(knobs, KIND) / sizeof(void *);
 	return 0;
 }
 
@@ -144,6 +149,40 @@ static int chase_verify(struct kchase_worker *worker)
 	return 0;
 }
 
+/* Addresses differ from guest to guest, and would keep pages from merging. */
+static int chase_rebase(struct kchase_worker *worker)
+{
+	struct kchase_pacer pacer = { kchase_setup_tick, worker, 0 };
+	struct kchase_chaser *chaser = worker->data;
+	struct chase *chase = worker->job->data;
+
+	if (KNOB(worker->job->knobs, FILL) != KCHASE_FILL_DUP)
+		return 0;
+	chaser->hot.base = (unsigned long)chase->arena.mapping;
+	chaser->at[0] = (void *)chaser->at[0] - chaser->hot.base;
+	return kchase_chain_rebase(&chase->chains, worker->index,
+				   chaser->hot.base, &pacer) ?
+		       0 :
+		       -EINTR;
+}
+
+static int chase_heat(struct kchase_worker *worker)
+{
+	const struct kchase_settings *knobs = worker->job->knobs;
+	struct kchase_chaser *chaser = worker->data;
+	struct chase *chase = worker->job->data;
+
+	if (!KNOB(knobs, HOT))
+		return 0;
+	chaser->bursts[0] = KNOB(knobs, HOT_SHARE) * BURST_PER_PERCENT;
+	chaser->bursts[1] = 100 * BURST_PER_PERCENT - chaser->bursts[0];
+	chaser->burst = chaser->bursts[0];
+	chaser->loop = kchase_chase_loop(worker->job);
+	chaser->hot.place = KCHASE_NONE;
+	kchase_chain_heat(&chase->chains, worker->index, 0, &chaser->hot);
+	return 0;
+}
+
 static int chase_flush(struct kchase_worker *worker)
 {
 	u64 bytes = KNOB(worker->job->knobs, FLUSH), at;
@@ -161,6 +200,29 @@ static int chase_flush(struct kchase_worker *worker)
 	return 0;
 }
 
+/* Every thread goes by the window's clock, so all have the same hot part. */
+static u64 kchase_chase_shift(struct kchase_worker *worker, u64 ops)
+{
+	u64 turn =
+		kchase_span(worker->run->window.start_ns, kchase_now(worker)) /
+		KNOB(worker->job->knobs, SHIFT);
+	struct kchase_chaser *chaser = worker->data;
+	struct chase *chase = worker->job->data;
+
+	if (unlikely(turn > chaser->turn)) {
+		chaser->turn = turn;
+		kchase_chain_heat(&chase->chains, worker->index, turn,
+				  &chaser->hot);
+	}
+	return chaser->loop(worker, ops);
+}
+
+static kchase_batch_fn *chase_batch(const struct kchase_job *job)
+{
+	return KNOB(job->knobs, SHIFT) ? kchase_chase_shift :
+					 kchase_chase_loop(job);
+}
+
 static void chase_release(struct kchase_job *job)
 {
 	struct chase *chase = job->data;
@@ -175,8 +237,8 @@ static int chase_report(struct kchase_job *job,
 	const struct kchase_chaser *chaser = job->workers->data;
 	struct chase *chase = job->data;
 
-	kchase_arena_report(&chase->arena, &result->stats);
-	result->stats.chain_length = chaser->length;
+	kchase_arena_report(&chase->arena, &result->figures);
+	FIGURE(&result->figures, CHAIN_LENGTH) = chaser->length;
 	return 0;
 }
 
@@ -187,8 +249,8 @@ const struct kchase_workload kchase_chase_workload = {
 	.memory = chase_memory,
 	.create = chase_create,
 	.steps = { chase_fill, chase_map, chase_shuffle, chase_join,
-		   chase_verify, chase_flush },
-	.batch = kchase_chase_loop,
+		   chase_verify, chase_rebase, chase_heat, chase_flush },
+	.batch = chase_batch,
 	.release = chase_release,
 	.report = chase_report,
 };

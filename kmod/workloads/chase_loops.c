@@ -47,8 +47,12 @@ static __always_inline void **sum_line(void **link, bool streaming)
 }
 #endif
 
-/* One link on. @kind is a constant, so only its own lines remain. */
-static __always_inline void **follow(void **link, enum kchase_chase_kind kind)
+/*
+ * One link on. @kind is a constant, so only its own lines remain; and so is
+ * @base, at 0, unless the links are offsets from it.
+ */
+static __always_inline void **follow(void **link, enum kchase_chase_kind kind,
+				     unsigned long base)
 {
 	if (kind == KCHASE_CHASE_INCR) {
 		u32 *count = (u32 *)(link + 1);
@@ -67,17 +71,17 @@ static __always_inline void **follow(void **link, enum kchase_chase_kind kind)
 	if (kind == KCHASE_CHASE_MOVDQA || kind == KCHASE_CHASE_MOVNTDQA)
 		return sum_line(link, kind == KCHASE_CHASE_MOVNTDQA);
 #endif
-	return READ_ONCE(*link);
+	return READ_ONCE(*(void **)(base + (unsigned long)link));
 }
 
-static __always_inline void step(void ***at, u32 chains,
-				 enum kchase_chase_kind kind)
+static __always_inline void
+step(void ***at, u32 chains, enum kchase_chase_kind kind, unsigned long base)
 {
 	u32 i;
 
 #pragma GCC unroll 128
 	for (i = 0; i < chains; i++)
-		at[i] = follow(at[i], kind);
+		at[i] = follow(at[i], kind, base);
 }
 
 /* Not at the first tick, whose cost would then fall on a part of a batch. */
@@ -93,7 +97,7 @@ static __always_inline bool is_late(const struct kchase_chaser *chaser)
  */
 static __always_inline u64 walk_part(struct kchase_chaser *chaser, u64 steps,
 				     u32 chains, enum kchase_chase_kind kind,
-				     bool watch)
+				     unsigned long base, bool watch)
 {
 	const u32 block = chains <= 2 ? UNROLLED / chains : UNROLLED / 4;
 	/* With more chains, each way out makes the compiler spill a position. */
@@ -108,7 +112,7 @@ static __always_inline u64 walk_part(struct kchase_chaser *chaser, u64 steps,
 	for (; left >= block; left -= block) {
 #pragma GCC unroll 128
 		for (i = 1; i <= block; i++) {
-			step(at, chains, kind);
+			step(at, chains, kind, base);
 			if (watch && i % every == 0 && is_late(chaser)) {
 				left -= i;
 				goto out;
@@ -116,7 +120,7 @@ static __always_inline u64 walk_part(struct kchase_chaser *chaser, u64 steps,
 		}
 	}
 	while (left) {
-		step(at, chains, kind);
+		step(at, chains, kind, base);
 		if (--left % every == 0 && watch && is_late(chaser))
 			break;
 	}
@@ -127,23 +131,106 @@ out:
 	return steps - left;
 }
 
-static __always_inline u64 walk(struct kchase_worker *worker, u64 steps,
-				u32 chains, enum kchase_chase_kind kind)
+static __always_inline u64 walk_from(struct kchase_worker *worker, u64 steps,
+				     u32 chains, enum kchase_chase_kind kind,
+				     unsigned long base)
 {
 	struct kchase_chaser *chaser = worker->data;
 	u64 done = 0;
 
 	chaser->began = kchase_tick();
 	if (steps < CACHED_STEPS)
-		return walk_part(chaser, steps, chains, kind, true);
+		return walk_part(chaser, steps, chains, kind, base, true);
 	do {
 		done += walk_part(chaser,
 				  min_t(u64, steps - done, CACHED_STEPS),
-				  chains, kind, false);
+				  chains, kind, base, false);
 		/* Ten chains leave no registers to carry anything over. */
 		barrier();
 	} while (done < steps && !is_late(chaser));
 	return done;
+}
+
+static __always_inline u64 walk(struct kchase_worker *worker, u64 steps,
+				u32 chains, enum kchase_chase_kind kind)
+{
+	return walk_from(worker, steps, chains, kind, 0);
+}
+
+/* Returns @next, but only once @last is known, so that no two loads overlap. */
+static __always_inline void **after(void **last, void **next)
+{
+	unsigned long both = (unsigned long)last ^ (unsigned long)next;
+
+	OPTIMIZER_HIDE_VAR(both);
+	return (void **)(both ^ (unsigned long)last);
+}
+
+/* Goes by turns round the hot part and round the rest. */
+static __always_inline u64 walk_hot(struct kchase_worker *worker, u64 steps,
+				    enum kchase_chase_kind kind,
+				    unsigned long base)
+{
+	struct kchase_chaser *chaser = worker->data;
+	bool cold = chaser->cold;
+	void **link = chaser->hot.at[cold], **other = chaser->hot.at[!cold];
+	u32 burst = chaser->burst, i;
+	u64 left = steps;
+
+	chaser->began = kchase_tick();
+	do {
+		if (likely(left >= WATCHED_STEPS && burst >= WATCHED_STEPS)) {
+#pragma GCC unroll 128
+			for (i = 0; i < WATCHED_STEPS; i++)
+				link = follow(link, kind, base);
+			left -= WATCHED_STEPS;
+			burst -= WATCHED_STEPS;
+		} else if (burst) {
+			link = follow(link, kind, base);
+			left--;
+			burst--;
+		} else {
+			void **last = link;
+
+			link = after(last, other);
+			other = last;
+			cold = !cold;
+			burst = chaser->bursts[cold];
+		}
+	} while (left && (left == steps || !is_late(chaser)));
+	chaser->hot.at[cold] = link;
+	chaser->hot.at[!cold] = other;
+	chaser->cold = cold;
+	chaser->burst = burst;
+	return steps - left;
+}
+
+static unsigned long base_of(const struct kchase_worker *worker)
+{
+	const struct kchase_chaser *chaser = worker->data;
+
+	return chaser->hot.base;
+}
+
+static noinline u64 kchase_chase_offsets(struct kchase_worker *worker, u64 ops)
+{
+	return walk_from(worker, ops, 1, KCHASE_CHASE_SIMPLE, base_of(worker));
+}
+
+static noinline u64 kchase_chase_hot(struct kchase_worker *worker, u64 ops)
+{
+	return walk_hot(worker, ops, KCHASE_CHASE_SIMPLE, 0);
+}
+
+static noinline u64 kchase_chase_hot_incr(struct kchase_worker *worker, u64 ops)
+{
+	return walk_hot(worker, ops, KCHASE_CHASE_INCR, 0);
+}
+
+static noinline u64 kchase_chase_hot_offsets(struct kchase_worker *worker,
+					     u64 ops)
+{
+	return walk_hot(worker, ops, KCHASE_CHASE_SIMPLE, base_of(worker));
 }
 
 #define SINGLE_LOOP(name, kind)                                               \
@@ -224,7 +311,7 @@ static __always_inline u64 work(struct kchase_worker *worker, u64 ops,
 /* The work starts from one load's result, and can overlap the next load. */
 static noinline u64 kchase_chase_work(struct kchase_worker *worker, u64 ops)
 {
-	u32 rounds = worker->job->knobs->kind_arg;
+	u32 rounds = KNOB_ARG(worker->job->knobs, KIND);
 
 	if (rounds < LONG_ROUNDS)
 		return work(worker, ops, 0, rounds);
@@ -290,7 +377,13 @@ static kchase_batch_fn *const loops[KCHASE_NR_CHASE_KINDS] = {
 kchase_batch_fn *kchase_chase_loop(const struct kchase_job *job)
 {
 	u64 kind = KNOB(job->knobs, KIND);
+	bool hot = KNOB(job->knobs, HOT);
 
+	if (KNOB(job->knobs, FILL) == KCHASE_FILL_DUP)
+		return hot ? kchase_chase_hot_offsets : kchase_chase_offsets;
+	if (hot)
+		return kind == KCHASE_CHASE_INCR ? kchase_chase_hot_incr :
+						   kchase_chase_hot;
 #ifdef CONFIG_X86
 	if (kind == KCHASE_CHASE_MOVNTDQA && !boot_cpu_has(X86_FEATURE_XMM4_1))
 		return NULL;

@@ -8,7 +8,6 @@ static int ipi_check(struct kchase_job *job, struct kchase_error *error)
 {
 	struct kchase_cpus *targets = &job->knobs->targets;
 	int err = kchase_check_online(job, "targets", targets, error);
-	struct kchase_worker *worker;
 	unsigned int cpu, i;
 
 	if (err)
@@ -19,16 +18,16 @@ static int ipi_check(struct kchase_job *job, struct kchase_error *error)
 				targets->cpu[targets->count++] = cpu;
 	KNOB(job->knobs, TARGETS) = targets->count;
 
-	kchase_for_each_worker(worker, job) {
+	for_each_cpu(cpu, &job->cpus) {
 		bool has_other = false;
 
 		for (i = 0; i < targets->count; i++)
-			has_other |= targets->cpu[i] != worker->cpu;
+			has_other |= targets->cpu[i] != cpu;
 		if (!has_other)
 			return kchase_refuse(
 				error, -EINVAL,
 				"ipi: targets must have at least one online CPU besides the sender's, CPU %u",
-				worker->cpu);
+				cpu);
 	}
 	/* Losing a target would quietly make the calls cheaper. */
 	for (i = 0; i < targets->count; i++)

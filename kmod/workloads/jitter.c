@@ -29,8 +29,8 @@ static noinline u64 kchase_jitter_watch(struct kchase_worker *worker, u64 ops)
 		if (kchase_window_clip(window, last_ns, now_ns, &gap_ns)) {
 			kchase_hist_add(worker->timed_ns, gap_ns);
 			if (unlikely(gap_ns > threshold_ns)) {
-				watcher->interruptions++;
-				watcher->lost_ns += gap_ns;
+				kchase_add(&watcher->interruptions, 1);
+				kchase_add(&watcher->lost_ns, gap_ns);
 			}
 		}
 		last_ns = now_ns;
@@ -47,16 +47,17 @@ static kchase_batch_fn *jitter_batch(const struct kchase_job *job)
 static int jitter_report(struct kchase_job *job,
 			 struct kchase_job_result *result)
 {
-	struct kchase_job_stats *stats = &result->stats;
+	struct kchase_figures *figures = &result->figures;
 	struct kchase_worker *worker;
 
-	stats->interruptions = 0;
-	stats->lost_ns = 0;
+	FIGURE(figures, INTERRUPTIONS) = 0;
+	FIGURE(figures, LOST_NS) = 0;
 	kchase_for_each_worker(worker, job) {
 		const struct watcher *watcher = worker->data;
 
-		stats->interruptions += READ_ONCE(watcher->interruptions);
-		stats->lost_ns += READ_ONCE(watcher->lost_ns);
+		FIGURE(figures, INTERRUPTIONS) +=
+			READ_ONCE(watcher->interruptions);
+		FIGURE(figures, LOST_NS) += READ_ONCE(watcher->lost_ns);
 	}
 	return 0;
 }

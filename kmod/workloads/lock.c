@@ -10,19 +10,21 @@
 
 /**
  * struct lock - one lock, and what its holders leave for the next
+ * @word: the lock itself, alone on the line that waiters spin on
+ * @line: the start of the lines that a holder writes
  * @owner: the writer inside, or NULL; anything else seen there is a violation
  * @released_ns: when it was last let go
  * @counted_ns: lost time up to here has been counted
- * @word: the lock itself
  *
- * The lines that a holder writes follow it.
+ * The last three are on the first of those lines, and so add no line to a hold.
  */
 struct lock {
+	union kchase_lock_word word;
+	u64 line __aligned(KCHASE_APART);
 	struct kchase_worker *owner;
 	u64 released_ns;
 	atomic64_t counted_ns;
-	union kchase_lock_word word;
-} __aligned(KCHASE_APART);
+};
 
 struct loss {
 	u64 events;
@@ -41,7 +43,8 @@ struct loss {
  * @threshold_ns: a longer delay is a preemption
  * @random: picks locks and reads
  * @abandoned: the lock that it gave up on, to go back to
- * @asked_ns: when it first asked for that one
+ * @asked_ns: when it first asked for the lock that it wants
+ * @left_ns: when its last hold ended, if it has done nothing since; else 0
  * @holder: holds that overran
  * @waiter: handovers that were late
  * @violations: times that it found another thread inside
@@ -58,6 +61,7 @@ struct locker {
 	u64 random;
 	struct lock *abandoned;
 	u64 asked_ns;
+	u64 left_ns;
 	struct loss holder;
 	struct loss waiter;
 	u64 violations;
@@ -85,8 +89,8 @@ static noinline void kchase_lock_count_loss(struct kchase_worker *worker,
 	} while (!atomic64_try_cmpxchg(&lock->counted_ns, &counted_ns, to_ns));
 	if (kchase_window_clip(&worker->run->window,
 			       max_t(u64, from_ns, counted_ns), to_ns, &ns)) {
-		loss->events++;
-		loss->ns += ns;
+		kchase_add(&loss->events, 1);
+		kchase_add(&loss->ns, ns);
 	}
 }
 
@@ -96,12 +100,12 @@ static noinline void kchase_lock_count_violation(struct kchase_worker *worker)
 	u64 now_ns = kchase_now(worker), ns;
 
 	if (kchase_window_clip(&worker->run->window, now_ns, now_ns, &ns))
-		locker->violations++;
+		kchase_add(&locker->violations, 1);
 }
 
 static __always_inline void touch_lines(struct lock *lock, u32 lines, bool read)
 {
-	u64 *line = (u64 *)(lock + 1);
+	u64 *line = &lock->line;
 
 	for (; lines; lines--, line += L1_CACHE_BYTES / sizeof(*line)) {
 		u64 value = READ_ONCE(*line);
@@ -157,6 +161,7 @@ static __always_inline void hold(struct kchase_worker *worker,
 			kchase_lock_count_loss(worker, lock, &locker->holder,
 					       due_ns, now_ns);
 		WRITE_ONCE(lock->released_ns, now_ns);
+		locker->left_ns = now_ns;
 	}
 	if (unlikely(intruder || (!plain && READ_ONCE(lock->owner) !=
 						    (read ? NULL : worker))))
@@ -173,7 +178,7 @@ static __always_inline void check_handover(struct kchase_worker *worker,
 	u64 released_ns = READ_ONCE(lock->released_ns);
 
 	if (unlikely(kchase_span(released_ns, got_ns) > locker->threshold_ns) &&
-	    locker->asked_ns <= released_ns)
+	    locker->asked_ns < released_ns)
 		kchase_lock_count_loss(worker, lock, &locker->waiter,
 				       released_ns, got_ns);
 }
@@ -213,15 +218,17 @@ static __always_inline struct lock *next_lock(struct kchase_worker *worker,
 		locker->abandoned = NULL;
 		return lock;
 	}
-	if (locker->think_ns)
+	if (locker->think_ns) {
 		kchase_think(worker, locker->think_ns);
+		locker->left_ns = 0;
+	}
 	lock = locker->locks;
 	if (locker->nr_locks > 1)
 		lock = locker->locks +
 		       kchase_random_below(&locker->random, locker->nr_locks) *
 			       locker->lock_bytes;
 	if (timed)
-		locker->asked_ns = kchase_now(worker);
+		locker->asked_ns = locker->left_ns ?: kchase_now(worker);
 	return lock;
 }
 
@@ -233,6 +240,7 @@ static __always_inline u64 contend(struct kchase_worker *worker, u64 ops,
 	unsigned long tick = kchase_tick();
 	u64 left = ops;
 
+	locker->left_ns = 0;
 	do {
 		if (!plain)
 			lock = next_lock(worker, locker, timed);
@@ -300,8 +308,9 @@ static kchase_batch_fn *lock_batch(const struct kchase_job *job)
 
 static size_t lock_bytes(const struct kchase_job *job)
 {
-	return sizeof(struct lock) +
-	       ALIGN(KNOB(job->knobs, LINES) * L1_CACHE_BYTES, KCHASE_APART);
+	return offsetof(struct lock, line) +
+	       ALIGN(max(KNOB(job->knobs, LINES), 1ULL) * L1_CACHE_BYTES,
+		     KCHASE_APART);
 }
 
 static u64 all_locks_bytes(const struct kchase_job *job)
@@ -369,17 +378,17 @@ static void lock_free(struct kchase_job *job)
 
 static int lock_report(struct kchase_job *job, struct kchase_job_result *result)
 {
-	struct kchase_job_stats *stats = &result->stats;
+	struct kchase_figures *figures = &result->figures;
 	struct loss holder = {}, waiter = {};
 	struct kchase_worker *worker;
 
 	if (KNOB(job->knobs, KIND) == KCHASE_LOCK_ATOMIC)
 		return 0;
-	stats->violations = 0;
+	FIGURE(figures, VIOLATIONS) = 0;
 	kchase_for_each_worker(worker, job) {
 		const struct locker *locker = worker->data;
 
-		stats->violations += READ_ONCE(locker->violations);
+		FIGURE(figures, VIOLATIONS) += READ_ONCE(locker->violations);
 		holder.events += READ_ONCE(locker->holder.events);
 		holder.ns += READ_ONCE(locker->holder.ns);
 		waiter.events += READ_ONCE(locker->waiter.events);
@@ -387,12 +396,12 @@ static int lock_report(struct kchase_job *job, struct kchase_job_result *result)
 	}
 	if (!KNOB(job->knobs, TIMING))
 		return 0;
-	stats->holder_preemptions = holder.events;
-	stats->holder_lost_ns = holder.ns;
+	FIGURE(figures, HOLDER_PREEMPTIONS) = holder.events;
+	FIGURE(figures, HOLDER_LOST_NS) = holder.ns;
 	/* A handover is timed on two CPUs. */
 	if (job->run->environment.clock_coherent) {
-		stats->waiter_preemptions = waiter.events;
-		stats->waiter_lost_ns = waiter.ns;
+		FIGURE(figures, WAITER_PREEMPTIONS) = waiter.events;
+		FIGURE(figures, WAITER_LOST_NS) = waiter.ns;
 	}
 	return 0;
 }

@@ -219,7 +219,7 @@ static int mmap_report(struct kchase_job *job, struct kchase_job_result *result)
 {
 	const struct mmap_job *data = job->data;
 
-	result->stats.helper_pid = data->pid;
+	FIGURE(&result->figures, HELPER_PID) = data->pid;
 	return 0;
 }
 

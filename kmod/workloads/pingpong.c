@@ -125,9 +125,10 @@ static void score_meeting(struct kchase_worker *worker, struct player *player)
 				&ns) ||
 	    ns != now_ns - player->began_ns)
 		return;
-	score->best_ns = score->meetings ? min(score->best_ns, ns) : ns;
-	score->total_ns += ns;
-	score->meetings++;
+	if (!score->meetings || ns < score->best_ns)
+		WRITE_ONCE(score->best_ns, ns);
+	kchase_add(&score->total_ns, ns);
+	kchase_add(&score->meetings, 1);
 }
 
 /* No cpu_relax(): a PAUSE can take longer than the handoff that it waits for. */
@@ -190,12 +191,15 @@ static void report_pair(const struct kchase_worker *low,
 			struct kchase_pair *pair)
 {
 	const struct player *player = low->data;
-	struct score score = player->scores[high->index];
+	const struct score *live = &player->scores[high->index];
+	struct score score = { READ_ONCE(live->meetings),
+			       READ_ONCE(live->total_ns),
+			       READ_ONCE(live->best_ns) };
 	const u64 timed = 2 * (TRIPS - 1);
 
 	pair->job = low->job->index;
-	pair->first_cpu = low->cpu;
-	pair->second_cpu = high->cpu;
+	pair->first_cpu = kchase_worker_cpu(low);
+	pair->second_cpu = kchase_worker_cpu(high);
 	pair->handoffs = score.meetings * timed;
 	pair->mean_ps =
 		kchase_muldiv(score.total_ns, KCHASE_PS_PER_NS, pair->handoffs);

@@ -1,28 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-/* stream: memory bandwidth. Each thread sweeps arrays of its own, by blocks. */
-#include "arena.h"
-#include "workload.h"
-
-#define BLOCK_WORDS (KCHASE_STREAM_BLOCK / sizeof(u64))
-#define LINE_WORDS  8
-
-/**
- * struct streamer - one thread
- * @base: where in the arena its first array starts; the others follow
- * @array_bytes: the size of each
- * @at: the next block's offset in each
- * @sum: of all that was read
+/*
+ * stream: memory bandwidth. Each thread sweeps arrays of its own, by blocks. This
+ * file sets them up; stream_loops.c runs over them.
  */
-struct streamer {
-	u64 base;
-	u64 array_bytes;
-	u64 at;
-	u64 sum;
-};
+#include "stream.h"
+
+/* What verify checks of each array: enough to cross from chunk to chunk. */
+#define VERIFIED_BYTES (2 * KCHASE_CHUNK_BYTES)
+
+static int choose_width(struct kchase_settings *knobs,
+			struct kchase_error *error)
+{
+	u64 *vector = &KNOB(knobs, VECTOR);
+
+	if (*vector == KCHASE_NONE)
+		for (*vector = KCHASE_NR_VECTORS - 1;
+		     kchase_stream_lacks(*vector);)
+			--*vector;
+	if (kchase_stream_lacks(*vector))
+		return kchase_refuse(
+			error, -EOPNOTSUPP,
+			"stream: vector %u needs %s, which this processor or kernel lacks",
+			64 << *vector, kchase_stream_lacks(*vector));
+	if (KNOB(knobs, NONTEMPORAL) && !kchase_stream_has_nontemporal())
+		return kchase_refuse(error, -EOPNOTSUPP,
+				     "stream: nontemporal needs x86 or arm64");
+	return 0;
+}
 
 static int stream_check(struct kchase_job *job, struct kchase_error *error)
 {
-	return kchase_arena_check(job, KNOB(job->knobs, SIZE), error);
+	return choose_width(job->knobs, error) ?:
+		       kchase_arena_check(job, KNOB(job->knobs, SIZE), error);
 }
 
 static u64 stream_memory(const struct kchase_job *job)
@@ -51,90 +60,109 @@ static int stream_prepare(struct kchase_worker *worker)
 {
 	const struct kchase_job *job = worker->job;
 	u64 share = KNOB(job->knobs, SIZE) / job->nr_workers;
-	struct streamer *streamer = worker->data;
+	struct kchase_streamer *streamer = worker->data;
+	const struct kchase_arena *arena = job->data;
 
 	streamer->base = share * worker->index;
 	streamer->array_bytes = share / kchase_stream_arrays(job->knobs);
+	kchase_fill_block(&arena->fill, streamer->pattern, ~(u64)worker->index);
 	return 0;
 }
 
-/* Word by word, so that no kind becomes a memset() or memcpy() of its own. */
-static __always_inline u64 move_block(u64 *a, const u64 *b, const u64 *c,
-				      u64 sum, enum kchase_stream_kind kind)
+static u64 *word_at(const struct kchase_worker *worker, u32 array, u64 at)
 {
-	size_t line, i;
-
-	for (line = 0; line < BLOCK_WORDS; line += LINE_WORDS) {
-		u64 part = 0;
-
-#pragma GCC unroll 128
-		for (i = 0; i < LINE_WORDS; i++) {
-			size_t n = line + i;
-
-			if (kind == KCHASE_STREAM_READ)
-				part += READ_ONCE(a[n]);
-			else if (kind == KCHASE_STREAM_WRITE)
-				WRITE_ONCE(a[n], (unsigned long)a);
-			else if (kind == KCHASE_STREAM_COPY)
-				WRITE_ONCE(a[n], b[n]);
-			else
-				WRITE_ONCE(a[n], b[n] + 3 * c[n]);
-		}
-		sum += part;
-	}
-	return sum;
-}
-
-static __always_inline u64 sweep(struct kchase_worker *worker, u64 ops,
-				 enum kchase_stream_kind kind)
-{
+	const struct kchase_streamer *streamer = worker->data;
 	const struct kchase_arena *arena = worker->job->data;
-	u64 delay_ns = KNOB(worker->job->knobs, DELAY), done = 0;
-	struct streamer *streamer = worker->data;
-	unsigned long tick = kchase_tick();
 
-	do {
-		u64 at = streamer->base + streamer->at;
-		u64 *a = kchase_chunks_at(arena->chunks, at), *b = a, *c = a;
-
-		if (kind >= KCHASE_STREAM_COPY)
-			b = kchase_chunks_at(arena->chunks,
-					     at + streamer->array_bytes);
-		if (kind == KCHASE_STREAM_TRIAD)
-			c = kchase_chunks_at(arena->chunks,
-					     at + 2 * streamer->array_bytes);
-		streamer->sum = move_block(a, b, c, streamer->sum, kind);
-		streamer->at += KCHASE_STREAM_BLOCK;
-		if (streamer->at == streamer->array_bytes)
-			streamer->at = 0;
-		if (delay_ns)
-			kchase_think(worker, delay_ns);
-	} while (++done < ops && kchase_tick() == tick);
-	return done;
+	return kchase_chunks_at(arena->chunks,
+				streamer->base + array * streamer->array_bytes +
+					at);
 }
 
-#define STREAM_LOOP(name, kind)                                                \
-	static noinline u64 kchase_stream_##name(struct kchase_worker *worker, \
-						 u64 ops)                      \
-	{                                                                      \
-		return sweep(worker, ops, kind);                               \
-	}
-
-STREAM_LOOP(read, KCHASE_STREAM_READ);
-STREAM_LOOP(write, KCHASE_STREAM_WRITE);
-STREAM_LOOP(copy, KCHASE_STREAM_COPY);
-STREAM_LOOP(triad, KCHASE_STREAM_TRIAD);
-
-static kchase_batch_fn *stream_batch(const struct kchase_job *job)
+static u64 planted(u32 array, u64 at)
 {
-	static kchase_batch_fn *const loops[KCHASE_NR_STREAM_KINDS] = {
-		[KCHASE_STREAM_READ] = kchase_stream_read,
-		[KCHASE_STREAM_WRITE] = kchase_stream_write,
-		[KCHASE_STREAM_COPY] = kchase_stream_copy,
-		[KCHASE_STREAM_TRIAD] = kchase_stream_triad,
-	};
+	return kchase_random_stream(array, at);
+}
 
-	return loops[KNOB(job->knobs, KIND)];
+/* What the word at @at of the first array must be after one sweep. */
+static u64 expected(const struct kchase_worker *worker, u64 at)
+{
+	const struct kchase_settings *knobs = worker->job->knobs;
+	const struct kchase_streamer *streamer = worker->data;
+	u64 within = at % KCHASE_STREAM_BLOCK;
+
+	switch (KNOB(knobs, KIND)) {
+	case KCHASE_STREAM_READ:
+		return planted(0, at);
+	case KCHASE_STREAM_COPY:
+		return planted(1, at);
+	case KCHASE_STREAM_TRIAD:
+		return planted(1, at) + 3 * planted(2, at);
+	}
+	if (KNOB(knobs, FILL) == KCHASE_FILL_SPARSE)
+		return (unsigned long)word_at(worker, 0, at - within);
+	return within ? streamer->pattern[within / sizeof(u64)] :
+			kchase_stream_stamp(streamer, streamer->base + at);
+}
+
+static bool block_is_right(const struct kchase_worker *worker, u32 array,
+			   u64 at, u64 *sum)
+{
+	const u64 *word = word_at(worker, array, at);
+	size_t i;
+
+	for (i = 0; i < KCHASE_BLOCK_WORDS; i++, at += sizeof(u64)) {
+		if (word[i] !=
+		    (array ? planted(array, at) : expected(worker, at)))
+			return false;
+		*sum += word[i];
+	}
+	return true;
+}
+
+/* Runs the real loop over known words, and holds the outcome against plain C. */
+static int stream_verify(struct kchase_worker *worker)
+{
+	struct kchase_job *job = worker->job;
+	struct kchase_streamer *streamer = worker->data;
+	u64 bytes = min(streamer->array_bytes, VERIFIED_BYTES), sum = 0, at,
+	    left;
+	u32 arrays = kchase_stream_arrays(job->knobs), array;
+	bool right = true;
+
+	if (!KNOB(job->knobs, VERIFY))
+		return 0;
+	for (array = 0; array < arrays; array++) {
+		for (at = 0; at < bytes; at += sizeof(u64))
+			*word_at(worker, array, at) = planted(array, at);
+		cond_resched();
+	}
+	for (left = bytes / KCHASE_STREAM_BLOCK; left;)
+		left -= kchase_stream_loop(job)(worker, left);
+	for (at = 0; at < bytes; at += KCHASE_STREAM_BLOCK) {
+		for (array = 0; array < arrays; array++) {
+			right &= block_is_right(worker, array, at, &sum);
+			kchase_arena_restore(
+				job->data,
+				streamer->base + array * streamer->array_bytes +
+					at);
+		}
+		if (!kchase_setup_tick(worker, 0))
+			return -EINTR;
+	}
+	if (!right || streamer->at != bytes % streamer->array_bytes ||
+	    (KNOB(job->knobs, KIND) == KCHASE_STREAM_READ &&
+	     sum != streamer->sum))
+		return kchase_job_fail(
+			job, -EIO, "the loop read or wrote the wrong words");
+	return 0;
+}
+
+static void stream_enter(struct kchase_worker *worker)
+{
+	struct kchase_streamer *streamer = worker->data;
+
+	streamer->delay_ns = KNOB(worker->job->knobs, DELAY);
 }
 
 static void stream_release(struct kchase_job *job)
@@ -145,20 +173,24 @@ static void stream_release(struct kchase_job *job)
 static int stream_report(struct kchase_job *job,
 			 struct kchase_job_result *result)
 {
-	kchase_arena_report(job->data, &result->stats);
-	result->stats.bytes_per_op =
+	struct kchase_figures *figures = &result->figures;
+
+	kchase_arena_report(job->data, figures);
+	FIGURE(figures, BYTES_PER_OP) =
 		(u64)kchase_stream_arrays(job->knobs) * KCHASE_STREAM_BLOCK;
+	FIGURE(figures, VECTOR_BITS) = 64 << KNOB(job->knobs, VECTOR);
 	return 0;
 }
 
 const struct kchase_workload kchase_stream_workload = {
 	.job_bytes = sizeof(struct kchase_arena),
-	.worker_bytes = sizeof(struct streamer),
+	.worker_bytes = sizeof(struct kchase_streamer),
 	.check = stream_check,
 	.memory = stream_memory,
 	.create = stream_create,
-	.steps = { stream_fill, stream_map, stream_prepare },
-	.batch = stream_batch,
+	.steps = { stream_fill, stream_map, stream_prepare, stream_verify },
+	.enter = stream_enter,
+	.batch = kchase_stream_loop,
 	.release = stream_release,
 	.report = stream_report,
 };

@@ -39,6 +39,7 @@ const struct fuzz_target fuzz_target = {
 			"lock -t 4 --cpus 0,2-3 --hold=200ns -c ticket + stream -m 8m -d 30s",
 			"ipi + mmap + pingpong + jitter --interval 10ms --seed 7",
 			"chase,size=4g,threads=2,kind=work:8",
+			"chase --hot 1m --shift 1s --fill compress:2.5 + wake -c ipi --unpinned",
 			"chase+lock,hold=500ns,cpus=0,2+run,duration=30s",
 			NULL },
 	.words =

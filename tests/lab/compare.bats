@@ -82,8 +82,8 @@ assert_metric() {
 @test "compare: several jobs are kept apart, each with its own headline" {
 	make_results r a=1000 b=2000 --work chase --repeats 1
 	for guest in r/repeats/*/guest*.json; do
-		jq '.stats.jobs += [(.stats.jobs[0] | .bytes_per_s = 5e9),
-			(.stats.jobs[0] | .lost_ns = 1e9 | .latency_ns.p99 = 70)]' "$guest" >new
+		jq '.stats.jobs += [(.stats.jobs[0] | .workload = "stream" | .bytes_per_s = 5e9),
+			(.stats.jobs[0] | .workload = "jitter" | .lost_ns = 1e9 | .latency_ns.p99 = 70)]' "$guest" >new
 		mv new "$guest"
 	done
 	compare --json r
@@ -558,4 +558,18 @@ steady 6.0% 6.0%" ]]
 	mv new r/repeats/case0-arm1-0/guest0.json
 	run -0 "$CHASELAB" compare r
 	assert_contains "$output" 'guest.machine_type differs: microvm in a, q35 in b'
+}
+
+@test "arms with other widths, or other modules, draw a warning" {
+	local file
+	make_results out a=1000 b=2000
+	for file in out/repeats/case0-arm?-*/guest?.json; do
+		[[ $file == *arm0* ]] && set -- 64 1.0.0 || set -- 256 1.1.0
+		jq ".stats.environment.version = \"$2\" |
+			.stats.jobs[0] += {workload: \"stream\", vector_bits: $1}" "$file" >new
+		mv new "$file"
+	done
+	run --separate-stderr -0 "$CHASELAB" compare out
+	assert_contains "$stderr" 'method.vector_bits differs: 64 in a, 256 in b'
+	assert_contains "$stderr" 'guest.version differs: 1.0.0 in a, 1.1.0 in b'
 }

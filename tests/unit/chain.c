@@ -193,6 +193,72 @@ static void building_can_be_stopped(void **state __attribute__((unused)))
 	assert_false(kchase_chains_shuffle(&chains, 0, 1, &pacer));
 }
 
+static u64 region_of(void *const *link, const struct kchase_hot_chain *hot)
+{
+	return element_of((void *)((unsigned long)link + hot->base)) /
+	       chains.group_len / chains.region_groups;
+}
+
+/* Walks one lap from @start, which is all in @region or all outside it. */
+static u64 lap(void **start, const struct kchase_hot_chain *hot, u64 region,
+	       bool inside)
+{
+	void **link = start;
+	u64 length = 0;
+
+	do {
+		assert_int_equal(region_of(link, hot) == region, inside);
+		link = *(void **)((unsigned long)link + hot->base);
+		assert_true(++length <= kchase_chain_length(&chains));
+	} while (link != start);
+	return length;
+}
+
+static void assert_hot_part_moves(u32 chain, unsigned long base)
+{
+	struct kchase_hot_chain hot = { base, KCHASE_NONE, { NULL, NULL } };
+	u64 size = KNOB(spec.jobs, HOT) / chains.stride, turn, seen = 0;
+	u64 places = KNOB(spec.jobs, SIZE) / KNOB(spec.jobs, HOT);
+
+	for (turn = 0; turn < 2 * places; turn++) {
+		u64 region, i;
+
+		kchase_chain_heat(&chains, chain, turn, &hot);
+		region = region_of(hot.at[0], &hot);
+		seen |= 1ULL << region;
+		assert_int_equal(lap(hot.at[0], &hot, region, true), size);
+		assert_int_equal(lap(hot.at[1], &hot, region, false),
+				 kchase_chain_length(&chains) - size);
+		for (i = 0; i < turn * 37; i++)
+			hot.at[1] = *(void **)((unsigned long)hot.at[1] + base);
+	}
+	assert_int_equal(seen, (1ULL << places) - 1);
+}
+
+static void hot_and_cold_are_two_cycles(void **state __attribute__((unused)))
+{
+	static const char *const shapes[] = {
+		"size=16k,hot=4k",
+		"size=64k,hot=256,tlb_locality=256,stride=2k",
+		"size=1m,hot=100k,tlb_locality=8k,ordered=1",
+		"size=5m,hot=1500k,offset=1000k",
+		"size=1m,hot=768k",
+		"size=2m,hot=1m",
+	};
+	struct kchase_pacer pacer = { carry_on, NULL, 0 };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(shapes); i++) {
+		build(i, 2, "chase,threads=2,%s", shapes[i]);
+		memset(word_used, 0, sizeof(word_used));
+		assert_single_cycle(0);
+		assert_hot_part_moves(0, 0);
+		assert_true(kchase_chain_rebase(&chains, 1,
+						(unsigned long)arena, &pacer));
+		assert_hot_part_moves(1, (unsigned long)arena);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -202,6 +268,7 @@ int main(void)
 		cmocka_unit_test(steps_and_slots_are_spread),
 		cmocka_unit_test(wide_slots_hold_only_the_pointer),
 		cmocka_unit_test(a_chain_that_never_returns_is_noticed),
+		cmocka_unit_test(hot_and_cold_are_two_cycles),
 		cmocka_unit_test(building_can_be_stopped),
 	};
 

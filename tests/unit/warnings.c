@@ -27,8 +27,8 @@ static void flags_become_codes(void **state G_GNUC_UNUSED)
 	assert_int_equal(kchase_spec_parse(&result->spec, jobs, &error), 0);
 	result->environment.emulated = 1;
 	result->status.dropped_samples = 8;
-	result->jobs[0].stats.violations = 2;
-	result->jobs[1].stats.fits_in_cache = 1;
+	FIGURE(&result->jobs[0].figures, VIOLATIONS) = 2;
+	FIGURE(&result->jobs[1].figures, FITS_IN_CACHE) = 1;
 	warnings_list(result, collect, codes);
 	assert_string_equal(
 		codes->str,

@@ -202,6 +202,7 @@ static int print_ending(const struct session *session,
 			const struct kchase_result *result)
 {
 	const struct kchase_job_stats *stats = &result->jobs[0].stats;
+	u64 page_bytes = FIGURE(&result->jobs[0].figures, PAGE_SIZE);
 
 	if (command_verdict(result->run_id, &result->status))
 		return STATUS_FAILED;
@@ -211,10 +212,9 @@ static int print_ending(const struct session *session,
 	}
 	/* Before the last line, for a caller that joins stderr to stdout. */
 	warnings_print(result);
-	if (stats->page_size != KCHASE_NONE &&
-	    stats->page_size > LARGE_PAGE_BYTES)
+	if (page_bytes != KCHASE_NONE && page_bytes > LARGE_PAGE_BYTES)
 		warnx("warning: the kernel maps the arena with pages of %llu bytes, not %llu",
-		      stats->page_size, (u64)LARGE_PAGE_BYTES);
+		      page_bytes, (u64)LARGE_PAGE_BYTES);
 	if (session->timed)
 		printf("timed out: %llu samples, %llu stalls, %llu iterations per msec\n",
 		       stats->samples, stats->stalls,

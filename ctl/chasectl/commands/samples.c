@@ -53,11 +53,12 @@ static bool print_sample(u64 run_id, const struct kchase_sample *sample,
 		print_json(run_id, sample);
 	} else if (printer->call->csv) {
 		printf("%llu", run_id);
-		csv_print_values(&kchase_sample_record, sample, 0);
+		csv_print_values(&kchase_sample_record, sample);
 	} else {
-		printf("%8llu %11.3f %3llu %6llu %4llu %14llu %12s %10s%s",
+		printf("%8llu %11.3f %3llu %6llu %4s %14llu %12s %10s%s",
 		       sample->interval, figure(sample->start_ns) / 1e9,
-		       sample->job, sample->thread, sample->cpu, sample->ops,
+		       sample->job, sample->thread,
+		       figure_whole(sample->cpu).text, sample->ops,
 		       human_time(figure(sample->max_gap_ns)).text,
 		       human_time(figure(sample->steal_ns)).text,
 		       sample->ops ? "" : "  no work");

@@ -22,7 +22,7 @@ static void print_info_json(const struct module_info *info)
 	int i;
 
 	json_add_record(json_add_object(object, "environment"),
-			&kchase_environment_record, &info->environment, 0);
+			&kchase_environment_record, &info->environment);
 	json_add_u64(object, "available_bytes", info->available_bytes);
 	workloads = json_add_array(object, "workloads");
 	for (i = 0; i < KCHASE_NR_WORKLOADS; i++)

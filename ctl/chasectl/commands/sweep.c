@@ -87,6 +87,21 @@ static void warn_once(const struct warning *warning, void *said)
 		tsearch(text, said, compare_texts);
 }
 
+/* A sweep of sizes, for one, is meant to pass through the caches. */
+static void silence_expected(const struct sweep *sweep,
+			     struct kchase_result *result)
+{
+	const struct kchase_figure *own;
+
+	if (sweep->job == SWEEP_RUN_OPTION)
+		return;
+	kchase_for_each_figure(
+		own, kchase_workload_of(&result->spec.jobs[sweep->job]))
+		if (own->swept == sweep->knob->id)
+			result->jobs[sweep->job].figures.value[own->field.attr] =
+				KCHASE_NONE;
+}
+
 static void print_warnings(struct sweep *sweep)
 {
 	void *said = NULL;
@@ -94,10 +109,7 @@ static void print_warnings(struct sweep *sweep)
 
 	fflush(stdout);
 	for (i = 0; i < sweep->nr_results; i++) {
-		/* A sweep of sizes is meant to pass through the caches. */
-		if (sweep->knob->id == KCHASE_A_KNOB_SIZE)
-			sweep->results[i]->jobs[sweep->job].stats.fits_in_cache =
-				KCHASE_NONE;
+		silence_expected(sweep, sweep->results[i]);
 		warnings_list(sweep->results[i], warn_once, &said);
 	}
 	tdestroy(said, free);

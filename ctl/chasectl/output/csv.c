@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "chasectl/output/csv.h"
 
+/* The first figure that version 1.0 did not have. */
+#define FIRST_LATE_ATTR KCHASE_A_JOB_VECTOR_BITS
+
 /* A CPU's model and a kernel's release are whatever someone chose. */
 void csv_print_cell(const char *text)
 {
@@ -26,18 +29,42 @@ void csv_print_names(const struct kchase_record *record)
 		printf(",%s", field->name);
 }
 
-void csv_print_values(const struct kchase_record *record, const void *data,
-		      unsigned int workload)
+static void print_field(const struct kchase_field *field, const void *data)
+{
+	char buf[KCHASE_FIELD_LEN];
+	const char *text = kchase_field_text(buf, field, data);
+
+	putchar(',');
+	if (text)
+		csv_print_cell(text);
+}
+
+void csv_print_values(const struct kchase_record *record, const void *data)
 {
 	const struct kchase_field *field;
 
-	for (field = record->fields; field->name; field++) {
-		char buf[KCHASE_FIELD_LEN];
-		const char *text = kchase_field_text(buf, field, data);
+	for (field = record->fields; field->name; field++)
+		print_field(field, data);
+}
 
-		putchar(',');
-		if (text && kchase_field_applies(field, workload))
-			csv_print_cell(text);
+/*
+ * Every workload's figures are columns; with no @figures, prints their names.
+ * Columns keep their places, so the @late ones come after the knobs.
+ */
+static void print_figures(const struct kchase_figures *figures, bool late)
+{
+	unsigned int i;
+
+	for (i = 0; i < 2 * (KCHASE_A_JOB_MAX + 1); i++) {
+		const struct kchase_figure *figure =
+			kchase_figure_by_attr(i / 2, i % 2);
+
+		if (!figure || late != (i / 2 >= FIRST_LATE_ATTR))
+			continue;
+		if (figures)
+			print_field(&figure->field, figures);
+		else
+			printf(",%s", figure->field.name);
 	}
 }
 
@@ -47,9 +74,12 @@ void csv_print_job_names(void)
 
 	fputs("run_id,state,emulated,elapsed_ns,workload,threads", stdout);
 	csv_print_names(&kchase_job_record);
+	print_figures(NULL, false);
 	for (field = kchase_environment_record.fields; field->name; field++)
 		printf(",environment.%s", field->name);
-	puts(",knobs");
+	fputs(",knobs", stdout);
+	print_figures(NULL, true);
+	putchar('\n');
 }
 
 /* They have been through their parsers, so they hold no quotes. */
@@ -79,9 +109,10 @@ void csv_print_job(const struct kchase_result *result, u32 job)
 		fputs(emulated ? "true" : "false", stdout);
 	printf(",%llu,%s,%llu", result->status.elapsed_ns, knobs->schema->name,
 	       KNOB(knobs, THREADS));
-	csv_print_values(&kchase_job_record, &result->jobs[job].stats,
-			 kchase_workload_of(knobs));
-	csv_print_values(&kchase_environment_record, &result->environment, 0);
+	csv_print_values(&kchase_job_record, &result->jobs[job].stats);
+	print_figures(&result->jobs[job].figures, false);
+	csv_print_values(&kchase_environment_record, &result->environment);
 	print_knobs(knobs);
+	print_figures(&result->jobs[job].figures, true);
 	putchar('\n');
 }

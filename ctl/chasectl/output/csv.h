@@ -7,8 +7,7 @@
 
 /* These print a cell for each field of @record, each after a comma. */
 void csv_print_names(const struct kchase_record *record);
-void csv_print_values(const struct kchase_record *record, const void *data,
-		      unsigned int workload);
+void csv_print_values(const struct kchase_record *record, const void *data);
 
 /* Prints @text as one cell. */
 void csv_print_cell(const char *text);

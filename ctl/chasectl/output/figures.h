@@ -7,9 +7,20 @@
 
 #include <kchase/math.h>
 
+#include "lib/human.h"
+
 static inline double figure(u64 value)
 {
 	return value == KCHASE_NONE ? NAN : (double)value;
+}
+
+static inline struct human figure_whole(u64 value)
+{
+	struct human whole = { "n/a" };
+
+	if (value != KCHASE_NONE)
+		snprintf(whole.text, sizeof(whole.text), "%llu", value);
+	return whole;
 }
 
 static inline double figure_of_ps(u64 ps)

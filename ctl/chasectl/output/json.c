@@ -112,14 +112,12 @@ static void add_field(struct json_object *object,
 }
 
 void json_add_record(struct json_object *object,
-		     const struct kchase_record *record, const void *data,
-		     unsigned int workload)
+		     const struct kchase_record *record, const void *data)
 {
 	const struct kchase_field *field;
 
 	for (field = record->fields; field->name; field++)
-		if (kchase_field_applies(field, workload))
-			add_field(object, field, data);
+		add_field(object, field, data);
 }
 
 void json_add_knob(struct json_object *object, const char *name,
@@ -156,7 +154,7 @@ static void add_table(struct json_object *array,
 		struct json_object *row = json_add_element(array);
 
 		json_add_record(row, &kchase_table_records[table],
-				kchase_table_row(job, table, i), 0);
+				kchase_table_row(job, table, i));
 		json_object_object_del(row, "job");
 	}
 }
@@ -165,8 +163,7 @@ static void add_table(struct json_object *array,
 static void add_matrix(struct json_object *object,
 		       const struct kchase_job_result *job)
 {
-	const struct kchase_thread_stats *threads =
-		job->tables[KCHASE_THREADS].rows;
+	struct json_object *threads = json_object_object_get(object, "threads");
 	struct json_object *pairs = json_add_array(object, "pairs");
 	struct json_object *matrix = json_add_object(object, "matrix");
 	struct json_object *cpus = json_add_array(matrix, "cpus");
@@ -178,7 +175,10 @@ static void add_matrix(struct json_object *object,
 		struct json_object *row =
 			json_append(rows, json_object_new_array());
 
-		json_append(cpus, json_object_new_uint64(threads[a].cpu));
+		check(!json_object_array_add(
+			cpus, json_object_get(json_object_object_get(
+				      json_object_array_get_idx(threads, a),
+				      "cpu"))));
 		for (b = 0; b < count; b++) {
 			struct json_object *ns = NULL, *pair = NULL;
 
@@ -195,11 +195,14 @@ static void add_job(struct json_object *object,
 		    const struct kchase_settings *knobs,
 		    const struct kchase_job_result *job)
 {
+	const struct kchase_figure *figure;
+
 	json_add_text(object, "workload", knobs->schema->name);
 	json_add_text(object, "op_unit", knobs->schema->op_unit);
 	add_settings(json_add_object(object, "knobs"), knobs);
-	json_add_record(object, &kchase_job_record, &job->stats,
-			kchase_workload_of(knobs));
+	json_add_record(object, &kchase_job_record, &job->stats);
+	kchase_for_each_figure(figure, kchase_workload_of(knobs))
+		add_field(object, &figure->field, &job->figures);
 	add_table(json_add_array(object, "threads"), job, KCHASE_THREADS);
 	add_table(json_add_array(object, "histogram"), job, KCHASE_BUCKETS);
 	if (kchase_workload_of(knobs) == KCHASE_PINGPONG)
@@ -225,14 +228,14 @@ struct json_object *json_of_result(const struct kchase_result *result)
 	u32 i;
 
 	json_add_u64(object, "run_id", result->run_id);
-	json_add_record(object, &kchase_status_record, &result->status, 0);
+	json_add_record(object, &kchase_status_record, &result->status);
 	if (result->run_id)
 		add_settings(json_add_object(object, "options"),
 			     &result->spec.options);
 	else
 		add_null(object, "options");
 	json_add_record(json_add_object(object, "environment"),
-			&kchase_environment_record, &result->environment, 0);
+			&kchase_environment_record, &result->environment);
 	json_add_array(object, "warnings");
 	json_add_array(object, "warning_details");
 	warnings_list(result, add_warning, object);

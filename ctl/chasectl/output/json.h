@@ -31,8 +31,7 @@ void json_add_u64(struct json_object *object, const char *name, u64 value);
 
 /* Adds a member for each field of @data. */
 void json_add_record(struct json_object *object,
-		     const struct kchase_record *record, const void *data,
-		     unsigned int workload);
+		     const struct kchase_record *record, const void *data);
 
 void json_add_knob(struct json_object *object, const char *name,
 		   const struct kchase_settings *settings,

@@ -122,49 +122,42 @@ static void print_loss(const char *label, u64 ns, u64 events, double whole_ns,
 		row(label, "%s%s%s", time_of(ns).text, count, share);
 }
 
-static void print_lock(const struct kchase_settings *knobs,
-		       const struct kchase_job_stats *stats, double elapsed_ns)
+static void print_figure(const struct kchase_figure *own,
+			 const struct kchase_settings *knobs,
+			 const struct kchase_job_result *job, double elapsed_ns)
 {
-	double lock_ns = elapsed_ns * figure(KNOB(knobs, LOCKS));
+	const struct kchase_figures *figures = &job->figures;
+	u64 value = figures->value[own->field.attr];
+	u64 events = own->events ? figures->value[own->events] : KCHASE_NONE;
+	char buf[KCHASE_FIELD_LEN];
+	const char *text = kchase_field_text(buf, &own->field, figures);
 
-	print_tail("wait", &stats->timed_ns, 1);
-	print_loss("waiting", stats->timed_ns.total, KCHASE_NONE,
-		   elapsed_ns * figure(KNOB(knobs, THREADS)), "thread time");
-	print_loss("lost to holder", stats->holder_lost_ns,
-		   stats->holder_preemptions, lock_ns, "lock time");
-	print_loss("lost to waiter", stats->waiter_lost_ns,
-		   stats->waiter_preemptions, lock_ns, "lock time");
-	if (stats->violations == KCHASE_NONE)
-		row("violations", "n/a");
-	else
-		row("violations", "%llu", stats->violations);
-}
-
-static void print_specifics(const struct kchase_settings *knobs,
-			    const struct kchase_job_stats *stats,
-			    double elapsed_ns)
-{
-	if (kchase_workload_of(knobs) == KCHASE_LOCK) {
-		print_lock(knobs, stats, elapsed_ns);
-	} else if (stats->timed_ns.max != KCHASE_NONE) {
-		print_tail("latency", &stats->timed_ns, 1);
-	} else {
-		print_tail("batch means", &stats->op_ps, KCHASE_PS_PER_NS);
-		row("batch size", "%s %s",
-		    human_count(figure_of_ratio(stats->batch_ops)).text,
-		    knobs->schema->op_unit);
-	}
-	if (stats->lost_ns != KCHASE_NONE)
-		print_loss("interrupted", stats->lost_ns, stats->interruptions,
+	if (!own->label || (!text && own->optional))
+		return;
+	switch (own->style) {
+	case KCHASE_STYLE_MEDIAN:
+		print_tail(own->label, kchase_tail_of(job, own), 1);
+		break;
+	case KCHASE_STYLE_THREAD_TIME:
+		print_loss(own->label, value, events,
 			   elapsed_ns * figure(KNOB(knobs, THREADS)),
 			   "thread time");
-	if (stats->page_size != KCHASE_NONE)
-		row("pages", "%s; bytes by node %s",
-		    human_size(figure(stats->page_size)).text,
-		    known(stats->node_bytes));
-	if (stats->chain_length != KCHASE_NONE)
-		row("chains", "each verified as one cycle of %llu links",
-		    stats->chain_length);
+		break;
+	case KCHASE_STYLE_LOCK_TIME:
+		print_loss(own->label, value, events,
+			   elapsed_ns * figure(KNOB(knobs, LOCKS)),
+			   "lock time");
+		break;
+	case KCHASE_STYLE_SIZE:
+		row(own->label, "%s", human_size(figure(value)).text);
+		break;
+	case KCHASE_STYLE_RATE:
+		row(own->label, "%s/s",
+		    human_size(figure_of_ratio(figures->rate)).text);
+		break;
+	default:
+		row(own->label, "%s", text ?: "n/a");
+	}
 }
 
 static void print_threads(const struct kchase_job_result *job,
@@ -177,15 +170,15 @@ static void print_threads(const struct kchase_job_result *job,
 	printf("\n  %6s %5s %16s %10s %12s %10s\n", "thread", "cpu", "ops",
 	       "mean", "longest gap", "steal");
 	for (i = 0; i < job->tables[KCHASE_THREADS].count; i++, thread++)
-		printf("  %6llu %5llu %16llu %10s %12s %10s%s\n",
-		       thread->thread, thread->cpu, thread->ops,
+		printf("  %6llu %5s %16llu %10s %12s %10s%s\n", thread->thread,
+		       figure_whole(thread->cpu).text, thread->ops,
 		       human_time(thread->ops ?
 					  elapsed_ns / figure(thread->ops) :
 					  NAN)
 			       .text,
 		       time_of(thread->max_gap_ns).text,
 		       time_of(thread->steal_ns).text,
-		       thread->shared_cpu ? "  shares its CPU" : "");
+		       thread->shared_cpu == 1 ? "  shares its CPU" : "");
 }
 
 void terminal_print_bar(double fraction, int width)
@@ -232,13 +225,14 @@ static void print_square(const struct kchase_job_result *job, bool best)
 		job->tables[KCHASE_THREADS].rows;
 	const struct kchase_pair *pairs = job->tables[KCHASE_PAIRS].rows;
 	u32 count = job->tables[KCHASE_THREADS].count, a, b;
+	bool pinned = threads->cpu != KCHASE_NONE;
 
-	printf("\n  one-way latency in ns, %s\n  %5s", best ? "best" : "mean",
-	       "cpu");
+	printf("\n  one-way latency in ns, %s\n %6s", best ? "best" : "mean",
+	       pinned ? "cpu" : "thread");
 	for (b = 0; b < count; b++)
-		printf(" %7llu", threads[b].cpu);
+		printf(" %7llu", pinned ? threads[b].cpu : b);
 	for (a = 0; a < count; a++) {
-		printf("\n  %5llu", threads[a].cpu);
+		printf("\n  %5llu", pinned ? threads[a].cpu : a);
 		for (b = 0; b < count; b++) {
 			const struct kchase_pair *pair =
 				a == b ? NULL :
@@ -278,13 +272,13 @@ static void print_job(const struct kchase_settings *knobs,
 	double elapsed_ns = figure(status->elapsed_ns);
 	const struct kchase_job_stats *stats = &job->stats;
 	bool several = job->tables[KCHASE_THREADS].count > 1;
+	const struct kchase_figure *own,
+		*median = kchase_figure_of_style(kchase_workload_of(knobs),
+						 KCHASE_STYLE_MEDIAN);
 
 	row("rate", "%s %s/s",
 	    human_count(figure_of_ratio(stats->ops_per_s)).text,
 	    knobs->schema->op_unit);
-	if (stats->bytes_per_op != KCHASE_NONE)
-		row("bandwidth", "%s/s",
-		    human_size(figure_of_ratio(stats->bytes_per_s)).text);
 	if (job->tables[KCHASE_PAIRS].count)
 		row("round trip", "%s",
 		    human_time(round_trip_ns(&job->tables[KCHASE_PAIRS])).text);
@@ -292,9 +286,17 @@ static void print_job(const struct kchase_settings *knobs,
 		row("mean", "%s (best interval %s)",
 		    human_time(figure_of_ratio(stats->mean_ns)).text,
 		    human_time(figure_of_ratio(stats->best_ns)).text);
+	if (!median) {
+		print_tail("batch means", &stats->op_ps, KCHASE_PS_PER_NS);
+		row("batch size", "%s %s",
+		    human_count(figure_of_ratio(stats->batch_ops)).text,
+		    knobs->schema->op_unit);
+	}
 	/* Losses run up to the present, and elapsed time to the last interval. */
-	print_specifics(knobs, stats,
-			kchase_state_is_final(status->state) ? elapsed_ns : 0);
+	kchase_for_each_figure(own, kchase_workload_of(knobs))
+		print_figure(own, knobs, job,
+			     kchase_state_is_final(status->state) ? elapsed_ns :
+								    0);
 	if (several && stats->fairness_ppm != KCHASE_NONE)
 		row("fairness", "%.3f (1 is even)",
 		    figure(stats->fairness_ppm) / 1e6);
@@ -304,10 +306,8 @@ static void print_job(const struct kchase_settings *knobs,
 	row("set-up", "%s", time_of(stats->setup_ns).text);
 	if (several)
 		print_threads(job, elapsed_ns);
-	if (stats->timed_ns.max != KCHASE_NONE)
-		print_histogram(job, kchase_workload_of(knobs) == KCHASE_LOCK ?
-					     "wait" :
-					     "latency");
+	if (median && kchase_tail_of(job, median)->max != KCHASE_NONE)
+		print_histogram(job, median->label);
 	if (job->tables[KCHASE_PAIRS].count) {
 		print_square(job, false);
 		print_square(job, true);

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <err.h>
 
-#include "chasectl/output/figures.h"
 #include "chasectl/output/terminal.h"
-#include "lib/human.h"
 
 /* A thread's count can be one short, which below this is over 2%. */
 #define FEW_OPS 50
@@ -33,18 +31,14 @@ static void list_job(const struct kchase_result *result,
 	const struct kchase_job_stats *stats = &result->jobs[index].stats;
 	const struct kchase_settings *knobs = &result->spec.jobs[index];
 	const char *name = knobs->schema->name;
+	const struct kchase_figure *own;
 
 	if (stats->shared_cpus == 1)
 		say(sink, "shared_cpus",
 		    "job %u (%s) has threads that share a CPU, so its times include the guest's own scheduling",
 		    index, name);
-	if (stats->fits_in_cache == 1)
-		say(sink, "fits_in_cache",
-		    "job %u (%s) fits in the last-level cache (%s of %s), so it measures the caches and not memory",
-		    index, name, human_size(figure(KNOB(knobs, SIZE))).text,
-		    human_size(figure(result->environment.llc_bytes)).text);
 	if (result->environment.steal_clock == 1 && stats->ops &&
-	    stats->steal_ns == KCHASE_NONE)
+	    !KNOB(knobs, UNPINNED) && stats->steal_ns == KCHASE_NONE)
 		say(sink, "no_steal_time",
 		    "job %u (%s) has no steal time, since a nohz_full CPU accounts it too late",
 		    index, name);
@@ -54,10 +48,16 @@ static void list_job(const struct kchase_result *result,
 		say(sink, "few_operations",
 		    "job %u (%s) completed so few %s that its rate and mean are coarse: use a longer window",
 		    index, name, knobs->schema->op_unit);
-	if (stats->violations && stats->violations != KCHASE_NONE)
-		say(sink, "violations",
-		    "job %u (%s) saw mutual exclusion violated %llu times",
-		    index, name, stats->violations);
+	kchase_for_each_figure(own, kchase_workload_of(knobs)) {
+		u64 value = result->jobs[index].figures.value[own->field.attr];
+		struct kchase_error alarm;
+
+		if (!own->alarm || !value || value == KCHASE_NONE)
+			continue;
+		own->alarm(&alarm, value, knobs, result->environment.llc_bytes);
+		say(sink, own->field.name, "job %u (%s) %s", index, name,
+		    alarm.text);
+	}
 }
 
 void warnings_list(const struct kchase_result *result, warning_fn *on_warning,

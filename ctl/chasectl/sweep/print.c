@@ -38,7 +38,8 @@ static void print_job(const struct sweep *sweep, u32 job)
 {
 	const struct kchase_schema *schema =
 		sweep->results[0]->spec.jobs[job].schema;
-	bool bandwidth = schema == &kchase_schemas[KCHASE_STREAM];
+	bool bandwidth = kchase_figure_of_style(schema - kchase_schemas,
+						KCHASE_STYLE_RATE);
 	char buf[KCHASE_LIST_LEN];
 	double slowest_ns = 0;
 	u32 point;
@@ -53,8 +54,10 @@ static void print_job(const struct sweep *sweep, u32 job)
 			&sweep->results[point]->jobs[job].stats;
 		struct human rate =
 			bandwidth ?
-				human_size(
-					figure_of_ratio(stats->bytes_per_s)) :
+				human_size(figure_of_ratio(
+					sweep->results[point]
+						->jobs[job]
+						.figures.rate)) :
 				human_count(figure_of_ratio(stats->ops_per_s));
 
 		print_caches(sweep, point);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds what makes the groups of a dataset less comparable than they look. */
+#include <kchase/figure.h>
+
 #include "analysis/comparison.h"
 #include "analysis/facts.h"
 #include "analysis/figures.h"
 #include "analysis/sources.h"
+#include "util/argv.h"
 #include "util/unit.h"
 
 /* Facts that may differ without a difference to the result. */
@@ -95,7 +98,9 @@ static bool is_intended(const GPtrArray *differences, const char *fact)
 		if (explains(differences->pdata[i], fact))
 			return true;
 	return !g_str_has_prefix(fact, "host.") &&
-	       strcmp(fact, "guest.machine_type") != 0;
+	       !g_str_has_prefix(fact, "method.") &&
+	       !g_strv_contains(ARGV("guest.machine_type", "guest.version"),
+				fact);
 }
 
 /*
@@ -155,6 +160,28 @@ static void check_conditions(struct dataset *dataset, const struct row *row)
 	}
 }
 
+/* A workload says which of its figures must stay at 0. */
+static void check_alarms(struct dataset *dataset, const struct group *group,
+			 const char *name, unsigned int job)
+{
+	const struct kchase_figure *own;
+	unsigned int workload;
+
+	for (workload = 0; workload < KCHASE_NR_WORKLOADS; workload++) {
+		kchase_for_each_figure(own, workload) {
+			g_autofree char *metric = NULL;
+
+			if (!own->verdict ||
+			    !(group->workloads[job] >> workload & 1))
+				continue;
+			metric = metric_name_for_job(own->metric, job);
+			if (group_summary(group, metric).mean > 0)
+				dataset_warn(dataset, own->metric, "%s: %s",
+					     name, own->verdict);
+		}
+	}
+}
+
 static void check_group(struct dataset *dataset, const struct row *row,
 			unsigned int arm)
 {
@@ -172,15 +199,8 @@ static void check_group(struct dataset *dataset, const struct row *row,
 			     "%s: %u of %u repeats have not been run", name,
 			     group->planned - group->repeats->len,
 			     group->planned);
-	for (job = 0; job < group->tails->len; job++) {
-		g_autofree char *metric =
-			metric_name_for_job("violations", job);
-
-		if (group_summary(group, metric).mean > 0)
-			dataset_warn(dataset, "violations",
-				     "%s: the lock violated mutual exclusion",
-				     name);
-	}
+	for (job = 0; job < group->tails->len; job++)
+		check_alarms(dataset, group, name, job);
 	check_hosts(dataset, group->facts);
 	if (arm && dataset->folders->len)
 		check_arms(dataset, row, arm);

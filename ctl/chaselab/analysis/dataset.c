@@ -321,6 +321,16 @@ struct summary group_summary(const struct group *group, const char *metric)
 	return summary;
 }
 
+bool group_runs(const struct group *group, enum kchase_workload_id workload)
+{
+	unsigned int job;
+
+	for (job = 0; job < KCHASE_MAX_JOBS; job++)
+		if (group->workloads[job] >> workload & 1)
+			return true;
+	return false;
+}
+
 bool group_never_stalled(const struct group *group, unsigned int job)
 {
 	g_autofree char *stalls = metric_name_for_job("stalls", job);

@@ -6,6 +6,8 @@
 #ifndef ANALYSIS_DATASET_H
 #define ANALYSIS_DATASET_H
 
+#include <kchase/spec.h>
+
 #include "analysis/stats.h"
 #include "results/reader.h"
 #include "results/warning.h"
@@ -69,7 +71,7 @@ struct metric {
  * @good: how many count
  * @under: how many of those ran under each condition
  * @settings: from results.json, or NULL
- * @runs_chase: whether one of their jobs is a chase
+ * @workloads: for each job, a bit for the enum kchase_workload_id that it ran
  * @paused: whether a guest's clock stood still, which hides a stall from it
  * @facts: their circumstances; see analysis/facts.h
  * @tails: of struct tail, for each job
@@ -85,7 +87,7 @@ struct group {
 	unsigned int good;
 	unsigned int under[CONDITIONS];
 	json_object *settings;
-	bool runs_chase;
+	unsigned int workloads[KCHASE_MAX_JOBS];
 	bool paused;
 	GTree *facts;
 	GPtrArray *tails;
@@ -171,6 +173,9 @@ const struct origin *group_origins(const struct group *group,
 
 /* Untestable if any repeat counted its time in instructions. */
 struct summary group_summary(const struct group *group, const char *metric);
+
+/* Whether any of the group's jobs is of that workload. */
+bool group_runs(const struct group *group, enum kchase_workload_id workload);
 
 /* Whether it is known that the @job never stalled. */
 bool group_never_stalled(const struct group *group, unsigned int job);

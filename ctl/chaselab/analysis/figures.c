@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <math.h>
 
+#include <kchase/figure.h>
 #include <kchase/spec.h>
 
 #include "analysis/figures.h"
@@ -20,10 +21,7 @@ enum fold {
 	FOLD_PCT_OF_LOCK_TIME,
 };
 
-/*
- * The last @headline that a job has is its own: a stream's operations are
- * blocks, and nobody counts a clock's readings.
- */
+/* The last @headline that a job has is its own. */
 struct rule {
 	bool headline;
 	const char *name;
@@ -33,41 +31,19 @@ struct rule {
 	const char *unit; /* NULL: the job's operations a second */
 };
 
-static const struct rule job_rules[] = {
+/* What every job has. Its workload declares the rest. */
+static const struct rule common_rules[] = {
 	{ true, "ops_per_s", "ops_per_s", FOLD_SUM, BETTER_HIGHER, NULL },
 	{ false, "total_samples", "samples", FOLD_SUM, BETTER_HIGHER,
 	  "samples" },
 	{ false, "stalls", "stalls", FOLD_SUM, BETTER_LOWER, "intervals" },
 	{ false, "ns_per_op", "ops", FOLD_THREAD_TIME_PER, BETTER_LOWER, "ns" },
-	{ true, "bytes_per_s", "bytes_per_s", FOLD_SUM, BETTER_HIGHER,
-	  "bytes/s" },
 	{ false, "max_gap_ns", "max_gap_ns", FOLD_MAX, BETTER_LOWER, "ns" },
 	{ false, "steal_ns", "steal_ns", FOLD_SUM, BETTER_LOWER, "ns" },
 	{ false, "steal_pct", "steal_ns", FOLD_PCT_OF_CPU_TIME, BETTER_LOWER,
 	  "% of vCPU time" },
-	{ false, "holder_preemptions", "holder_preemptions", FOLD_SUM,
-	  BETTER_LOWER, "holds" },
-	{ false, "holder_lost_ns", "holder_lost_ns", FOLD_SUM, BETTER_LOWER,
-	  "ns" },
-	{ false, "holder_lost_pct", "holder_lost_ns", FOLD_PCT_OF_LOCK_TIME,
-	  BETTER_LOWER, "% of lock time" },
-	{ false, "waiter_lost_ns", "waiter_lost_ns", FOLD_SUM, BETTER_LOWER,
-	  "ns" },
-	{ false, "waiter_lost_pct", "waiter_lost_ns", FOLD_PCT_OF_LOCK_TIME,
-	  BETTER_LOWER, "% of lock time" },
-	{ false, "wait_pct", "wait_ns.total", FOLD_PCT_OF_THREAD_TIME,
-	  BETTER_LOWER, "% of thread time" },
-	{ false, "wait_p99_ns", "wait_ns.p99", FOLD_MAX, BETTER_LOWER, "ns" },
-	{ false, "latency_p99_ns", "latency_ns.p99", FOLD_MAX, BETTER_LOWER,
-	  "ns" },
-	{ false, "interruptions", "interruptions", FOLD_SUM, BETTER_LOWER,
-	  "gaps" },
-	{ true, "lost_pct", "lost_ns", FOLD_PCT_OF_THREAD_TIME, BETTER_LOWER,
-	  "% of thread time" },
 	{ false, "fairness", "fairness", FOLD_MEAN, BETTER_HIGHER,
 	  "Jain's index" },
-	{ false, "violations", "violations", FOLD_SUM, BETTER_LOWER,
-	  "violations" },
 };
 
 /* One guest's NAN makes the fleet's figure NAN, and not too small. */
@@ -76,9 +52,14 @@ struct fraction {
 	double bottom;
 };
 
+struct sum {
+	struct rule rule;
+	struct fraction of;
+};
+
 struct job_sums {
 	char *op_unit;
-	struct fraction of[ARRAY_SIZE(job_rules)];
+	GArray *sums;
 };
 
 struct fleet_metrics {
@@ -141,17 +122,70 @@ static struct fraction share_of(const struct rule *rule, json_object *job,
 	}
 }
 
+int metric_workload(json_object *job)
+{
+	struct kchase_error unused;
+	const struct kchase_schema *schema =
+		kchase_schema_find(json_get_text(job, "workload", ""), &unused);
+
+	return schema ? (int)(schema - kchase_schemas) : -1;
+}
+
+static void add_rule(GArray *sums, struct rule rule)
+{
+	struct sum sum = { .rule = rule };
+
+	if (rule.name)
+		g_array_append_val(sums, sum);
+}
+
+static void add_own_rules(GArray *sums, const struct kchase_figure *own)
+{
+	bool worst = own->style == KCHASE_STYLE_MEDIAN ||
+		     own->style == KCHASE_STYLE_PERCENTILE;
+	bool of_locks = own->style == KCHASE_STYLE_LOCK_TIME;
+
+	add_rule(sums, (struct rule){
+			       own->headline && !own->share, own->metric,
+			       own->field.name, worst ? FOLD_MAX : FOLD_SUM,
+			       own->style == KCHASE_STYLE_RATE ? BETTER_HIGHER :
+								 BETTER_LOWER,
+			       own->unit });
+	add_rule(sums,
+		 (struct rule){ own->headline, own->share, own->field.name,
+				of_locks ? FOLD_PCT_OF_LOCK_TIME :
+					   FOLD_PCT_OF_THREAD_TIME,
+				BETTER_LOWER,
+				of_locks ? "% of lock time" :
+					   "% of thread time" });
+}
+
+static void begin_job(struct job_sums *sums, json_object *job)
+{
+	int workload = metric_workload(job);
+	const struct kchase_figure *own;
+	size_t i;
+
+	sums->op_unit = metric_op_unit(job);
+	sums->sums = g_array_new(FALSE, FALSE, sizeof(struct sum));
+	for (i = 0; i < ARRAY_SIZE(common_rules); i++)
+		add_rule(sums->sums, common_rules[i]);
+	if (workload >= 0)
+		kchase_for_each_figure(own, workload)
+			add_own_rules(sums->sums, own);
+}
+
 static void add_job(struct fleet_metrics *fleet, struct job_sums *sums,
 		    json_object *job, double elapsed_ns)
 {
-	size_t i;
+	struct sum *each;
 
-	if (!sums->op_unit)
-		sums->op_unit = metric_op_unit(job);
-	for (i = 0; i < ARRAY_SIZE(job_rules); i++) {
-		const struct rule *rule = &job_rules[i];
+	if (!sums->sums)
+		begin_job(sums, job);
+	for_each_element(each, sums->sums) {
+		const struct rule *rule = &each->rule;
 		struct fraction part = share_of(rule, job, elapsed_ns);
-		struct fraction *sum = &sums->of[i];
+		struct fraction *sum = &each->of;
 
 		if (rule->fold != FOLD_MAX)
 			sum->top += part.top;
@@ -269,17 +303,17 @@ static void give_job(GArray *to, const struct job_sums *sums,
 		     unsigned int index)
 {
 	g_autofree char *rate = g_strconcat(sums->op_unit, "/s", NULL);
-	size_t i, headline = 0;
+	const struct sum *sum, *headline = NULL;
 
-	for (i = 0; i < ARRAY_SIZE(job_rules); i++)
-		if (job_rules[i].headline && !isnan(sums->of[i].top))
-			headline = i;
-	for (i = 0; i < ARRAY_SIZE(job_rules); i++) {
-		const struct rule *rule = &job_rules[i];
+	for_each_element(sum, sums->sums)
+		if (sum->rule.headline)
+			headline = sum;
+	for_each_element(sum, sums->sums) {
+		const struct rule *rule = &sum->rule;
 		g_autofree char *name = metric_name_for_job(rule->name, index);
 
-		give(to, name, rule->unit ?: rate, rule->better, i == headline,
-		     sums->of[i].top / sums->of[i].bottom);
+		give(to, name, rule->unit ?: rate, rule->better,
+		     sum == headline, sum->of.top / sum->of.bottom);
 	}
 }
 
@@ -366,8 +400,10 @@ GArray *figures_measure(struct repeat *repeat, json_object *settings,
 				fleet.waited.top / fleet.waited.bottom :
 				NAN;
 	}
-	for (i = 0; i < fleet.job_count; i++)
+	for (i = 0; i < fleet.job_count; i++) {
 		g_free(fleet.jobs[i].op_unit);
+		g_clear_pointer(&fleet.jobs[i].sums, g_array_unref);
+	}
 	g_free(fleet.unit);
 	return figures;
 }

@@ -31,4 +31,7 @@ char *metric_name_for_job(const char *metric, unsigned int index);
 /* What a job of "chasectl stats" counts, as a new string: "loads". */
 char *metric_op_unit(json_object *job);
 
+/* Its enum kchase_workload_id, or -1 for one that this chaselab does not know. */
+int metric_workload(json_object *job);
+
 #endif /* ANALYSIS_FIGURES_H */

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Fills a dataset from results folders. */
+#include <kchase/figure.h>
+
 #include "analysis/facts.h"
 #include "analysis/figures.h"
 #include "analysis/profile.h"
 #include "analysis/sources.h"
 #include "analysis/tail.h"
-#include "lib/jobargs.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -48,10 +49,30 @@ static json_object *machine_type(json_object *guest)
 	return NULL;
 }
 
+static void note_job(struct group *group, json_object *job, unsigned int index)
+{
+	int workload = metric_workload(job);
+	const struct kchase_figure *own;
+
+	if (workload < 0)
+		return;
+	group->workloads[index] |= 1U << workload;
+	kchase_for_each_figure(own, workload) {
+		g_autofree char *name =
+			metric_name_for_job(own->field.name, index);
+		g_autofree char *fact = g_strconcat("method.", name, NULL);
+
+		if (own->method)
+			facts_add(group->facts, fact,
+				  json_get(job, own->field.name));
+	}
+}
+
 static void note_guest(const struct place *place, json_object *guest)
 {
 	json_object *environment = json_get_object(guest, "stats.environment");
 	GTree *facts = place->group->facts;
+	unsigned int i;
 
 	facts_add(facts, "guest.machine_type", machine_type(guest));
 	facts_add(facts, "guest.kernel", json_get(guest, "kernel"));
@@ -64,6 +85,9 @@ static void note_guest(const struct place *place, json_object *guest)
 		json_object_object_del(environment, "seed");
 		facts_add(facts, "guest", environment);
 	}
+	for (i = 0; i < MIN(json_count(guest, "stats.jobs"), KCHASE_MAX_JOBS);
+	     i++)
+		note_job(place->group, json_at(guest, "stats.jobs", i), i);
 	tails_add(place->group->tails, json_get(guest, "stats"));
 	pass_warnings(place, json_get(guest, "stats"));
 }
@@ -194,24 +218,6 @@ static char *join_names(const char *outer, const char *inner)
 	return text_one_line(joined);
 }
 
-static bool runs_chase(json_object *settings)
-{
-	g_autofree struct kchase_spec *spec = g_new(struct kchase_spec, 1);
-	g_auto(GStrv) argv = NULL;
-	struct kchase_error error;
-	int argc;
-	u32 i;
-
-	if (!g_shell_parse_argv(json_get_text(settings, "job", ""), &argc,
-				&argv, NULL) ||
-	    jobargs_parse(argc, argv, JOBARGS_UNSETTLED, spec, &error))
-		return false;
-	for (i = 0; i < spec->nr_jobs; i++)
-		if (kchase_workload_of(&spec->jobs[i]) == KCHASE_CHASE)
-			return true;
-	return false;
-}
-
 static bool place_cell(struct place *place, const struct results *results,
 		       unsigned int cell, const char *label, enum layout layout,
 		       GError **error)
@@ -244,7 +250,6 @@ static bool place_cell(struct place *place, const struct results *results,
 	place->group->planned = results_planned(results, row, column);
 	place->group->settings =
 		json_get(results_cell(results, row, column), "settings");
-	place->group->runs_chase = runs_chase(place->group->settings);
 	facts_add(place->group->facts, "setting", place->group->settings);
 	return true;
 }

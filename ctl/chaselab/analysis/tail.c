@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <kchase/figure.h>
 #include <kchase/spec.h>
 
 #include <math.h>
 
+#include "analysis/figures.h"
 #include "analysis/tail.h"
 
 /* More than the module's histogram has; a bound on what a guest can send. */
@@ -23,17 +25,16 @@ GPtrArray *tails_new(void)
 
 static const char *subject_of(json_object *job)
 {
-	const char *workload = json_get_text(job, "workload", "");
+	int workload = metric_workload(job);
+	const struct kchase_figure *median =
+		workload < 0 ?
+			NULL :
+			kchase_figure_of_style(workload, KCHASE_STYLE_MEDIAN);
 
-	if (json_get(job, "wait_ns.total"))
-		return "wait for the lock";
-	if (!json_get(job, "latency_ns.total"))
-		return NULL;
-	if (!strcmp(workload, "ipi"))
-		return "round trip";
-	if (!strcmp(workload, "jitter"))
-		return "gap between clock readings";
-	return "time of an operation";
+	/* With timing off, the histogram is of batches. */
+	return median && json_get(job, median->field.name) ?
+		       kchase_results_schemas[workload].timed :
+		       NULL;
 }
 
 static void add_bucket(GArray *buckets, struct tail_bucket bucket)

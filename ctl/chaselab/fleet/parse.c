@@ -13,13 +13,13 @@ const char *parse_sample(struct sample_stream *stream, const char *line,
 	sample->interval = json_get_u64(object, "interval", U64_MAX);
 	sample->job = json_get_u64(object, "job", U64_MAX);
 	sample->thread = json_get_u64(object, "thread", U64_MAX);
-	sample->cpu = json_get_u64(object, "cpu", U64_MAX);
+	sample->cpu = json_get_u64(object, "cpu", SAMPLE_UNKNOWN);
 	sample->ops = json_get_u64(object, "ops", U64_MAX);
 	sample->max_gap_ns = json_get_u64(object, "max_gap_ns", SAMPLE_UNKNOWN);
 	sample->steal_ns = json_get_u64(object, "steal_ns", SAMPLE_UNKNOWN);
 	if (sample->job >= KCHASE_MAX_JOBS ||
 	    sample->thread >= KCHASE_MAX_THREADS ||
-	    sample->cpu > KCHASE_LIST_MAX_ID ||
+	    (sample->cpu > KCHASE_LIST_MAX_ID && json_get(object, "cpu")) ||
 	    sample->ops >= U64_MAX - stream->ops)
 		return "a malformed sample";
 	if (sample->interval >= stream->intervals)

@@ -28,6 +28,8 @@ static u64 cpus_needed(const struct kchase_settings *job)
 	switch (kchase_workload_of(job)) {
 	case KCHASE_IPI:
 		return 2;
+	case KCHASE_WAKE:
+		return KNOB(job, KIND) == KCHASE_WAKE_IPI ? 2 : 1;
 	case KCHASE_PINGPONG:
 		return KNOB(job, THREADS) == KCHASE_NONE ? 2 :
 							   KNOB(job, THREADS);
@@ -45,7 +47,10 @@ static bool check_cpus(const struct kchase_settings *job, u64 vcpus,
 			"%s needs %llu CPUs, and the guest has vcpus = %llu",
 			job->schema->name, cpus_needed(job), vcpus);
 	return check_list(job, "cpus", &job->cpus, vcpus, error) &&
-	       check_list(job, "targets", &job->targets, vcpus, error);
+	       check_list(job,
+			  kchase_workload_of(job) == KCHASE_WAKE ? "wakers" :
+								   "targets",
+			  &job->targets, vcpus, error);
 }
 
 static u64 bytes_needed(const struct kchase_settings *job)

@@ -177,7 +177,7 @@ load() {
 }
 
 for job in chase,size=64k,threads=2,verify=on,flush=16k lock,threads=2,locks=2 \
-	ipi mmap,size=8k stream,size=64k,kind=triad pingpong jitter; do
+	ipi mmap,size=8k stream,size=64k,kind=triad pingpong jitter wake,kind=ipi; do
 	check "each small allocation fails in turn: $job" small_allocations
 	check "each allocation of pages fails in turn: $job" page_allocations
 done

@@ -108,3 +108,23 @@ fixed_batches() {
 		(.ops / 100000 - .batches | fabs) <= 1'
 }
 check '--batch fixes the size of a batch' fixed_batches
+
+hot_parts() {
+	measure chase -m 1m --hot 100k --shift 10ms --verify \
+		+ chase -m 1m --hot 4k --hot-share 100 -c incr --fill compress:3 \
+		+ chase -m 1m --fill dup:50 --verify \
+		+ chase -m 1m --fill dup:50 --hot 64k --shift 10ms -n 2 --interval 200ms
+	expect 'all(.jobs[]; .ops > 0) and .jobs[0].chain_length == 4000'
+	expect '.jobs[0].knobs | [.hot, .hot_share, .tlb_locality] == [102400, 90, 102400]'
+}
+check 'hot parts move, and links can be offsets' hot_parts
+
+hot_share() {
+	local hot
+	[ "$SLOW" = 1 ] || skip 'an instrumented load costs more than a cache miss'
+	measure chase -m 128m --hot 16k --hot-share 99 -n 3 --interval 100ms
+	hot=$(value '.jobs[0].ns_per_op.p50')
+	measure chase -m 128m --hot 16k --hot-share 10 -n 3 --interval 100ms
+	expect ".jobs[0].ns_per_op.p50 > 4 * $hot"
+}
+check 'the more loads go to a small hot part, the faster the chase' hot_share

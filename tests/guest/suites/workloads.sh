@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=dash disable=SC2016,SC2086
-# ipi, mmap, stream and jitter. pingpong is in large.sh, with more CPUs.
+# ipi, mmap and jitter. pingpong is in large.sh, with more CPUs.
 # shellcheck source=tests/guest/lib.sh
 . ./lib.sh
 
@@ -71,23 +71,6 @@ no_helper() {
 	rmmod kchase
 }
 check 'mmap without a helper says which parameter names it' no_helper
-
-stream() {
-	measure stream -m 1m + stream -m 1m -c write + stream -m 1m -c copy \
-		+ stream -m 1m -c triad -t 2 -n 3 --interval 200ms
-	expect '[.jobs[].bytes_per_op] == [4096, 4096, 8192, 12288]'
-	expect 'all(.jobs[]; .ops > 0 and
-		(.bytes_per_s / (.ops * .bytes_per_op / 0.6) - 1 | fabs) < 1e-6)'
-	expect '.jobs[3].knobs.size == 42 * 2 * 3 * 4096'
-}
-check 'stream counts the bytes of each kind' stream
-
-loaded_latency() {
-	measure chase -m 8m + stream -m 8m --delay 1ms -n 3 --interval 100ms
-	expect '[.jobs[].threads[].cpu] == [0, 1] and .jobs[0].ops > 0'
-	expect '.jobs[1] | .ops > 0 and .ops <= 301'
-}
-check 'a delay throttles the stream beside a chase' loaded_latency
 
 jitter() {
 	measure jitter -n 3 --interval 100ms
