@@ -2,10 +2,11 @@
 /* Commits a fault when it is loaded, to prove that the tests would see one. */
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 static char *fault = "";
 module_param(fault, charp, 0);
-MODULE_PARM_DESC(fault, "leak, warning or overflow");
+MODULE_PARM_DESC(fault, "leak, warning, overflow or race");
 
 /* The compiler drops an allocation that it can see is never used. */
 static noinline char *allocate(void)
@@ -14,6 +15,18 @@ static noinline char *allocate(void)
 
 	OPTIMIZER_HIDE_VAR(bytes);
 	return bytes;
+}
+
+static unsigned long raced;
+
+static void race(struct work_struct *unused)
+{
+	unsigned long until = jiffies + HZ;
+
+	while (time_before(jiffies, until)) {
+		raced++;
+		cond_resched();
+	}
 }
 
 static int __init planted_init(void)
@@ -31,6 +44,14 @@ static int __init planted_init(void)
 		if (bytes)
 			pr_info("planted: read %d\n", bytes[24]);
 		kfree(bytes);
+	} else if (!strcmp(fault, "race")) {
+		static DECLARE_WORK(first, race);
+		static DECLARE_WORK(second, race);
+
+		schedule_work_on(0, &first);
+		schedule_work_on(1, &second);
+		flush_work(&first);
+		flush_work(&second);
 	}
 	WARN(!strcmp(fault, "warning"), "planted");
 	return 0;
