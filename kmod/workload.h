@@ -4,6 +4,7 @@
 #define KMOD_WORKLOAD_H
 
 #include <linux/jiffies.h>
+#include <linux/sched.h>
 
 #include "core.h"
 
