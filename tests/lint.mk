@@ -21,7 +21,7 @@ run_by = $(shell LC_ALL=C awk '/^#!.*[\/ ]$(1)$$/ { print FILENAME } \
 	{ nextfile }' $(FILES))
 SHELL_FILES := $(sort $(filter %.sh %.bash %.bats,$(FILES)) \
 	$(call run_by,(ba)?sh))
-PYTHON_FILES := $(call run_by,python3)
+PYTHON_FILES := $(filter %.py,$(FILES)) $(call run_by,python3)
 
 # Kernel code is what has a Kbuild beside it; kmod/portable/ is both kinds.
 KERNEL_CODE := kmod/% include/uapi/% \

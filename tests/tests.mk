@@ -79,8 +79,9 @@ check-nested check-experiments check-intel: check-%:
 BENCHMARKS = $(shell find tests/bench -maxdepth 1 -type f -executable | sort)
 
 bench:
-	@$(NEED) build guest test kernel
+	@$(NEED) build guest test kernel bench
 	@$(MAKE) -s $(PARALLEL) chasectl chaselab
 	@status=0; for benchmark in $(or $(TESTS),$(BENCHMARKS)); do \
-		echo "== $$benchmark"; $(PLAIN_TOOLS) $$benchmark || status=1; \
+		echo "== $$benchmark"; PYTHONDONTWRITEBYTECODE=1 \
+		$(PLAIN_TOOLS) $$benchmark || status=1; \
 	done; exit $$status

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The yardstick for kchase's own cost: a chase in the L1 cache, and a lock and
- * unlock, with nothing else in their loops. Loading the module runs one of them,
- * and leaves the best of its samples in the parameter best_ps.
+ * The yardstick for kchase's own cost: a chase in the L1 cache, a lock and unlock,
+ * and a reading of the clock, with nothing else in their loops. Loading the module
+ * runs one of them, and leaves the best of its samples in the parameter best_ps.
  */
 #include <linux/ktime.h>
 #include <linux/module.h>
@@ -12,9 +12,9 @@
 #define ELEMENTS 64
 #define STRIDE	 (256 / sizeof(void *))
 
-static bool lock;
-module_param(lock, bool, 0444);
-MODULE_PARM_DESC(lock, "time a lock, and not a chase");
+static char *loop = "chase";
+module_param(loop, charp, 0444);
+MODULE_PARM_DESC(loop, "chase, lock or clock");
 
 static unsigned int samples = 8;
 module_param(samples, uint, 0444);
@@ -59,14 +59,22 @@ static noinline void lock_and_unlock(u64 ops)
 	}
 }
 
+static noinline void read_clock(u64 ops)
+{
+	for (; ops; ops--)
+		ktime_get_mono_fast_ns();
+}
+
 static u64 time_ps(u64 ops)
 {
 	u64 began_ns;
 
 	cond_resched();
 	began_ns = ktime_get_ns();
-	if (lock)
+	if (!strcmp(loop, "lock"))
 		lock_and_unlock(ops);
+	else if (!strcmp(loop, "clock"))
+		read_clock(ops);
 	else
 		chase(ops);
 	return (ktime_get_ns() - began_ns) * 1000 / ops;
