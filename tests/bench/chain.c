@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Builds the chain of the job that is its argument, with the module's code. */
+/*
+ * Builds the chain of the job that is its argument, with the module's code.
+ * With a second argument it only touches each page, as any program must.
+ */
 #include <err.h>
 #include <stdlib.h>
 
@@ -14,13 +17,13 @@ static bool carry_on(void *context, u64 links)
 int main(int argc, char *argv[])
 {
 	struct kchase_pacer pacer = { carry_on, NULL, 0 };
-	struct kchase_error error = { "usage: chain JOB" };
+	struct kchase_error error = { "usage: chain JOB [touch]" };
 	static struct kchase_chains chains;
 	static struct kchase_spec spec;
 	static void *chunks[4096];
 	u64 i, count;
 
-	if (argc != 2 || kchase_spec_parse(&spec, argv[1], &error) ||
+	if (argc < 2 || kchase_spec_parse(&spec, argv[1], &error) ||
 	    kchase_spec_settle(&spec, &error))
 		errx(1, "%s", error.text);
 	count = KNOB(spec.jobs, SIZE) / KCHASE_CHUNK_BYTES + 1;
@@ -30,6 +33,11 @@ int main(int argc, char *argv[])
 		chunks[i] = aligned_alloc(4096, KCHASE_CHUNK_BYTES);
 		if (!chunks[i])
 			err(1, "the arena");
+	}
+	if (argc > 2) {
+		for (i = 0; i < KNOB(spec.jobs, SIZE); i += 4096)
+			*(char *)kchase_chunks_at(chunks, i) = 1;
+		return 0;
 	}
 	kchase_chains_init(&chains, spec.jobs, 1);
 	chains.chunks = chunks;
