@@ -4,6 +4,7 @@
 #define AGENT_AGENT_H
 
 #include <poll.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -20,7 +21,17 @@ uint64_t monotonic_ns(void);
 /* Mounts the file systems, loads the drivers and starts the CPUs. */
 void system_prepare(void);
 
+/* Ends the guest, or the visit. */
 _Noreturn void system_quit(void);
+
+/* Becomes a visitor, which ends all that it started when its port closes. */
+void visit_begin(void);
+bool visiting(void);
+
+/* Lines run in reverse order. */
+void visit_at_exit(const char *line, size_t size);
+
+_Noreturn void visit_end(void);
 
 /* Makes an idle VM in the nested host, before its other CPUs start. */
 void keeper_start(void);

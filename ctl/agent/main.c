@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A guest's init: it prepares the system, then runs what the host asks for. */
+/* Runs what the host asks for. As a guest's init, it first prepares the system. */
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -39,6 +40,9 @@ static void serve_host(void)
 		now_ns = monotonic_ns();
 		port_send(FRAME_PONG, 0, &now_ns, sizeof(now_ns));
 		break;
+	case FRAME_AT_EXIT:
+		visit_at_exit(payload, header.size);
+		break;
 	default:
 		system_quit();
 	}
@@ -51,6 +55,11 @@ static int watch_children(void)
 
 	sigemptyset(&set);
 	sigaddset(&set, SIGCHLD);
+	if (visiting()) {
+		sigaddset(&set, SIGHUP);
+		sigaddset(&set, SIGINT);
+		sigaddset(&set, SIGTERM);
+	}
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	fd = signalfd(-1, &set, SFD_CLOEXEC);
 	if (fd < 0)
@@ -58,19 +67,22 @@ static int watch_children(void)
 	return fd;
 }
 
-int main(void)
+int main(int argc, char *argv[])
 {
 	struct pollfd fds[POLL_PROGRAMS + PROGRAM_FDS];
 	const uint32_t version = AGENT_VERSION;
 	struct signalfd_siginfo info;
 
-	/* Anywhere else it would mount over /dev, and reboot the machine. */
-	if (getpid() != 1) {
+	if (argc == 2 && !strcmp(argv[1], AGENT_VISIT)) {
+		visit_begin();
+	} else if (getpid() == 1) {
+		system_prepare();
+	} else {
+		/* Here it would mount over /dev, and reboot the machine. */
 		fputs("chaselab-agent is the init of chaselab's guests\n",
 		      stderr);
 		return 2;
 	}
-	system_prepare();
 	signal(SIGPIPE, SIG_IGN);
 	fds[POLL_PORT] = (struct pollfd){ port_open(), POLLIN, 0 };
 	fds[POLL_CHILDREN] = (struct pollfd){ watch_children(), POLLIN, 0 };
@@ -82,8 +94,11 @@ int main(void)
 			continue;
 		programs_serve(fds + POLL_PROGRAMS);
 		if (fds[POLL_CHILDREN].revents &&
-		    read(fds[POLL_CHILDREN].fd, &info, sizeof(info)) > 0)
+		    read(fds[POLL_CHILDREN].fd, &info, sizeof(info)) > 0) {
+			if (info.ssi_signo != SIGCHLD)
+				system_quit();
 			programs_reap();
+		}
 		if (fds[POLL_PORT].revents)
 			serve_host();
 	}

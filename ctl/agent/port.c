@@ -15,7 +15,7 @@
 #define OPEN_STEP_US 10000
 #define OPEN_STEPS   6000
 
-static int port = -1;
+static int port = -1, output = -1;
 static bool legacy;
 
 static int open_if_ours(char *name_file)
@@ -51,6 +51,11 @@ int port_open(void)
 {
 	unsigned int step;
 
+	if (visiting()) {
+		port = STDIN_FILENO;
+		output = STDOUT_FILENO;
+		return port;
+	}
 	legacy = getenv(AGENT_LEGACY_VARIABLE);
 	if (legacy) {
 		port = legacy_open();
@@ -60,6 +65,7 @@ int port_open(void)
 	/* The driver learns of ports, and of their names, in the background. */
 	for (step = 0; step < OPEN_STEPS; step++) {
 		find_port();
+		output = port;
 		if (port >= 0)
 			return port;
 		usleep(OPEN_STEP_US);
@@ -83,7 +89,7 @@ void port_send(enum frame_type type, unsigned int slot, const void *payload,
 	while (sent < size) {
 		ssize_t done = legacy ?
 				       legacy_write(frame + sent, size - sent) :
-				       write(port, frame + sent, size - sent);
+				       write(output, frame + sent, size - sent);
 
 		if (done >= 0)
 			sent += done;
@@ -103,6 +109,8 @@ static void receive(void *buffer, size_t size)
 
 		if (done > 0)
 			got += done;
+		else if (!done && visiting())
+			visit_end();
 		else if (!done || errno != EINTR)
 			die("reading from the host");
 	}

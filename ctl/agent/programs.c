@@ -47,7 +47,8 @@ become(char *arguments, size_t size, const int ends[STREAMS])
 	execvp(arguments, argv);
 	cause = errno;
 	fprintf(stderr, "%s: %s\n", arguments,
-		cause == ENOENT ? "not found in the guest" : strerror(cause));
+		cause == ENOENT && !visiting() ? "not found in the guest" :
+						 strerror(cause));
 	_exit(cause == ENOENT ? 127 : 126);
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What chaselab and the agent, a guest's init, say over one port.
+ * What chaselab and the agent say over one port. The agent is a guest's init, or
+ * a visitor on a machine that is not ours, which speaks on stdin and stdout.
  *
  * A frame is a header and up to FRAME_MAX_BYTES of payload. Every supported
  * host and guest is little-endian. The host numbers the programs that it
@@ -35,6 +36,9 @@
 /* Set there on a PC with no virtio: see legacy.c. */
 #define AGENT_LEGACY_VARIABLE "KCHASE_LEGACY"
 
+/* The argument that makes it a visitor. */
+#define AGENT_VISIT "visit"
+
 #define AGENT_PATH "/usr/local/bin:/bin:/sbin:/usr/bin:/usr/sbin"
 
 enum frame_type {
@@ -43,6 +47,7 @@ enum frame_type {
 	FRAME_INPUT, /* bytes for stdin, or none to close it */
 	FRAME_PING,
 	FRAME_QUIT,
+	FRAME_AT_EXIT, /* a line for a visitor's shell, to run as it leaves */
 
 	/* From the guest. */
 	FRAME_HELLO = 64, /* AGENT_VERSION, in 32 bits */

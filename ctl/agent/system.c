@@ -60,6 +60,8 @@ static const struct {
 
 void system_quit(void)
 {
+	if (visiting())
+		visit_end();
 	/* QEMU exits on a reset, which needs no ACPI and no driver. */
 	reboot(RB_AUTOBOOT);
 	_exit(1);
@@ -69,7 +71,8 @@ void die(const char *what)
 {
 	fprintf(stderr, "agent: %s: %s\n", what, strerror(errno));
 	/* The console needs time to send it. */
-	sleep(1);
+	if (!visiting())
+		sleep(1);
 	system_quit();
 }
 

@@ -47,16 +47,35 @@ static bool run(const char *data, size_t size)
 static void add_seeds(void)
 {
 	fuzz_seed_files("tests/data/*.ini");
+	fuzz_seed_files("Documentation/examples/postings/0[256]*.ini");
 }
 
 const struct fuzz_target fuzz_target = {
 	.add_seeds = add_seeds,
-	.words = (const char *const[]){ "\n[case a]\n", "\n[arm b]\n", "]",
-					" # ", "\\\n", "\njob = ipi\n",
-					"\ncommand = true\n", "\nguests = 2\n",
-					"\nbetter = higher\n", "\nmetric = (",
-					"\nappend =\n", "module.",
-					"zram:", "~/", NULL },
+	.words = (const char *const[]){ "\n[case a]\n",
+					"\n[arm b]\n",
+					"]",
+					" # ",
+					"\\\n",
+					"\njob = ipi\n",
+					"\ncommand = true\n",
+					"\nguests = 2\n",
+					"\nbetter = higher\n",
+					"\nmetric = (",
+					"\nappend =\n",
+					"module.",
+					"zram:",
+					"~/",
+					"\n[group g]\n",
+					"\n[arms]\n",
+					"\n[cases]\n",
+					"\ng.",
+					", ",
+					"{vcpus}",
+					"\nat.1s = ",
+					"\non = host\n",
+					"\nrole = load\n",
+					NULL },
 	.runs = 2000,
 	.run = run,
 };

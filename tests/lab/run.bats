@@ -31,7 +31,7 @@ start_run() {
 }
 
 @test "plan accepts every example, and says what this host lacks" {
-	for example in "$EXAMPLES"/*.ini; do
+	for example in "$EXAMPLES"/{.,postings}/*.ini; do
 		"$CHASELAB" plan "$example" >"${example##*/}.plan"
 	done
 	grep -q '60 of the fleet, 120 of a guest' ple.ini.plan

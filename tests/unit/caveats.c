@@ -33,7 +33,8 @@ static G_GNUC_PRINTF(2, 3) void put(const char *text, const char *format, ...)
 static int plant(void **state G_GNUC_UNUSED)
 {
 	static const char *const cores[] = { "0-1", "0-1", "2", "3", "4" };
-	g_autoptr(json_object) values = json_tokener_parse("{'job': 'lock'}");
+	g_autoptr(json_object) values =
+		json_tokener_parse("{'job': 'lock', 'guests': '1'}");
 	int cpu;
 
 	root = scratch_new();
@@ -124,6 +125,16 @@ static void paging_that_the_usual_figures_miss(void **state G_GNUC_UNUSED)
 	       "unseen_pressure");
 }
 
+static void sparse_pages_in_compressed_swap(void **state G_GNUC_UNUSED)
+{
+	g_strfreev(settings.job);
+	settings.job = g_strsplit("lock + chase", " ", -1);
+	expect(1, "{'zswap_ins': 900}", "zswapsparse_fill");
+	g_strfreev(settings.job);
+	settings.job = g_strsplit("lock + chase --fill sparse", " ", -1);
+	expect(1, "{'zswap_ins': 900}", "zswap");
+}
+
 #define PLANTED(name) cmocka_unit_test_setup_teardown(name, plant, clear)
 
 int main(void)
@@ -131,6 +142,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		PLANTED(a_mixed_pool),
 		PLANTED(a_slow_clocksource),
+		PLANTED(sparse_pages_in_compressed_swap),
 		PLANTED(paging_that_the_usual_figures_miss),
 	};
 

@@ -32,7 +32,8 @@ static void every_setting_gets_its_type(void **state G_GNUC_UNUSED)
 	g_autoptr(experiment_t) file =
 		experiment_load("tests/data/every-setting.ini", NULL);
 	/* That file is a fixture of the released format. These came later. */
-	g_autoptr(experiment_t) later = parse(HEAD "nested_vendor = intel\n");
+	g_autoptr(experiment_t) later =
+		experiment_load("tests/data/later-settings.ini", NULL);
 	const struct settings *base, *intel, *amd;
 	const struct setting *setting;
 
@@ -42,7 +43,8 @@ static void every_setting_gets_its_type(void **state G_GNUC_UNUSED)
 	intel = &file->cells[1].settings;
 	amd = &file->cells[5].settings;
 	for (setting = setting_table; setting->name; setting++)
-		if (!settings_value(intel, setting->name) &&
+		if (!setting->pattern &&
+		    !settings_value(intel, setting->name) &&
 		    !settings_value(amd, setting->name) &&
 		    !settings_value(&later->cells[0].settings, setting->name))
 			fail_msg("the file lacks %s", setting->name);
@@ -60,7 +62,9 @@ static void every_setting_gets_its_type(void **state G_GNUC_UNUSED)
 	assert_string_equal(base->qemu_args[1], "a b");
 	assert_string_equal(base->job[4], "200ns");
 	assert_string_equal(amd->command, "ebizzy -S 30; true");
-	assert_true(g_regex_match(amd->metric, "7 records/s", 0, NULL));
+	assert_true(g_regex_match(
+		g_array_index(amd->metrics, struct named_metric, 0).pattern,
+		"7 records/s", 0, NULL));
 
 	assert_int_equal(base->host->len, 2);
 	assert_string_equal(settings_value(intel, "ple_window"), "16384");
@@ -81,11 +85,11 @@ static void sections_override_the_experiment(void **state G_GNUC_UNUSED)
 
 	assert_string_equal(file->arms[0], "default");
 	assert_true(a->repeats == 5 && a->vcpus == 2 &&
-		    a->better == BETTER_HIGHER);
-	assert_true(!b->command && !b->metric && !b->append && b->job);
+		    !strcmp(settings_value(a, "better"), "higher"));
+	assert_true(!b->command && !b->metrics->len && !b->append && b->job);
 	assert_int_equal(settings_guests(b, 8, NULL), 6);
 	assert_int_equal(settings_guests(b, 2, NULL), 0);
-	assert_true(c->better == BETTER_LOWER &&
+	assert_true(!strcmp(settings_value(c, "better"), "lower") &&
 		    c->warmup_ns == 2 * NSEC_PER_SEC);
 }
 
@@ -166,13 +170,11 @@ static void mistakes_name_their_line(void **state G_GNUC_UNUSED)
 		{ HEAD "ple_widnow = 1",
 		  "x.ini:3: *did you mean 'ple_window'?" },
 		{ HEAD "memory.high = 1g", "*did you mean 'memory_high'?" },
-		{ HEAD "cgroup.memory.max = 1g",
-		  "*did you mean 'memory_max'?" },
 		{ HEAD "kvm_intel.ple_gap = 0", "*did you mean 'ple_gap'?" },
 		{ HEAD "kvm.tdp_mmu = N", "*'module.MODULE.PARAM'?" },
 		{ HEAD "mem = 1g", "*did you mean 'memory'?" },
 		{ HEAD "swappiness = 1", "*'swappiness'; *lists them all" },
-		{ HEAD "vm.swappiness = 1", "*lists them all" },
+		{ HEAD "vm.swappiness = 1", "*'sysctl.NAME'?" },
 		{ HEAD "threads = 1", "*lists them all" },
 		{ HEAD "module.kvm = 1", "x.ini:3: *module.MODULE.PARAM*" },
 		{ HEAD "module.../../x.y = 1", "x.ini:3: unknown setting*" },

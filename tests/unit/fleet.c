@@ -34,7 +34,7 @@ static unsigned int placed(enum placement placement, unsigned int guest,
 	for (cpu = 0; cpu < 16; cpu++)
 		if (0x234 & 1U << cpu)
 			CPU_SET(cpu, &pool);
-	placement_cpus(&settings, &pool, guest, vcpu, &cpus);
+	placement_cpus(&settings, &pool, guest * 3ULL, vcpu, &cpus);
 	for (cpu = 0; cpu < 16; cpu++)
 		mask |= CPU_ISSET(cpu, &cpus) ? 1U << cpu : 0;
 	return mask;
@@ -73,7 +73,7 @@ static bool accepted(enum placement placement, unsigned int vcpus,
 		CPU_SET(cpu, &settings.host_cpus);
 	put(root, "sys/devices/system/cpu/isolated", isolated);
 	g_setenv("CHASELAB_HOST_ROOT", root, true);
-	ok = placement_check(&settings, 2, NULL);
+	ok = placement_check(&settings, 0, 2, NULL);
 	scratch_free(root);
 	return ok;
 }
@@ -207,7 +207,7 @@ static void assert_stats_refused(const char *text, const char *why)
 {
 	g_autoptr(GError) error = NULL;
 
-	assert_null(parse_stats(text, strlen(text), &error));
+	assert_null(parse_stats(text, strlen(text), false, &error));
 	assert_non_null(strstr(error->message, why));
 }
 
@@ -215,7 +215,8 @@ static void only_a_finished_run_counts(void **state G_GNUC_UNUSED)
 {
 	static const char good[] =
 		"{\"state\":\"done\",\"jobs\":[{\"ops\":3},{\"ops\":4}]}";
-	g_autoptr(json_object) stats = parse_stats(good, strlen(good), NULL);
+	g_autoptr(json_object) stats =
+		parse_stats(good, strlen(good), false, NULL);
 	g_autoptr(GString) bomb = g_string_new("{\"jobs\":[");
 	int i;
 

@@ -531,8 +531,9 @@ static void only_limits_need_cgroups(void **state G_GNUC_UNUSED)
 
 	make_host("intel", NULL);
 	refused("memory_max = 1g", "cgroup v2 is not mounted");
-	assert_null(cgroups_create(host, &limited->cells->settings, 2, NULL));
-	groups = cgroups_create(host, &plain->cells->settings, 2, NULL);
+	assert_null(
+		cgroups_create(host, &limited->cells->settings, NULL, 2, NULL));
+	groups = cgroups_create(host, &plain->cells->settings, NULL, 2, NULL);
 	assert_non_null(groups);
 	assert_null(cgroups_guest_dir(groups, 0));
 	assert_true(cgroups_limit(groups, NULL));

@@ -375,7 +375,9 @@ static void cycles_have_a_fixed_period(void **state)
 static void a_repeat_outlives_its_perf(void **state G_GNUC_UNUSED)
 {
 	const struct settings settings = { .vcpus = 1 };
-	const struct observed guests = { .settings = &settings, .kvm = true };
+	const struct observed guests = { .settings = &settings,
+					 .kvm = true,
+					 .vcpus = 1 };
 	g_autoptr(json_object) warnings = json_object_new_array();
 	struct observer *profiler = profiler_new(true, NULL);
 	struct repeat_outcome outcome = { .warnings = warnings };

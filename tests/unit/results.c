@@ -208,10 +208,12 @@ static void a_repeat_gives_its_own_figures(void **state)
 	assert_null(figures_of_repeat(bench->dir, trial_at(bench, 2)));
 
 	figures = figures_of_repeat(bench->dir, trial_at(bench, 1));
-	assert_int_equal(figures->len, 1);
+	assert_int_equal(figures->len, 2);
 	figure = &g_array_index(figures, struct figure_value, 0);
 	assert_string_equal(figure->metric.name, "ops_per_s");
 	assert_true(figure->metric.headline && figure->value == 500);
+	assert_string_equal(figure[1].metric.name, "guest_fairness");
+	assert_true(figure[1].value == 1);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

@@ -46,6 +46,13 @@ bool guest_image_check_command(const struct settings *settings G_GNUC_UNUSED,
 	return true;
 }
 
+bool guest_image_choose_board(struct kernel *kernel G_GNUC_UNUSED,
+			      const struct settings *settings G_GNUC_UNUSED,
+			      GError **error G_GNUC_UNUSED)
+{
+	return true;
+}
+
 static bool is_installed(GError **error G_GNUC_UNUSED)
 {
 	return true;

@@ -4,22 +4,24 @@
 
 #include "analysis/comparison.h"
 #include "analysis/facts.h"
-#include "analysis/figures.h"
 #include "analysis/sources.h"
 #include "util/argv.h"
 #include "util/unit.h"
 
+static bool matches_any(const char *const *patterns, const char *name)
+{
+	while (*patterns && !g_pattern_match_simple(*patterns, name))
+		patterns++;
+	return *patterns;
+}
+
 /* Facts that may differ without a difference to the result. */
 static bool is_harmless(const char *name)
 {
-	static const char *const names[] = { "host.name",
-					     "host.boot_id",
-					     "guest.clock_resolution_ns",
-					     "guest.clock_cost_ns",
-					     "setting.repeats",
-					     NULL };
-
-	return g_strv_contains(names, name);
+	return matches_any(ARGV("host.name", "host.boot_id",
+				"guest*.clock_resolution_ns",
+				"guest*.clock_cost_ns", "setting.repeats"),
+			   name);
 }
 
 /* Shards, or a run that was resumed after a reboot. */
@@ -60,6 +62,16 @@ static const struct effect {
 	{ "setting.nested_memory", "host.settings.thp" },
 	{ "setting.share", "host.settings.thp_shmem" },
 	{ "setting.module.zswap.*", "host.settings.zswap" },
+	{ "setting.sysctl.*", "host.settings.*" },
+	{ "setting.file.*", "host.*" },
+	{ "setting.before", "host.*" },
+	{ "setting*.qemu", "host.qemu" },
+	{ "setting*.machine", "guest*.machine_type" },
+	{ "setting*_nodes", "guest*.machine_type" },
+	{ "setting*.hugepages", "guest*.machine_type" },
+	{ "setting*.on", "guest.*" },
+	{ "setting.groups", "guest.*" },
+	{ "setting.groups", "method.*" },
 	/* One parameter of KVM can switch others off. */
 	{ "setting.module.kvm*", "host.settings.module.*" },
 	{ "setting.ple_*", "host.settings.module.*.ple_*" },
@@ -97,10 +109,9 @@ static bool is_intended(const GPtrArray *differences, const char *fact)
 	for (i = 0; i < differences->len; i++)
 		if (explains(differences->pdata[i], fact))
 			return true;
-	return !g_str_has_prefix(fact, "host.") &&
-	       !g_str_has_prefix(fact, "method.") &&
-	       !g_strv_contains(ARGV("guest.machine_type", "guest.version"),
-				fact);
+	return !matches_any(ARGV("host.*", "method.*", "guest*.machine_type",
+				 "guest*.version"),
+			    fact);
 }
 
 /*
@@ -162,24 +173,18 @@ static void check_conditions(struct dataset *dataset, const struct row *row)
 
 /* A workload says which of its figures must stay at 0. */
 static void check_alarms(struct dataset *dataset, const struct group *group,
-			 const char *name, unsigned int job)
+			 const char *name, const char *key)
 {
+	const struct part *part = g_hash_table_lookup(group->parts, key);
 	const struct kchase_figure *own;
 	unsigned int workload;
 
-	for (workload = 0; workload < KCHASE_NR_WORKLOADS; workload++) {
-		kchase_for_each_figure(own, workload) {
-			g_autofree char *metric = NULL;
-
-			if (!own->verdict ||
-			    !(group->workloads[job] >> workload & 1))
-				continue;
-			metric = metric_name_for_job(own->metric, job);
-			if (group_summary(group, metric).mean > 0)
+	for (workload = 0; part && workload < KCHASE_NR_WORKLOADS; workload++)
+		kchase_for_each_figure(own, workload)
+			if (own->verdict && part->workloads >> workload & 1 &&
+			    part_summary(group, key, own->metric).mean > 0)
 				dataset_warn(dataset, own->metric, "%s: %s",
 					     name, own->verdict);
-		}
-	}
 }
 
 static void check_group(struct dataset *dataset, const struct row *row,
@@ -187,7 +192,7 @@ static void check_group(struct dataset *dataset, const struct row *row,
 {
 	const struct group *group = row->groups->pdata[arm];
 	g_autofree char *name = dataset_group_name(dataset, row, arm);
-	unsigned int job;
+	const char *part;
 
 	if (!group->settings && !g_hash_table_size(group->values))
 		dataset_warn(dataset, "missing_case",
@@ -199,8 +204,8 @@ static void check_group(struct dataset *dataset, const struct row *row,
 			     "%s: %u of %u repeats have not been run", name,
 			     group->planned - group->repeats->len,
 			     group->planned);
-	for (job = 0; job < group->tails->len; job++)
-		check_alarms(dataset, group, name, job);
+	for_each_item(part, dataset->parts)
+		check_alarms(dataset, group, name, part);
 	check_hosts(dataset, group->facts);
 	if (arm && dataset->folders->len)
 		check_arms(dataset, row, arm);
@@ -281,6 +286,7 @@ void dataset_check(struct dataset *dataset)
 	}
 	for_each_item(row, dataset->rows) {
 		check_conditions(dataset, row);
+		idle_knobs_check(dataset, row);
 		for (arm = 0; arm < row->groups->len; arm++)
 			check_group(dataset, row, arm);
 	}

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/dataset.h"
 #include "analysis/facts.h"
-#include "analysis/figures.h"
 #include "analysis/profile.h"
-#include "analysis/tail.h"
+#include "util/argv.h"
 #include "util/error.h"
 #include "util/text.h"
 #include "util/unit.h"
@@ -18,6 +17,12 @@ const struct condition_name condition_names[CONDITIONS] = {
 	{ "instruction_clock", "instruction-counted" },
 };
 
+static void part_free(void *data)
+{
+	g_clear_pointer(&((struct part *)data)->tail.buckets, g_array_unref);
+	g_free(data);
+}
+
 static struct group *group_new(void)
 {
 	struct group *group = g_new0(struct group, 1);
@@ -30,7 +35,8 @@ static struct group *group_new(void)
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	group->repeats = g_ptr_array_new();
 	group->facts = facts_new();
-	group->tails = tails_new();
+	group->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					     part_free);
 	return group;
 }
 
@@ -43,7 +49,7 @@ static void group_free(void *data)
 	g_hash_table_unref(group->absent);
 	g_ptr_array_unref(group->repeats);
 	g_tree_unref(group->facts);
-	g_ptr_array_unref(group->tails);
+	g_hash_table_unref(group->parts);
 	profile_sum_free(group->profile);
 	g_free(group);
 }
@@ -63,6 +69,8 @@ static void row_free(void *data)
 {
 	struct row *row = data;
 
+	g_hash_table_unref(row->by_name);
+	g_ptr_array_unref(row->counters);
 	g_ptr_array_unref(row->metrics);
 	g_ptr_array_unref(row->groups);
 	g_free(row->name);
@@ -78,6 +86,8 @@ struct dataset *dataset_new(const char *title)
 	dataset->rows = g_ptr_array_new_with_free_func(row_free);
 	dataset->folders =
 		g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
+	dataset->parts = argv_new();
+	dataset->parties = argv_new();
 	dataset->warnings = json_object_new_array();
 	return dataset;
 }
@@ -89,6 +99,8 @@ void dataset_free(struct dataset *dataset)
 	g_ptr_array_unref(dataset->arms);
 	g_ptr_array_unref(dataset->rows);
 	g_ptr_array_unref(dataset->folders);
+	g_ptr_array_unref(dataset->parts);
+	g_ptr_array_unref(dataset->parties);
 	json_object_put(dataset->warnings);
 	g_free(dataset->title);
 	g_free(dataset);
@@ -135,6 +147,8 @@ struct group *dataset_place(struct dataset *dataset, const char *case_name,
 
 		fresh->name = g_strdup(case_name);
 		fresh->metrics = g_ptr_array_new_with_free_func(metric_free);
+		fresh->counters = g_ptr_array_new_with_free_func(metric_free);
+		fresh->by_name = g_hash_table_new(g_str_hash, g_str_equal);
 		fresh->groups = g_ptr_array_new_with_free_func(group_free);
 		g_ptr_array_add(dataset->rows, fresh);
 		grown = true;
@@ -196,28 +210,25 @@ char *dataset_group_name(const struct dataset *dataset, const struct row *row,
 
 struct metric *row_metric(const struct row *row, const char *name)
 {
-	struct metric *metric;
-
-	for_each_item(metric, row->metrics)
-		if (!strcmp(metric->name, name))
-			return metric;
-	return NULL;
+	return g_hash_table_lookup(row->by_name, name);
 }
 
 static bool declare_metric(struct row *row, const struct metric *metric,
-			   GError **error)
+			   unsigned int limit, GError **error)
 {
 	struct metric *known = row_metric(row, metric->name);
 
 	if (!known) {
-		if (row->metrics->len >= DATASET_MAX_METRICS)
-			return lab_fail(error, "the limit is %d metrics a case",
-					DATASET_MAX_METRICS);
+		if (g_hash_table_size(row->by_name) >= limit)
+			return lab_fail(error, "the limit is %u metrics a case",
+					limit);
 		known = g_memdup2(metric, sizeof(*metric));
 		known->name = g_strdup(metric->name);
 		known->unit = g_strdup(metric->unit);
 		known->printed = NULL;
-		g_ptr_array_add(row->metrics, known);
+		g_ptr_array_add(known->counter ? row->counters : row->metrics,
+				known);
+		g_hash_table_insert(row->by_name, known->name, known);
 	}
 	if (known->better != metric->better)
 		return lab_fail(
@@ -290,11 +301,24 @@ bool row_add_value(struct row *row, struct group *group,
 		   const struct metric *metric, double value,
 		   struct origin origin, GError **error)
 {
-	if (!declare_metric(row, metric, error))
+	if (!declare_metric(row, metric,
+			    group->repeats->len ? DATASET_MAX_FIGURES :
+						  DATASET_MAX_METRICS,
+			    error))
 		return false;
 	append(group->values, metric->name, &value, sizeof(value));
 	append(group->origins, metric->name, &origin, sizeof(origin));
 	return true;
+}
+
+const struct repeat *group_first_good(const struct group *group)
+{
+	const struct repeat *repeat;
+
+	for_each_item(repeat, group->repeats)
+		if (!repeat->failure)
+			return repeat;
+	return NULL;
 }
 
 const GArray *group_values(const struct group *group, const char *metric)
@@ -323,19 +347,27 @@ struct summary group_summary(const struct group *group, const char *metric)
 
 bool group_runs(const struct group *group, enum kchase_workload_id workload)
 {
-	unsigned int job;
+	const struct part *part;
+	GHashTableIter each;
 
-	for (job = 0; job < KCHASE_MAX_JOBS; job++)
-		if (group->workloads[job] >> workload & 1)
+	g_hash_table_iter_init(&each, group->parts);
+	while (g_hash_table_iter_next(&each, NULL, (void **)&part))
+		if (!part->load && part->workloads >> workload & 1)
 			return true;
 	return false;
 }
 
-bool group_never_stalled(const struct group *group, unsigned int job)
+struct summary part_summary(const struct group *group, const char *part,
+			    const char *metric)
 {
-	g_autofree char *stalls = metric_name_for_job("stalls", job);
+	g_autofree char *name = g_strconcat(part, metric, NULL);
 
-	return !group->paused && group_summary(group, stalls).mean == 0;
+	return group_summary(group, name);
+}
+
+bool group_never_stalled(const struct group *group, const char *part)
+{
+	return !group->paused && part_summary(group, part, "stalls").mean == 0;
 }
 
 unsigned int group_expected(const struct group *group, const char *metric)

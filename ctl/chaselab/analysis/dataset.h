@@ -9,6 +9,7 @@
 #include <kchase/spec.h>
 
 #include "analysis/stats.h"
+#include "analysis/tail.h"
 #include "results/reader.h"
 #include "results/warning.h"
 #include "util/array.h"
@@ -17,6 +18,7 @@
 #define DATASET_MAX_CASES    4096
 #define DATASET_MAX_ARMS     64
 #define DATASET_MAX_METRICS  256
+#define DATASET_MAX_FIGURES  8192 /* the same, of results folders */
 #define DATASET_MAX_WARNINGS 100
 
 /* The round of a value from a CSV file that gives none. */
@@ -45,19 +47,28 @@ extern const struct condition_name {
 
 /*
  * @headline marks what was measured, as against what explains it. @printed is
- * the unit that another program gave, or NULL if that was not recorded.
+ * the unit that another program gave, or NULL if that was not recorded. A
+ * @counter is one of the kernel's many, and is shown only as a lead or on request.
  */
 struct metric {
 	char *name;
 	char *unit;
 	enum better better;
 	bool headline;
+	bool counter;
 	char *printed;
 	enum unit_match among_guests; /* how well theirs turned into it */
 	/* The rest is for the metrics of a struct row. */
 	bool converted; /* some value had another unit than @printed */
 	bool bare; /* some value had none recorded */
 	struct comparison *comparisons; /* of a headline, by arm */
+};
+
+/* One job of one [group]. @workloads has a bit for each that it ran. */
+struct part {
+	bool load;
+	unsigned int workloads;
+	struct tail tail;
 };
 
 /**
@@ -71,10 +82,9 @@ struct metric {
  * @good: how many count
  * @under: how many of those ran under each condition
  * @settings: from results.json, or NULL
- * @workloads: for each job, a bit for the enum kchase_workload_id that it ran
+ * @parts: a job's part_new() to its struct part
  * @paused: whether a guest's clock stood still, which hides a stall from it
  * @facts: their circumstances; see analysis/facts.h
- * @tails: of struct tail, for each job
  * @profile: the sum of their profiles, or NULL
  */
 struct group {
@@ -87,29 +97,34 @@ struct group {
 	unsigned int good;
 	unsigned int under[CONDITIONS];
 	json_object *settings;
-	unsigned int workloads[KCHASE_MAX_JOBS];
+	GHashTable *parts;
 	bool paused;
 	GTree *facts;
-	GPtrArray *tails;
 	struct profile_sum *profile;
 };
 
 /* A case. Its @groups are in the order of the dataset's arms. */
 struct row {
 	char *name;
-	GPtrArray *metrics;
+	GPtrArray *metrics; /* less the counters */
+	GPtrArray *counters;
+	GHashTable *by_name; /* both */
 	GPtrArray *groups;
 };
 
 /*
  * The first of @arms is the baseline. @folders holds struct results. @good and
  * @under are the sums over all groups. @warnings is as from warnings_load().
+ * @parts has the key of every struct part, and @parties every [group]'s name.
  */
 struct dataset {
 	char *title;
 	GPtrArray *arms;
 	GPtrArray *rows;
 	GPtrArray *folders;
+	GPtrArray *parts;
+	GPtrArray *parties;
+	bool chosen; /* the headlines are those that the user asked for */
 	json_object *warnings;
 	unsigned int good;
 	unsigned int most_good; /* in any one group */
@@ -119,6 +134,10 @@ struct dataset {
 /* Reads results folders, or one CSV file. */
 struct dataset *dataset_load(const char *const *paths, size_t count,
 			     GError **error);
+
+/* Makes the metrics that match @patterns the headlines. Fails if one matches none. */
+bool dataset_choose(struct dataset *dataset, const char *const *patterns,
+		    GError **error);
 
 struct dataset *dataset_new(const char *title);
 void dataset_free(struct dataset *dataset);
@@ -164,6 +183,9 @@ bool row_convert(struct dataset *dataset, struct row *row,
 /* The metric of that @name, or NULL. */
 struct metric *row_metric(const struct row *row, const char *name);
 
+/* Its first repeat that counts, or NULL. */
+const struct repeat *group_first_good(const struct group *group);
+
 /* The values of @metric; NULL if there are none. */
 const GArray *group_values(const struct group *group, const char *metric);
 
@@ -174,11 +196,15 @@ const struct origin *group_origins(const struct group *group,
 /* Untestable if any repeat counted its time in instructions. */
 struct summary group_summary(const struct group *group, const char *metric);
 
-/* Whether any of the group's jobs is of that workload. */
+/* Whether any of the group's measured jobs is of that workload. */
 bool group_runs(const struct group *group, enum kchase_workload_id workload);
 
-/* Whether it is known that the @job never stalled. */
-bool group_never_stalled(const struct group *group, unsigned int job);
+/* Whether it is known that the job @part never stalled. */
+bool group_never_stalled(const struct group *group, const char *part);
+
+/* The summary of @part's @metric. */
+struct summary part_summary(const struct group *group, const char *part,
+			    const char *metric);
 
 /* How many of the group's repeats should have @metric. */
 unsigned int group_expected(const struct group *group, const char *metric);

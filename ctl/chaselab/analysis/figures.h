@@ -25,8 +25,14 @@ GArray *figures_of_repeat(const char *dir, const struct trial *trial);
 GArray *figures_measure(struct repeat *repeat, json_object *settings,
 			struct profile_context *context);
 
-/* The name of @metric for the job at @index: "ops_per_s", "job1.ops_per_s". */
-char *metric_name_for_job(const char *metric, unsigned int index);
+/* A new string, with which the names of a job's metrics start: "", "victim.job1.". */
+char *part_new(const char *group, unsigned int job);
+
+/* The same for a title: "", "victim, job 1". */
+char *part_title(const char *part);
+
+/* Of a guest's record, or of a group's settings. */
+bool guest_is_load(json_object *guest);
 
 /* What a job of "chasectl stats" counts, as a new string: "loads". */
 char *metric_op_unit(json_object *job);

@@ -6,7 +6,7 @@
 #include "analysis/figures.h"
 #include "analysis/profile.h"
 #include "analysis/sources.h"
-#include "analysis/tail.h"
+#include "util/argv.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -49,21 +49,32 @@ static json_object *machine_type(json_object *guest)
 	return NULL;
 }
 
-static void note_job(struct group *group, json_object *job, unsigned int index)
+static void note_job(const struct place *place, json_object *guest,
+		     unsigned int index)
 {
+	g_autofree char *key =
+		part_new(json_get_text(guest, "group", ""), index);
+	struct part *part = g_hash_table_lookup(place->group->parts, key);
+	json_object *job = json_at(guest, "stats.jobs", index);
 	int workload = metric_workload(job);
 	const struct kchase_figure *own;
 
+	if (!part) {
+		part = g_new0(struct part, 1);
+		g_hash_table_insert(place->group->parts, g_strdup(key), part);
+		argv_add_once(place->dataset->parts, "%s", key);
+	}
+	part->load = guest_is_load(guest);
+	tail_add(&part->tail, job);
 	if (workload < 0)
 		return;
-	group->workloads[index] |= 1U << workload;
+	part->workloads |= 1U << workload;
 	kchase_for_each_figure(own, workload) {
-		g_autofree char *name =
-			metric_name_for_job(own->field.name, index);
-		g_autofree char *fact = g_strconcat("method.", name, NULL);
+		g_autofree char *fact =
+			g_strconcat("method.", key, own->field.name, NULL);
 
 		if (own->method)
-			facts_add(group->facts, fact,
+			facts_add(place->group->facts, fact,
 				  json_get(job, own->field.name));
 	}
 }
@@ -71,24 +82,28 @@ static void note_job(struct group *group, json_object *job, unsigned int index)
 static void note_guest(const struct place *place, json_object *guest)
 {
 	json_object *environment = json_get_object(guest, "stats.environment");
-	GTree *facts = place->group->facts;
+	g_autofree char *part = part_new(json_get_text(guest, "group", ""), 0);
+	g_autofree char *prefix = g_strconcat("guest.", part, NULL);
+	g_autoptr(json_object) own = json_object_new_object();
+	const char *const *key;
 	unsigned int i;
 
-	facts_add(facts, "guest.machine_type", machine_type(guest));
-	facts_add(facts, "guest.kernel", json_get(guest, "kernel"));
-	facts_add(facts, "guest.kernel_digest",
-		  json_get(guest, "kernel_digest"));
-	facts_add(facts, "guest.command_digest",
-		  json_get(guest, "command_digest"));
+	prefix[strlen(prefix) - 1] = '\0';
+	if (machine_type(guest))
+		json_set_ref(own, "machine_type", machine_type(guest));
+	for (key = ARGV("kernel", "kernel_digest", "command_digest"); *key;
+	     key++)
+		if (json_get(guest, *key))
+			json_set_ref(own, *key, json_get(guest, *key));
+	facts_add(place->group->facts, prefix, own);
 	if (environment) {
 		/* It is meant to differ from one repeat to the next. */
 		json_object_object_del(environment, "seed");
-		facts_add(facts, "guest", environment);
+		facts_add(place->group->facts, prefix, environment);
 	}
 	for (i = 0; i < MIN(json_count(guest, "stats.jobs"), KCHASE_MAX_JOBS);
 	     i++)
-		note_job(place->group, json_at(guest, "stats.jobs", i), i);
-	tails_add(place->group->tails, json_get(guest, "stats"));
+		note_job(place, guest, i);
 	pass_warnings(place, json_get(guest, "stats"));
 }
 
@@ -155,12 +170,15 @@ static void note_repeat(const struct place *place, const struct repeat *repeat)
 	note_host(group, json_get(repeat->record, "host"));
 	facts_add(group->facts, "fleet.guests",
 		  json_get(repeat->record, "guests"));
+	facts_add(group->facts, "fleet.network",
+		  json_get(repeat->record, "network"));
 	pass_warnings(place, repeat->record);
 	for (i = 0; i < repeat->guests; i++) {
 		g_autoptr(json_object) guest =
 			repeat_read_guest(repeat, i, NULL);
 
 		note_guest(place, guest);
+		group->paused |= json_get_number(guest, "clock.stood_ns") > 0;
 		/* KVM, on an emulated host of the user's own making. */
 		if (!under[CONDITION_NESTED] &&
 		    json_get_bool(guest, "stats.environment.emulated"))
@@ -218,6 +236,19 @@ static char *join_names(const char *outer, const char *inner)
 	return text_one_line(joined);
 }
 
+static void note_parties(struct dataset *dataset, json_object *settings)
+{
+	g_auto(GStrv) names = settings_saved_groups(settings);
+	char **name;
+
+	for (name = names; *name; name++) {
+		g_autofree char *safe =
+			text_excerpt(*name, EXPERIMENT_MAX_NAME);
+
+		argv_add_once(dataset->parties, "%s", safe);
+	}
+}
+
 static bool place_cell(struct place *place, const struct results *results,
 		       unsigned int cell, const char *label, enum layout layout,
 		       GError **error)
@@ -251,6 +282,7 @@ static bool place_cell(struct place *place, const struct results *results,
 	place->group->settings =
 		json_get(results_cell(results, row, column), "settings");
 	facts_add(place->group->facts, "setting", place->group->settings);
+	note_parties(place->dataset, place->group->settings);
 	return true;
 }
 

@@ -25,6 +25,9 @@ void saved_warnings_tell(const GPtrArray *all, struct dataset *dataset);
 void outliers_check(struct dataset *dataset, const struct row *row,
 		    const char *metric);
 
+/* Warns of a knob that the arms differ in, and that had nothing to act on. */
+void idle_knobs_check(struct dataset *dataset, const struct row *row);
+
 /* Completes a filled dataset, and warns of whatever makes it less comparable. */
 void dataset_check(struct dataset *dataset);
 

@@ -215,3 +215,26 @@ void stats_holm(double *p, size_t count)
 		p[order[i]] = fmin(adjusted, 1);
 	}
 }
+
+static int by_pointed_value(const void *a, const void *b)
+{
+	double left = **(double *const *)a, right = **(double *const *)b;
+
+	return (left > right) - (left < right);
+}
+
+void stats_fdr(double *p, size_t count)
+{
+	g_autofree double **ranked = g_new(double *, count + 1);
+	double least = 1;
+	size_t i;
+
+	for (i = 0; i < count; i++)
+		ranked[i] = &p[i];
+	qsort(ranked, count, sizeof(*ranked), by_pointed_value);
+	for (i = count; i--;) {
+		least = fmin(least,
+			     *ranked[i] * (double)count / (double)(i + 1));
+		*ranked[i] = least;
+	}
+}

@@ -52,4 +52,7 @@ double stats_rounding(const double *values, size_t n);
 /* Replaces each of @count values of @p with Holm's adjusted one. */
 void stats_holm(double *p, size_t count);
 
+/* The same with Benjamini and Hochberg's, which bounds the share of false findings. */
+void stats_fdr(double *p, size_t count);
+
 #endif /* ANALYSIS_STATS_H */

@@ -10,19 +10,6 @@
 /* More than the module's histogram has; a bound on what a guest can send. */
 #define MAX_BUCKETS 4096
 
-static void tail_free(void *data)
-{
-	struct tail *tail = data;
-
-	g_array_unref(tail->buckets);
-	g_free(tail);
-}
-
-GPtrArray *tails_new(void)
-{
-	return g_ptr_array_new_with_free_func(tail_free);
-}
-
 static const char *subject_of(json_object *job)
 {
 	int workload = metric_workload(job);
@@ -81,21 +68,12 @@ static void add_histogram(struct tail *tail, json_object *job)
 	}
 }
 
-void tails_add(GPtrArray *tails, json_object *stats)
+void tail_add(struct tail *tail, json_object *job)
 {
-	size_t i, jobs = MIN(json_count(stats, "jobs"), KCHASE_MAX_JOBS);
-
-	for (i = 0; i < jobs; i++) {
-		json_object *job = json_at(stats, "jobs", i);
-
-		if (i == tails->len) {
-			struct tail *tail = g_new0(struct tail, 1);
-
-			tail->subject = subject_of(job);
-			tail->buckets = g_array_new(FALSE, FALSE,
-						    sizeof(struct tail_bucket));
-			g_ptr_array_add(tails, tail);
-		}
-		add_histogram(tails->pdata[i], job);
+	if (!tail->buckets) {
+		tail->subject = subject_of(job);
+		tail->buckets =
+			g_array_new(FALSE, FALSE, sizeof(struct tail_bucket));
 	}
+	add_histogram(tail, job);
 }

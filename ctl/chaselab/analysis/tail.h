@@ -19,10 +19,7 @@ struct tail {
 	GArray *buckets;
 };
 
-/* An empty list of struct tail; its index is the job's. */
-GPtrArray *tails_new(void);
-
-/* Adds the histogram of each job in a guest's @stats. */
-void tails_add(GPtrArray *tails, json_object *stats);
+/* Adds the histogram of one guest's @job. A @tail starts as zero. */
+void tail_add(struct tail *tail, json_object *job);
 
 #endif /* ANALYSIS_TAIL_H */

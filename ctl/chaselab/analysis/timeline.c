@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include <kchase/spec.h>
-#include <kchase/units.h>
 
 #include "analysis/figures.h"
+#include "analysis/guest_time.h"
 #include "analysis/timeline.h"
 #include "results/series.h"
 #include "util/error.h"
@@ -24,7 +24,7 @@ struct tick {
 };
 
 struct track {
-	double start_ns;
+	struct guest_time time;
 	double elapsed_ns;
 	struct tick tick;
 	struct stall stall; /* the one that is going on, if it has a length */
@@ -34,47 +34,65 @@ struct track {
 struct reader {
 	struct timeline *timeline;
 	const struct repeat *repeat;
+	bool timed; /* a job is measured */
 	double origin_ns;
 	struct track *tracks;
 	double *guest_ns;
 	double *lane_ns[LANES];
 };
 
-static u64 time_setting(json_object *settings, const char *name)
+/* A new string, or NULL if no job is measured. */
+static char *choose_group(json_object *cell)
 {
-	u64 ns = 0;
+	g_auto(GStrv) names = settings_saved_groups(cell);
+	char **name;
 
-	kchase_parse_time(json_get_text(settings, name, ""), &ns);
-	return ns;
+	for (name = names; *name; name++) {
+		g_autoptr(json_object) group =
+			settings_saved_group(cell, *name);
+
+		if (json_get(group, "job") && !guest_is_load(group))
+			return g_strdup(*name);
+	}
+	return NULL;
 }
 
-/* Leaves each track's start on the host's clock, or NAN. */
-static void read_tracks(struct reader *reader)
+static void read_tracks(struct reader *reader, const char *group)
 {
 	struct timeline *timeline = reader->timeline;
 	unsigned int i;
 
-	for (i = 0; i < timeline->guests; i++) {
+	for (i = 0; i < reader->repeat->guests; i++) {
 		g_autoptr(json_object) guest =
 			repeat_read_guest(reader->repeat, i, NULL);
-		struct track *track = &reader->tracks[i];
+		struct track *track = &reader->tracks[timeline->guests];
 		double error_ns = json_get_number(guest, "clock.error_ns");
 
-		track->start_ns =
-			json_get_number(guest, "stats.window_start_ns") +
-			json_get_number(guest, "clock.offset_ns");
+		if (group &&
+		    strcmp(group, json_get_text(guest, "group", "")) != 0)
+			continue;
+		if (!timeline->guests++)
+			timeline->first_guest = i;
+		guest_time_read(&track->time, group ? guest : NULL);
 		track->elapsed_ns = json_get_number(guest, "stats.elapsed_ns");
-		if (isnan(track->start_ns) || isnan(error_ns))
+		if (isnan(track->time.start_ns) || isnan(error_ns))
 			timeline->clock_error_ns = NAN;
 		else if (error_ns > timeline->clock_error_ns)
 			timeline->clock_error_ns = error_ns;
-		if (!timeline->op_unit && json_count(guest, "stats.jobs"))
+		if (group && !timeline->op_unit &&
+		    json_count(guest, "stats.jobs"))
 			timeline->op_unit =
 				metric_op_unit(json_at(guest, "stats.jobs", 0));
 	}
 }
 
-/* Makes the tracks' starts relative, and returns the length of the axis. */
+static double on_axis(const struct reader *reader, const struct track *track,
+		      double offset_ns)
+{
+	return guest_time_on_host(&track->time, offset_ns) - reader->origin_ns;
+}
+
+/* Finds the origin, and returns the length of the axis. */
 static double align_tracks(struct reader *reader, double duration_ns)
 {
 	json_object *record = reader->repeat->record;
@@ -83,18 +101,21 @@ static double align_tracks(struct reader *reader, double duration_ns)
 
 	reader->origin_ns = json_get_number(record, "window.start_ns");
 	for (i = 0; i < reader->timeline->guests; i++)
-		reader->origin_ns =
-			fmin(reader->origin_ns, reader->tracks[i].start_ns);
+		reader->origin_ns = fmin(reader->origin_ns,
+					 reader->tracks[i].time.start_ns);
 	for (i = 0; i < reader->timeline->guests; i++) {
 		struct track *track = &reader->tracks[i];
 
-		track->start_ns = fmax(track->start_ns - reader->origin_ns, 0);
+		track->time.start_ns =
+			fmax(track->time.start_ns, reader->origin_ns);
 		if (!(track->elapsed_ns > 0))
 			track->elapsed_ns = duration_ns;
 		/* To the middle of its last interval, which is what is placed. */
-		extent_ns = fmax(extent_ns,
-				 track->start_ns + track->elapsed_ns -
-					 reader->timeline->interval_ns / 2);
+		extent_ns = fmax(
+			extent_ns,
+			on_axis(reader, track,
+				track->elapsed_ns -
+					reader->timeline->interval_ns / 2));
 	}
 	if (duration_ns > 0)
 		return extent_ns;
@@ -126,7 +147,7 @@ static void end_tick(struct reader *reader, unsigned int guest)
 	double offset_ns = (double)tick->interval * timeline->interval_ns;
 	double length_ns =
 		MIN(timeline->interval_ns, track->elapsed_ns - offset_ns);
-	double middle_ns = track->start_ns + offset_ns + length_ns / 2;
+	double middle_ns = on_axis(reader, track, offset_ns + length_ns / 2);
 	size_t column, cell;
 
 	if (!tick->jobs || !(length_ns > 0))
@@ -150,7 +171,8 @@ static void end_tick(struct reader *reader, unsigned int guest)
 	timeline->stalled[cell] = true;
 	if (track->stall.length_ns == 0)
 		track->stall =
-			(struct stall){ guest, track->start_ns + offset_ns, 0 };
+			(struct stall){ timeline->first_guest + guest,
+					on_axis(reader, track, offset_ns), 0 };
 	track->stall.length_ns += length_ns;
 }
 
@@ -185,7 +207,9 @@ static bool read_guests(struct reader *reader, GError **error)
 	while (series && series_read(series, &sample, error)) {
 		struct tick *tick;
 
-		if (sample.guest >= reader->timeline->guests ||
+		sample.guest -= reader->timeline->first_guest;
+		if (!reader->timed ||
+		    sample.guest >= reader->timeline->guests ||
 		    sample.job >= KCHASE_MAX_JOBS ||
 		    sample.ops == SAMPLE_UNKNOWN)
 			continue;
@@ -255,16 +279,21 @@ static double ratio(double top, double bottom)
 static void finish_column(struct reader *reader, size_t column)
 {
 	struct timeline *timeline = reader->timeline;
+	double from_ns =
+		reader->origin_ns + (double)column * timeline->column_ns;
 	double **lanes = timeline->lanes;
 	unsigned int guest, present = 0;
 	enum lane lane;
 
 	for (guest = 0; guest < timeline->guests; guest++) {
 		size_t cell = (size_t)guest * timeline->columns + column;
+		double stood_ns =
+			guest_time_stood(&reader->tracks[guest].time, from_ns,
+					 from_ns + timeline->column_ns);
 
 		timeline->rates[cell] =
 			ratio(timeline->rates[cell] * NSEC_PER_SEC,
-			      reader->guest_ns[cell]);
+			      reader->guest_ns[cell] + stood_ns);
 		if (isnan(timeline->rates[cell]))
 			continue;
 		present++;
@@ -315,24 +344,29 @@ struct timeline *timeline_read(const struct repeat *repeat,
 {
 	g_autoptr(timeline_t) timeline = g_new0(struct timeline, 1);
 	g_autofree struct track *tracks = g_new0(struct track, repeat->guests);
-	struct reader reader = { timeline, repeat, .tracks = tracks };
-	u64 duration_ns = json_get(settings, "job") ?
-				  time_setting(settings, "duration") :
-				  0;
+	g_autofree char *group = choose_group(settings);
+	struct reader reader = { timeline, repeat, group, .tracks = tracks };
+	double duration_ns = group ? saved_time_ns(settings, "duration") : 0;
 	double intervals;
+	unsigned int i;
 
-	timeline->guests = repeat->guests;
-	timeline->interval_ns = (double)time_setting(settings, "interval");
-	read_tracks(&reader);
-	intervals = ceil(align_tracks(&reader, (double)duration_ns) /
+	timeline->interval_ns = saved_time_ns(settings, "interval");
+	read_tracks(&reader, group);
+	intervals = ceil(align_tracks(&reader, duration_ns) /
 			 timeline->interval_ns);
-	if (!repeat->guests || isnan(reader.origin_ns) ||
+	if (!timeline->guests || isnan(reader.origin_ns) ||
 	    !(intervals >= 1 && intervals <= U32_MAX))
 		return lab_null(error, "no window was recorded");
 	timeline->column_ns =
 		ceil(intervals / max_columns) * timeline->interval_ns;
 	timeline->columns =
 		(unsigned int)ceil(intervals / ceil(intervals / max_columns));
+	timeline->event_count =
+		happenings_read(repeat->record, timeline->events);
+	for (i = 0; i < timeline->event_count; i++) {
+		timeline->events[i].start_ns -= reader.origin_ns;
+		timeline->events[i].end_ns -= reader.origin_ns;
+	}
 	return fill(&reader, error) ? g_steal_pointer(&timeline) : NULL;
 }
 

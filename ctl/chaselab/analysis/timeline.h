@@ -7,6 +7,7 @@
 #ifndef ANALYSIS_TIMELINE_H
 #define ANALYSIS_TIMELINE_H
 
+#include "analysis/happened.h"
 #include "results/reader.h"
 
 #define TIMELINE_MAX_STALLS 8
@@ -29,7 +30,8 @@ struct stall {
 
 /**
  * struct timeline - times count from the opening of the window
- * @guests: the size of the fleet
+ * @first_guest: of the group that it shows: the first whose job is measured
+ * @guests: the size of that group
  * @columns: how many there are
  * @column_ns: their width, a whole number of intervals
  * @interval_ns: the length of a sample
@@ -40,8 +42,11 @@ struct stall {
  * @stalled: likewise, whether it holds a stall
  * @stall_count: how many stalls there were
  * @longest: the longest of them, first to last by length
+ * @event_count: how many events there were
+ * @events: them; their texts belong to the repeat
  */
 struct timeline {
+	unsigned int first_guest;
 	unsigned int guests;
 	unsigned int columns;
 	double column_ns;
@@ -53,6 +58,8 @@ struct timeline {
 	bool *stalled;
 	u64 stall_count;
 	struct stall longest[TIMELINE_MAX_STALLS];
+	unsigned int event_count;
+	struct happening events[SETTINGS_MAX_EVENTS];
 };
 
 /*

@@ -2,7 +2,8 @@
 #include "commands/command.h"
 #include "output/compare.h"
 
-static gboolean json, csv, markdown;
+static gboolean json, csv, markdown, matrix;
+static char **metrics;
 static const GOptionEntry options[] = {
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print every metric as JSON",
 	  NULL },
@@ -10,6 +11,11 @@ static const GOptionEntry options[] = {
 	  NULL },
 	{ "markdown", 0, 0, G_OPTION_ARG_NONE, &markdown,
 	  "Print the tables as Markdown", NULL },
+	{ "matrix", 0, 0, G_OPTION_ARG_NONE, &matrix,
+	  "Print one table: a row for each case, a column for each arm", NULL },
+	{ "metric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &metrics,
+	  "Compare this metric or counter; may have a *, and may be repeated",
+	  "NAME" },
 	{}
 };
 
@@ -20,6 +26,10 @@ static bool run(int argc, char **argv, GError **error)
 	if (json + csv + markdown > 1)
 		return lab_usage(error,
 				 "choose one of --json, --csv and --markdown");
+	if (matrix && (json || csv))
+		return lab_usage(
+			error,
+			"--matrix is a table, and goes with neither --json nor --csv");
 	if (argc < 1)
 		return lab_usage(error,
 				 "name results folders, or one CSV file");
@@ -29,7 +39,9 @@ static bool run(int argc, char **argv, GError **error)
 		form = COMPARE_CSV;
 	else if (markdown)
 		form = COMPARE_MARKDOWN;
-	return compare_paths((const char *const *)argv, argc, form, error);
+	return compare_paths((const char *const *)argv, argc,
+			     form | (matrix ? COMPARE_MATRIX : 0),
+			     (const char *const *)metrics, error);
 }
 
 static const struct command command COMMAND_ENTRY = {

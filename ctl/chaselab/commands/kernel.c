@@ -5,10 +5,14 @@
 #include "util/loop.h"
 
 static gboolean no_module;
-static const GOptionEntry options[] = { { "no-module", 0, 0, G_OPTION_ARG_NONE,
-					  &no_module, "Do not build kchase.ko",
-					  NULL },
-					{} };
+static char *output;
+static const GOptionEntry options[] = {
+	{ "no-module", 0, 0, G_OPTION_ARG_NONE, &no_module,
+	  "Do not build kchase.ko", NULL },
+	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+	  "Copy kchase.ko to this file", "FILE" },
+	{}
+};
 
 static bool run(int argc, char **argv, GError **error)
 {
@@ -17,11 +21,18 @@ static bool run(int argc, char **argv, GError **error)
 
 	if (argc > 1)
 		return lab_usage(error, "name one kernel, or none");
+	if (no_module && output)
+		return lab_usage(error,
+				 "choose one of --no-module and --output");
 	loop_catch_signals();
 	kernel = kernel_find(argc ? argv[0] : NULL, error);
 	if (kernel && !no_module)
 		module = kbuild_kchase(kernel, error);
 	if (!kernel || (!no_module && !module))
+		return false;
+	if (output &&
+	    !g_file_set_contents(output, g_bytes_get_data(module, NULL),
+				 (gssize)g_bytes_get_size(module), error))
 		return false;
 	puts(kernel->build_dir);
 	return true;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab plan: what an experiment would do, and what this host lacks for it. */
 #include "commands/command.h"
+#include "experiment/event.h"
 #include "fleet/work.h"
 #include "lib/human.h"
 #include "runner/estimate.h"
@@ -18,6 +19,7 @@ struct plan {
 	u64 guest_boots;
 	double time_ns;
 	u64 memory_bytes;
+	bool has_hooks;
 };
 
 static void print_line(const char *label, const char *text)
@@ -25,18 +27,36 @@ static void print_line(const char *label, const char *text)
 	printf("  %-8s %s\n", label, text);
 }
 
-static void print_work(const struct settings *settings, u32 seed)
+static void print_work(const struct settings *cell,
+		       const struct settings *group, u32 seed)
 {
 	g_autoptr(GPtrArray) argv = NULL;
 	g_autofree char *line = NULL;
 
-	if (settings->command) {
-		print_line("command", settings->command);
+	if (group->setup)
+		print_line("setup", group->setup);
+	if (group->command)
+		print_line("command", group->command);
+	if (!group->job)
 		return;
-	}
-	argv = job_start_command(settings, seed);
+	argv = job_start_command(cell, group, seed);
 	line = argv_quote(STRV(argv));
 	print_line("job", line);
+}
+
+static void print_hooks(struct plan *plan, const struct settings *cell)
+{
+	const struct event *event;
+
+	if (cell->before)
+		print_line("before", cell->before);
+	for_each_element(event, cell->events)
+		printf("  %-8s at %s: %s\n", "event",
+		       human_time((double)event->time_ns).text, event->text);
+	if (cell->after)
+		print_line("after", cell->after);
+	plan->has_hooks |= cell->before || cell->after ||
+			   events_include(cell, EVENT_RUN);
 }
 
 /* plan downloads no kernel. */
@@ -59,19 +79,22 @@ static struct kernel *find_kernel(struct plan *plan, const char *name)
 	return kernel;
 }
 
-static void print_machine(struct plan *plan, const struct settings *settings)
+static void print_machine(struct plan *plan, const struct settings *cell,
+			  const struct settings *settings)
 {
-	const struct guest_image image = { .kernel = find_kernel(
-						   plan, settings->kernel) };
+	struct kernel *found = find_kernel(plan, settings->kernel), kernel;
+	const struct guest_image image = { .kernel = &kernel };
 	g_autoptr(GError) error = NULL;
 	g_autofree char *line = NULL;
 	struct machine_config config;
 
-	if (!image.kernel) {
+	if (!found) {
 		print_line("kernel", settings->kernel ?: "the default");
 		return;
 	}
-	if (!preflight_image(&plan->pre, settings, &image, &error)) {
+	kernel = *found;
+	if (!guest_image_choose_board(&kernel, settings, &error) ||
+	    !preflight_image(&plan->pre, cell, settings, &image, &error)) {
 		argv_add_once(plan->pre.problems, "%s", error->message);
 		return;
 	}
@@ -117,19 +140,47 @@ static void print_fleet(struct plan *plan, const struct settings *settings,
 		return;
 	printf("  %-8s %u, each about %s\n", "repeats", repeats,
 	       human_time(each.time_ns).text);
-	printf("  %-8s %u, each with %u vCPUs and %s; placement %s\n", "guests",
-	       each.guests, (unsigned int)settings->vcpus,
-	       human_size((double)settings->memory_bytes).text,
-	       settings_value(settings, "placement"));
 	plan->repeats += repeats;
-	plan->guest_boots += (u64)repeats * each.guests;
 	plan->time_ns += repeats * each.time_ns;
 	plan->memory_bytes = MAX(plan->memory_bytes, each.memory_bytes);
 }
 
+static void print_group(struct plan *plan, const struct settings *cell,
+			const struct settings *group)
+{
+	const struct site *site = plan->pre.site;
+	unsigned int guests =
+		settings_guests(group, site->describe(site, cell).cpus, NULL);
+
+	if (group->name)
+		printf(" group %s, %s\n", group->name,
+		       group->role == ROLE_LOAD ? "a load" : "measured");
+	if (group->on == ON_HOST)
+		printf("  %-8s none: %u on the host itself\n", "guests",
+		       guests);
+	else if (guests)
+		printf("  %-8s %u, each with %u vCPUs and %s; placement %s\n",
+		       "guests", guests, (unsigned int)group->vcpus,
+		       human_size((double)group->memory_bytes).text,
+		       settings_value(group, "placement"));
+	print_work(cell, group, schedule_seed(cell, plan->shard.index - 1));
+	if (group->on == ON_HOST)
+		return;
+	plan->guest_boots +=
+		(u64)shard_repeats(plan->shard, cell->repeats) * guests;
+	print_machine(plan, cell, group);
+	if (group->cpu || group->qemu_args)
+		argv_add_once(plan->unchecked, "QEMU's CPU model and options");
+	if (group->cgroup->len)
+		argv_add_once(plan->unchecked,
+			      "the cgroups' files, and their values");
+	if (group->vcpu_policy)
+		argv_add_once(plan->unchecked, "vcpu_policy");
+}
+
 static void print_cell(struct plan *plan, const struct cell *cell)
 {
-	const struct settings *settings = &cell->settings;
+	const struct settings *settings = &cell->settings, *group;
 	g_autofree char *warning =
 		preflight_memory_warning(plan->pre.site, settings);
 
@@ -137,13 +188,12 @@ static void print_cell(struct plan *plan, const struct cell *cell)
 	print_fleet(plan, settings,
 		    shard_repeats(plan->shard, settings->repeats));
 	print_knobs(plan, settings);
-	print_work(settings, schedule_seed(settings, plan->shard.index - 1));
-	print_machine(plan, settings);
+	print_hooks(plan, settings);
+	for_each_group(group, settings)
+		print_group(plan, settings, group);
 	preflight_cell(&plan->pre, settings);
 	if (warning)
 		argv_add_once(plan->pre.problems, "%s", warning);
-	if (settings->cpu || settings->qemu_args)
-		argv_add_once(plan->unchecked, "QEMU's CPU model and options");
 }
 
 static void print_list(const char *title, const GPtrArray *lines)
@@ -165,6 +215,8 @@ static void print_summary(const struct plan *plan)
 	       human_time(plan->time_ns).text);
 	printf("  %-8s up to %s\n", "memory",
 	       human_size((double)plan->memory_bytes).text);
+	if (plan->has_hooks)
+		puts("\nThe lines before, after and run are yours: 'chaselab restore' cannot undo them.");
 	print_list("What this host lacks", plan->pre.problems);
 	print_list("Not checked here; run tries these before the first repeat",
 		   plan->unchecked);

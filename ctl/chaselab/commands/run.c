@@ -78,7 +78,8 @@ static bool run(int argc, char **argv, GError **error)
 	loop_catch_signals();
 	ok = runner_run(&request, error);
 	return request.site->close(request.site, ok ? error : NULL) && ok &&
-	       compare_paths(&request.options.dir, 1, COMPARE_TEXT, error) &&
+	       compare_paths(&request.options.dir, 1, COMPARE_TEXT, NULL,
+			     error) &&
 	       policy->conclude(policy, error);
 }
 

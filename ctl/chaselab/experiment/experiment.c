@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "experiment/experiment.h"
 #include "experiment/sections.h"
+#include "util/argv.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
+#include "util/text.h"
 
 static char **section_names(const GPtrArray *sections)
 {
@@ -17,91 +20,206 @@ static char **section_names(const GPtrArray *sections)
 	return names;
 }
 
-/* What the arms of a case must have in common. */
-static const char *result_of(const struct settings *settings)
+/* What the arms of a case must have in common, as a new string. */
+static char *result_of(const struct settings *group)
 {
-	if (settings->job)
-		return "a job";
-	if (!settings->metric)
-		return "a command's seconds";
-	return settings->better == BETTER_LOWER ?
-		       "a metric with better = lower" :
-		       "a metric with better = higher";
-}
+	const struct named_metric *metric;
+	GString *text;
 
-/* The entry of either arm that makes their results differ, or NULL. */
-static const struct entry *find_culprit(const struct section *const arms[2],
-					const struct settings *base,
-					const struct settings *other)
-{
-	const char *key = "better";
-	const struct entry *entry;
+	if (!group || group->role == ROLE_LOAD)
+		return g_strdup("nothing");
+	if (group->job)
+		return g_strdup("a job");
+	text = g_string_new(group->metrics->len ? "" : "a command's seconds");
+	for_each_element(metric, group->metrics) {
+		g_autofree char *key =
+			g_strjoin(".", "better", metric->name, NULL);
 
-	if (!base->job != !other->job) {
-		entry = section_find(arms[1], other->job ? "job" : "command");
-		return entry ?:
-			       section_find(arms[0],
-					    base->job ? "job" : "command");
+		g_string_append_printf(text, "%s%s with %s = %s",
+				       text->len ? " and " : "",
+				       metric->name ?: "a metric", key,
+				       settings_value(group, key));
 	}
-	if (!base->metric != !other->metric)
-		key = "metric";
-	return section_find(arms[1], key) ?: section_find(arms[0], key);
+	return g_string_free(text, FALSE);
 }
 
-static bool check_comparable(const struct experiment *experiment,
-			     const struct sections *sections,
-			     const struct cell *cell, GError **error)
+/* The line of @arm that says what is measured, or 0. */
+static unsigned int find_culprit(const struct section *arm)
+{
+	const struct entry *entry;
+	const char *const *stem;
+
+	for (stem = ARGV("role", "job", "command", "metric", "better"); *stem;
+	     stem++)
+		for_each_item(entry, arm->entries)
+			if (g_str_has_prefix(entry->name, *stem))
+				return entry->line;
+	return 0;
+}
+
+static const struct settings *namesake(const struct cell *cell,
+				       const char *name)
+{
+	const struct settings *group;
+
+	for_each_group(group, &cell->settings)
+		if (!g_strcmp0(group->name, name))
+			return group;
+	return NULL;
+}
+
+static bool check_group(const struct layers *layers,
+			const struct section *base_arm, const struct cell *cell,
+			const char *name, GError **error)
 {
 	const struct cell *base = cell - cell->arm_index;
-	const struct section *const arms[2] = {
-		sections->of[SECTION_ARM]->pdata[0],
-		sections->of[SECTION_ARM]->pdata[cell->arm_index],
-	};
-	const struct entry *culprit;
+	const struct section *arm = layers->of[SECTION_ARM];
+	g_autofree char *before = result_of(namesake(base, name));
+	g_autofree char *after = result_of(namesake(cell, name));
 
-	if (!strcmp(result_of(&base->settings), result_of(&cell->settings)))
-		return true;
-	culprit = find_culprit(arms, &base->settings, &cell->settings);
-	return lab_fail_at(
-		error, experiment->path,
-		culprit ? culprit->line : arms[1]->line,
-		"in case '%s', arm '%s' measures %s and arm '%s' %s, which cannot be compared; make them cases",
-		cell->case_name, base->arm_name, result_of(&base->settings),
-		cell->arm_name, result_of(&cell->settings));
+	return !strcmp(before, after) ||
+	       lab_fail_at(
+		       error, layers->path,
+		       find_culprit(arm)	      ?:
+			       find_culprit(base_arm) ?:
+							arm->line,
+		       "in case '%s', arm '%s' measures %s and arm '%s' %s%s%s, which cannot be compared; make them cases",
+		       cell->case_name, base->arm_name, before, cell->arm_name,
+		       after, name ? " in group " : "", name ?: "");
+}
+
+static bool check_comparable(const struct layers *layers,
+			     const struct section *base_arm,
+			     const struct cell *cell, GError **error)
+{
+	const struct section *group;
+
+	for_each_item(group, layers->groups)
+		if (!check_group(layers, base_arm, cell, group->name, error))
+			return false;
+	return layers->groups->len ||
+	       check_group(layers, base_arm, cell, NULL, error);
+}
+
+static void note_controller(GPtrArray *names, const char *key)
+{
+	const char *file = key + strlen("cgroup.");
+
+	if (g_str_has_prefix(key, "cgroup.") &&
+	    !g_str_has_prefix(file, "memory."))
+		argv_add_once(names, "%.*s", (int)strcspn(file, "."), file);
+}
+
+/*
+ * A controller changes how guests share the host, even with no limit. So every
+ * cell gets those that any cell's cgroup files need. Returns them, or NULL.
+ */
+static char *find_controllers(const struct sections *sections)
+{
+	g_autoptr(GPtrArray) names = argv_new();
+	const struct section *section;
+	const struct entry *entry;
+	unsigned int kind;
+
+	for (kind = 0; kind < SECTION_KINDS; kind++) {
+		for_each_item(section, sections->of[kind]) {
+			for_each_item(entry, section->entries) {
+				g_autofree char *set = text_first_match(
+					entry->value, "^set +(\\S+)");
+
+				note_controller(names, entry->name);
+				if (set &&
+				    entry->setting->type == SETTING_EVENT)
+					note_controller(names, set);
+			}
+		}
+	}
+	return names->len ? g_strjoinv(" ", (char **)STRV(names)) : NULL;
+}
+
+/* A misspelt one would leave the arms alike. */
+static bool check_variables(const struct sections *sections,
+			    const struct layers *layers, GError **error)
+{
+	const struct section *section;
+	const struct entry *entry;
+	unsigned int kind;
+
+	for (kind = 0; kind < SECTION_GROUP; kind++) {
+		for_each_item(section, sections->of[kind]) {
+			for_each_item(entry, section->entries) {
+				const char *name = entry->key + strlen("var.");
+
+				if (!g_str_has_prefix(entry->key, "var."))
+					continue;
+				if (setting_find(name))
+					return lab_fail_at(
+						error, layers->path,
+						entry->line,
+						"%s is a setting: give the variable another name",
+						name);
+				if (!g_hash_table_contains(layers->used,
+							   entry->key))
+					return lab_fail_at(
+						error, layers->path,
+						entry->line,
+						"no job, command, event or hook has {%s}",
+						name);
+			}
+		}
+	}
+	return true;
+}
+
+static bool resolve_cell(struct cell *cell, const struct layers *layers,
+			 const char *controllers, GError **error)
+{
+	g_autofree char *absolute = g_canonicalize_filename(layers->path, NULL);
+	g_autofree char *folder = g_path_get_dirname(absolute);
+	g_autoptr(json_object) values = settings_resolve(layers, error);
+
+	if (values && controllers && !json_get(values, "cgroup_controllers"))
+		json_set_text(values, "cgroup_controllers", controllers);
+	return values &&
+	       settings_load(&cell->settings, values, folder, error) &&
+	       settings_check(layers, &cell->settings, error);
 }
 
 static bool resolve_cells(struct experiment *experiment,
 			  const struct sections *sections, GError **error)
 {
+	g_autoptr(GHashTable) used =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct layers layers = { { sections->of[SECTION_EXPERIMENT]->pdata[0] },
+				 sections->of[SECTION_GROUP],
+				 experiment->path,
+				 used };
+	g_autofree char *controllers = find_controllers(sections);
+	const GPtrArray *arms = sections->of[SECTION_ARM];
 	unsigned int i;
 
 	experiment->cases = section_names(sections->of[SECTION_CASE]);
-	experiment->arms = section_names(sections->of[SECTION_ARM]);
+	experiment->arms = section_names(arms);
 	experiment->case_count = sections->of[SECTION_CASE]->len;
-	experiment->arm_count = sections->of[SECTION_ARM]->len;
+	experiment->arm_count = arms->len;
 	experiment->cell_count = experiment->case_count * experiment->arm_count;
 	experiment->cells = g_new0(struct cell, experiment->cell_count);
 
 	for (i = 0; i < experiment->cell_count; i++) {
-		unsigned int row = i / experiment->arm_count;
-		unsigned int arm = i % experiment->arm_count;
-		const struct section *const layers[SECTION_KINDS] = {
-			sections->of[SECTION_EXPERIMENT]->pdata[0],
-			sections->of[SECTION_CASE]->pdata[row],
-			sections->of[SECTION_ARM]->pdata[arm],
-		};
 		struct cell *cell = &experiment->cells[i];
 
-		cell->case_index = row;
-		cell->arm_index = arm;
-		cell->case_name = experiment->cases[row];
-		cell->arm_name = experiment->arms[arm];
-		if (!settings_resolve(&cell->settings, layers, experiment->path,
-				      error) ||
-		    !check_comparable(experiment, sections, cell, error))
+		cell->case_index = i / experiment->arm_count;
+		cell->arm_index = i % experiment->arm_count;
+		cell->case_name = experiment->cases[cell->case_index];
+		cell->arm_name = experiment->arms[cell->arm_index];
+		layers.of[SECTION_CASE] =
+			sections->of[SECTION_CASE]->pdata[cell->case_index];
+		layers.of[SECTION_ARM] = arms->pdata[cell->arm_index];
+		if (!resolve_cell(cell, &layers, controllers, error) ||
+		    !check_comparable(&layers, arms->pdata[0], cell, error))
 			return false;
 	}
-	return true;
+	return check_variables(sections, &layers, error);
 }
 
 static char *name_from_path(const char *path)

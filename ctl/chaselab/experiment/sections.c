@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "experiment/experiment.h"
 #include "experiment/sections.h"
+#include "util/argv.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -10,16 +11,21 @@
 
 static const struct {
 	const char *word;
+	const char *list;
 	unsigned int limit;
 } kinds[SECTION_KINDS] = {
-	[SECTION_EXPERIMENT] = { "experiment", 1 },
-	[SECTION_CASE] = { "case", EXPERIMENT_MAX_CASES },
-	[SECTION_ARM] = { "arm", EXPERIMENT_MAX_ARMS },
+	[SECTION_EXPERIMENT] = { "experiment", NULL, 1 },
+	[SECTION_CASE] = { "case", "cases", EXPERIMENT_MAX_CASES },
+	[SECTION_ARM] = { "arm", "arms", EXPERIMENT_MAX_ARMS },
+	[SECTION_GROUP] = { "group", NULL, SETTINGS_MAX_GROUPS },
 };
 
+/* While a list is being read, @lists holds it, with its values as typed. */
 struct parser {
 	struct sections *sections;
 	struct section *section;
+	enum section_kind kind;
+	GPtrArray *lists;
 	const char *path;
 	unsigned int line;
 	GError **error;
@@ -47,8 +53,8 @@ static void section_free(void *data)
 	g_free(section);
 }
 
-static struct section *section_add(GPtrArray *list, const char *name,
-				   unsigned int line)
+struct section *section_add(GPtrArray *list, const char *name,
+			    unsigned int line)
 {
 	struct section *section = g_new(struct section, 1);
 
@@ -109,31 +115,66 @@ static char *unquote(char *text)
 	return text + 1;
 }
 
-static bool check_name(struct parser *parser, enum section_kind kind,
-		       const char *name)
+bool sections_check_name(const struct sections *sections,
+			 enum section_kind kind, const char *name,
+			 GError **error)
 {
-	const GPtrArray *list = parser->sections->of[kind];
+	const GPtrArray *list = sections->of[kind];
 	g_autofree char *printable = text_one_line(name);
 	const char *word = kinds[kind].word;
 	const struct section *other;
 
 	if (kind == SECTION_EXPERIMENT && *name)
-		return refuse(parser, "[experiment] takes no name");
+		return lab_fail(error, "[experiment] takes no name");
 	if (kind != SECTION_EXPERIMENT && !*name)
-		return refuse(parser, "[%s] needs a name, as in [%s base]",
-			      word, word);
+		return lab_fail(error, "[%s] needs a name, as in [%s base]",
+				word, word);
 	if (g_utf8_strlen(name, -1) > EXPERIMENT_MAX_NAME ||
 	    strcmp(name, printable) != 0)
-		return refuse(parser, "a name is up to %d printable characters",
-			      EXPERIMENT_MAX_NAME);
+		return lab_fail(error,
+				"a name is up to %d printable characters",
+				EXPERIMENT_MAX_NAME);
 	for_each_item(other, list)
 		if (!g_ascii_strcasecmp(other->name, name))
-			return refuse(parser, "[%s%s%s] is already on line %u",
-				      word, *name ? " " : "", name,
-				      other->line);
+			return lab_fail(error, "[%s%s%s] is already on line %u",
+					word, *name ? " " : "", name,
+					other->line);
 	if (list->len >= kinds[kind].limit)
-		return refuse(parser, "the limit is %u %ss", kinds[kind].limit,
-			      word);
+		return lab_fail(error, "the limit is %u %ss", kinds[kind].limit,
+				word);
+	return true;
+}
+
+static bool end_list(struct parser *parser)
+{
+	bool ok = !parser->lists->len ||
+		  list_expand(parser->sections, parser->kind, parser->section,
+			      parser->path, parser->error);
+
+	g_ptr_array_set_size(parser->lists, 0);
+	return ok;
+}
+
+static bool is_word(const char *line, size_t length, const char *word)
+{
+	return word && length == strlen(word) &&
+	       !g_ascii_strncasecmp(line, word, length);
+}
+
+static bool begin_section(struct parser *parser, const char *name)
+{
+	g_autoptr(GError) cause = NULL;
+	g_autofree char *key = NULL;
+
+	if (!sections_check_name(parser->sections, parser->kind, name, &cause))
+		return refuse(parser, "%s", cause->message);
+	if (parser->kind == SECTION_GROUP) {
+		key = key_of_group(name, &cause);
+		if (!key)
+			return refuse(parser, "%s", cause->message);
+	}
+	parser->section = section_add(parser->sections->of[parser->kind],
+				      key ?: name, parser->line);
 	return true;
 }
 
@@ -154,56 +195,79 @@ static bool parse_heading(struct parser *parser, char *line)
 	name = line + length + strspn(line + length, " \t:");
 
 	for (kind = 0; kind < SECTION_KINDS; kind++)
-		if (length == strlen(kinds[kind].word) &&
-		    !g_ascii_strncasecmp(line, kinds[kind].word, length))
+		if (is_word(line, length, kinds[kind].word) ||
+		    is_word(line, length, kinds[kind].list))
 			break;
 	if (kind == SECTION_KINDS)
 		return refuse(
 			parser,
-			"unknown section [%s]; there are [experiment], [case NAME] and [arm NAME]",
+			"unknown section [%s]; there are [experiment], [case NAME], [arm NAME], [group NAME], [cases] and [arms]",
 			line);
-	name = unquote(name);
-	if (!check_name(parser, kind, name))
+	if (!end_list(parser))
 		return false;
-	parser->section =
-		section_add(parser->sections->of[kind], name, parser->line);
+	parser->kind = kind;
+	if (is_word(line, length, kinds[kind].word))
+		return begin_section(parser, unquote(name));
+	if (*name)
+		return refuse(parser,
+			      "[%s] takes no name; did you mean [%s %s]?",
+			      kinds[kind].list, kinds[kind].word, name);
+	parser->section = section_add(parser->lists, "", parser->line);
 	return true;
 }
 
-static char *tidy_key(const char *line, size_t length)
+static bool refuse_unknown(struct parser *parser, const char *key,
+			   const char *name)
 {
-	char *key = g_strstrip(g_strndup(line, length));
-	/* A module's parameter is the one name in which case matters. */
-	const char *end = strrchr(key, '.');
-	char *at;
+	const char *nearest = setting_nearest(key);
 
-	for (at = key; *at && at != end; at++)
-		*at = g_ascii_tolower(*at);
-	return g_strdelimit(key, "- ", '_');
+	if (nearest)
+		name = key;
+	else
+		nearest = setting_nearest(name);
+	if (g_str_has_prefix(key, "file."))
+		return refuse(
+			parser,
+			"%s is no plain path under /sys or /proc/sys; write other files with 'before'",
+			key + strlen("file."));
+	if (g_str_has_prefix(name, "at."))
+		return refuse(parser,
+			      "an event's time needs its unit, as in at.2s");
+	if (!nearest)
+		return refuse(
+			parser,
+			"unknown setting '%s'; experiment-file.md lists them all",
+			key);
+	return refuse(parser, "unknown setting '%s'; did you mean '%.*s%s'?",
+		      key, (int)(name - key), key, nearest);
 }
 
-static bool check_key(struct parser *parser, const char *key,
-		      const struct setting *setting)
+static bool check_key(struct parser *parser, const char *key)
 {
+	const char *name;
+	const struct setting *setting = key_setting(key, &name);
+	g_autofree char *rival = NULL;
 	const struct entry *other;
 
-	if (!setting) {
-		const char *nearest = setting_nearest(key);
-
-		if (!nearest)
-			return refuse(
-				parser,
-				"unknown setting '%s'; experiment-file.md lists them all",
-				key);
+	if (!setting)
+		return refuse_unknown(parser, key, name);
+	if (parser->kind == SECTION_GROUP && name != key)
 		return refuse(parser,
-			      "unknown setting '%s'; did you mean '%s'?", key,
-			      nearest);
-	}
+			      "a [group] has only its own settings: write %s",
+			      name);
+	if (parser->kind == SECTION_GROUP && setting->scope == SCOPE_CELL)
+		return refuse(
+			parser,
+			"%s is the same for all groups: set it in [experiment], a case or an arm",
+			key);
 	other = section_find(parser->section, key);
 	if (other)
 		return refuse(parser, "%s is already set on line %u", key,
 			      other->line);
-	other = section_find(parser->section, setting->rival);
+	if (setting->rival)
+		rival = g_strdup_printf("%.*s%s", (int)(name - key), key,
+					setting->rival);
+	other = section_find(parser->section, rival);
 	if (other)
 		return refuse(parser, "set either %s or %s (line %u), not both",
 			      key, other->key, other->line);
@@ -216,16 +280,21 @@ static bool check_key(struct parser *parser, const char *key,
 /* The setting that @line starts with, or NULL. */
 static const struct setting *setting_of(const char *line)
 {
-	size_t length = strcspn(line, "=:");
-	g_autofree char *key = tidy_key(line, length);
+	g_autofree char *key = key_of(line);
+	const char *name;
 
-	return line[length] ? setting_find(key) : NULL;
+	return line[key_length(line)] ? key_setting(key, &name) : NULL;
+}
+
+static bool is_for_shell(const struct setting *setting)
+{
+	return setting->type == SETTING_SHELL || setting->type == SETTING_EVENT;
 }
 
 /* A shell's line, or a pattern, may hold a semicolon. */
 static const char *comment_marks(const struct setting *setting)
 {
-	return setting && (setting->type == SETTING_SHELL ||
+	return setting && (is_for_shell(setting) ||
 			   setting->type == SETTING_PATTERN) ?
 		       "#" :
 		       "#;";
@@ -234,49 +303,83 @@ static const char *comment_marks(const struct setting *setting)
 /* Where the comment starts in the entry @line, or NULL. */
 static char *comment_of(const struct setting *setting, char *line)
 {
-	return find_comment(line + strcspn(line, "=:") + 1,
-			    comment_marks(setting),
-			    setting->type == SETTING_SHELL ||
+	return find_comment(line + key_length(line) + 1, comment_marks(setting),
+			    is_for_shell(setting) ||
 				    setting->type == SETTING_WORDS ||
 				    setting->type == SETTING_JOB);
 }
 
+static struct entry *entry_add(struct section *section, const char *key,
+			       unsigned int line)
+{
+	struct entry *entry = g_new0(struct entry, 1);
+
+	entry->key = g_strdup(key);
+	entry->setting = key_setting(entry->key, &entry->name);
+	entry->line = line;
+	g_ptr_array_add(section->entries, entry);
+	return entry;
+}
+
+bool section_set(struct section *section, const char *key, const char *text,
+		 unsigned int line, GError **error)
+{
+	struct entry *entry = entry_add(section, key, line);
+	/* A group with no guests is left out of that case or arm. */
+	bool absent = entry->name != entry->key &&
+		      !strcmp(entry->name, "guests") && !strcmp(text, "0");
+
+	if (absent || (setting_expands(entry->setting) && strchr(text, '{')))
+		entry->value = g_strdup(text);
+	else
+		entry->value = setting_normalize(entry->setting, text, error);
+	if (!entry->value)
+		g_prefix_error(error, "%s = %s: ", key, text);
+	return entry->value;
+}
+
 static bool parse_entry(struct parser *parser, char *line)
 {
-	size_t length = strcspn(line, "=:");
-	g_autofree char *key = tidy_key(line, length);
-	const struct setting *setting = setting_find(key);
-	g_autoptr(GError) problem = NULL;
-	struct entry *entry;
-	char *comment, *text, *value;
+	size_t length = key_length(line);
+	g_autofree char *key = key_of(line);
+	const struct setting *setting = setting_of(line);
+	g_autoptr(GError) cause = NULL;
+	char *comment, *text;
 
 	if (!line[length])
 		return refuse(parser, "expected NAME = VALUE, not '%s'", line);
-	if (!check_key(parser, key, setting))
+	if (!check_key(parser, key))
 		return false;
 	comment = comment_of(setting, line);
 	/* The shell knows its own comments. */
-	if (comment && setting->type != SETTING_SHELL)
+	if (comment && (!is_for_shell(setting) || parser->lists->len))
 		*comment = '\0';
-	text = unquote(g_strstrip(line + length + 1));
-	value = setting_normalize(setting, text, &problem);
-	if (!value)
-		return refuse(parser, "%s = %s: %s", key, text,
-			      problem->message);
+	text = g_strstrip(line + length + 1);
+	if (parser->lists->len) {
+		entry_add(parser->section, key, parser->line)->value =
+			g_strdup(text);
+		return true;
+	}
+	return section_set(parser->section, key, unquote(text), parser->line,
+			   &cause) ||
+	       refuse(parser, "%s", cause->message);
+}
 
-	entry = g_new(struct entry, 1);
-	*entry = (struct entry){ setting, g_steal_pointer(&key), value,
-				 parser->line };
-	g_ptr_array_add(parser->section->entries, entry);
-	return true;
+/* Titles such as "Setup: two sockets" are older than these settings. */
+static bool is_everyday_word(const char *key)
+{
+	return g_strv_contains(ARGV("role", "on", "network", "qemu", "machine",
+				    "copy", "with", "setup", "before", "after",
+				    "hugepages"),
+			       key);
 }
 
 /* Above the first heading there may be a title, but no setting to overlook. */
 static bool parse_title(struct parser *parser, const char *line)
 {
-	g_autofree char *key = tidy_key(line, strcspn(line, ":"));
+	g_autofree char *key = setting_tidy_key(line, strcspn(line, ":"));
 
-	if (strchr(line, '=') || setting_find(key))
+	if (strchr(line, '=') || (setting_find(key) && !is_everyday_word(key)))
 		return refuse(parser, "a setting needs [experiment] above it");
 	return true;
 }
@@ -330,10 +433,71 @@ static unsigned int join_lines(GString *joined, char *const *lines)
 	return count;
 }
 
+static gboolean is_group_of(const void *section, const void *data)
+{
+	const struct entry *entry = data;
+	const char *name = ((const struct section *)section)->name;
+
+	return strlen(name) + 1 == (size_t)(entry->name - entry->key) &&
+	       g_str_has_prefix(entry->key, name);
+}
+
+/* A group may be named before its section. */
+static bool check_groups_named(struct parser *parser,
+			       const struct section *section)
+{
+	GPtrArray *groups = parser->sections->of[SECTION_GROUP];
+	const struct entry *entry;
+
+	for_each_item(entry, section->entries) {
+		parser->line = entry->line;
+		if (entry->name == entry->key)
+			continue;
+		if (!groups->len)
+			return refuse_unknown(parser, entry->key, entry->key);
+		if (!g_ptr_array_find_with_equal_func(groups, entry,
+						      is_group_of, NULL))
+			return refuse(parser, "%s: there is no [group %.*s]",
+				      entry->key,
+				      (int)(entry->name - entry->key - 1),
+				      entry->key);
+		if (entry->setting->scope == SCOPE_CELL)
+			return refuse(
+				parser,
+				"%s is the same for all groups: leave out the group's name",
+				entry->name);
+	}
+	return true;
+}
+
+static bool finish(struct parser *parser)
+{
+	const struct section *section;
+	unsigned int kind;
+
+	if (!end_list(parser))
+		return false;
+	for (kind = 0; kind < SECTION_GROUP; kind++) {
+		GPtrArray *list = parser->sections->of[kind];
+
+		if (!list->len)
+			section_add(list, "default", 1);
+		for_each_item(section, list)
+			if (!check_groups_named(parser, section))
+				return false;
+	}
+	return true;
+}
+
 bool sections_parse(struct sections *sections, const char *path,
 		    const char *text, GError **error)
 {
-	struct parser parser = { sections, NULL, path, 0, error };
+	g_autoptr(GPtrArray) lists =
+		g_ptr_array_new_with_free_func(section_free);
+	struct parser parser = { .sections = sections,
+				 .lists = lists,
+				 .path = path,
+				 .error = error };
 	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 	g_autoptr(GString) joined = g_string_new(NULL);
 	unsigned int i;
@@ -353,11 +517,7 @@ bool sections_parse(struct sections *sections, const char *path,
 		if (!parse_line(&parser, joined->str))
 			return false;
 	}
-
-	for (i = 0; i < SECTION_KINDS; i++)
-		if (!sections->of[i]->len)
-			section_add(sections->of[i], "default", 1);
-	return true;
+	return finish(&parser);
 }
 
 void sections_clear(struct sections *sections)

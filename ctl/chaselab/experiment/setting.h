@@ -19,6 +19,7 @@ enum setting_type {
 	SETTING_SWAP,
 	SETTING_LRU_GEN,
 	SETTING_PARAMETER,
+	SETTING_POLICY,
 	SETTING_JOB,
 	/* The rest may be empty, which undoes what [experiment] set. */
 	SETTING_TEXT,
@@ -27,16 +28,30 @@ enum setting_type {
 	SETTING_PATTERN,
 	SETTING_KERNEL,
 	SETTING_FOLDER,
+	SETTING_FEATURES,
+	SETTING_EVENT,
 };
 
 /* The offset of a setting that goes to settings.host, and has no field. */
 #define SETTING_ON_HOST SIZE_MAX
 
+/* That of one that is only in settings.values. */
+#define SETTING_AS_TEXT (SIZE_MAX - 1)
+
+enum setting_scope {
+	SCOPE_CELL, /* it is the same for all groups */
+	SCOPE_GROUP,
+	SCOPE_GUEST, /* of a group, and only if we boot its guests */
+};
+
 /**
  * struct setting - one key of the experiment file
- * @name: the key
+ * @name: the key, or for a family of keys their form
+ * @pattern: what the keys of a family match, or NULL
+ * @scope: where it may be set
+ * @live: the event set may change it
  * @type: what its value may be
- * @offset: of its field in struct settings, or SETTING_ON_HOST
+ * @offset: of its field in struct settings, or one of the two above
  * @fallback: its default, or NULL
  * @min: the least value of a number
  * @max: the greatest
@@ -45,6 +60,9 @@ enum setting_type {
  */
 struct setting {
 	const char *name;
+	const char *pattern;
+	enum setting_scope scope;
+	bool live;
 	enum setting_type type;
 	size_t offset;
 	const char *fallback;
@@ -57,8 +75,18 @@ struct setting {
 /* Ends with an entry that has no name. */
 extern const struct setting setting_table[];
 
-/* The declaration of @key, which may be module.MODULE.PARAM; or NULL. */
+/* The declaration of @key, or of its family; or NULL. */
 const struct setting *setting_find(const char *key);
+
+/* A new string: the first @length bytes of @text, in the one spelling of a key. */
+char *setting_tidy_key(const char *text, size_t length);
+
+/* Whether {NAME} in its value stands for another's. */
+static inline bool setting_expands(const struct setting *setting)
+{
+	return setting->type == SETTING_JOB || setting->type == SETTING_SHELL ||
+	       setting->type == SETTING_EVENT;
+}
 
 /* The name that a misspelt @key most likely stands for, or NULL. */
 const char *setting_nearest(const char *key);

@@ -1,157 +1,107 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Settings as they are saved, one flat list of texts, and as fields. */
 #include <math.h>
 
+#include "experiment/event.h"
 #include "experiment/sections.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/text.h"
-
-struct resolver {
-	struct settings *settings;
-	const struct section *const *layers;
-	const char *path;
-	GError **error;
-};
 
 const char *settings_value(const struct settings *settings, const char *name)
 {
 	return g_tree_lookup(settings->values, name);
 }
 
-static void set_value(struct settings *settings, const char *name,
-		      const char *value)
+bool settings_any(const struct settings *cell, const char *name)
 {
-	g_tree_replace(settings->values, g_strdup(name), g_strdup(value));
+	const struct settings *group;
+
+	for_each_group(group, cell)
+		if (group->values && settings_value(group, name))
+			return true;
+	return false;
 }
 
-static void set_default(struct settings *settings, const char *name,
-			const char *value)
+const struct settings *settings_booted(const struct settings *cell)
 {
-	if (!settings_value(settings, name))
-		set_value(settings, name, value);
+	const struct settings *group;
+
+	for_each_group(group, cell)
+		if (group->on == ON_GUEST)
+			return group;
+	return NULL;
 }
 
-/* The line that gave @key its value, or 0. */
-static unsigned int line_of(const struct resolver *resolver, const char *key)
+bool settings_limit_memory(const struct settings *cell)
 {
-	int kind;
+	return settings_any(cell, "memory_high") ||
+	       settings_any(cell, "memory_max") ||
+	       settings_any(cell, "cgroup.memory.high") ||
+	       settings_any(cell, "cgroup.memory.max") ||
+	       cell->fleet_memory_high_bytes;
+}
 
-	for (kind = SECTION_KINDS - 1; kind >= 0; kind--) {
-		const struct entry *entry =
-			section_find(resolver->layers[kind], key);
+bool settings_timed(const struct settings *cell)
+{
+	const struct settings *group;
 
-		if (entry)
-			return entry->line;
-	}
+	for_each_group(group, cell)
+		if (group->job && group->role == ROLE_MEASURED)
+			return true;
+	return false;
+}
+
+u64 settings_warmup_ns(const struct settings *cell)
+{
+	const struct settings *group;
+
+	for_each_group(group, cell)
+		if (group->job || (group->command && group->role == ROLE_LOAD))
+			return cell->warmup_ns;
 	return 0;
 }
 
-static bool check_overlap(const struct resolver *resolver)
+const char *settings_share(const struct settings *cell)
 {
-	const struct section *row = resolver->layers[SECTION_CASE];
-	const struct section *arm = resolver->layers[SECTION_ARM];
-	const struct entry *entry;
+	const struct settings *group;
 
-	for_each_item(entry, arm->entries) {
-		const struct entry *other = section_find(row, entry->key);
-
-		if (!other)
-			other = section_find(row, entry->setting->rival);
-		if (other)
-			return lab_fail_at(
-				resolver->error, resolver->path, entry->line,
-				"arm '%s' sets %s, and case '%s' sets %s on line %u; only one of them may",
-				arm->name, entry->key, row->name, other->key,
-				other->line);
-	}
-	return true;
+	for_each_group(group, cell)
+		if (group->share)
+			return group->share;
+	return NULL;
 }
 
-static void apply_layer(struct settings *settings, const struct section *layer)
+static void clear_metric(void *data)
 {
-	const struct entry *entry;
-
-	/* A job takes the place of a command, and of how that was measured. */
-	if (section_find(layer, "job") && settings_value(settings, "command")) {
-		g_tree_remove(settings->values, "metric");
-		g_tree_remove(settings->values, "better");
-	}
-	for_each_item(entry, layer->entries) {
-		if (entry->setting->rival)
-			g_tree_remove(settings->values, entry->setting->rival);
-		if (*entry->value)
-			set_value(settings, entry->key, entry->value);
-		else
-			g_tree_remove(settings->values, entry->key);
-	}
-}
-
-static bool check_job(const struct resolver *resolver)
-{
-	static const char *const unused[] = { "metric", "better" };
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(unused); i++) {
-		/* [experiment] may hold them for the cases with a command. */
-		if (section_find(resolver->layers[SECTION_EXPERIMENT],
-				 unused[i]) &&
-		    !section_find(resolver->layers[SECTION_EXPERIMENT], "job"))
-			g_tree_remove(resolver->settings->values, unused[i]);
-		if (settings_value(resolver->settings, unused[i]))
-			return lab_fail_at(
-				resolver->error, resolver->path,
-				line_of(resolver, unused[i]),
-				"%s goes with a command; a job has its own metrics",
-				unused[i]);
-	}
-	return true;
-}
-
-static bool check_work(const struct resolver *resolver)
-{
-	const struct section *const *layers = resolver->layers;
-	struct settings *settings = resolver->settings;
-
-	if (settings_value(settings, "job"))
-		return check_job(resolver);
-	if (!settings_value(settings, "command"))
-		return lab_fail_at(
-			resolver->error, resolver->path,
-			layers[SECTION_EXPERIMENT]->line,
-			"case '%s', arm '%s' has no work: set job or command",
-			layers[SECTION_CASE]->name, layers[SECTION_ARM]->name);
-
-	if (settings_value(settings, "metric")) {
-		set_default(settings, "better", "higher");
-		return true;
-	}
-	set_default(settings, "better", "lower");
-	if (!strcmp(settings_value(settings, "better"), "higher"))
-		return lab_fail_at(
-			resolver->error, resolver->path,
-			line_of(resolver, "better"),
-			"better = higher needs a metric; without one, the result is the seconds taken");
-	return true;
+	g_clear_pointer(&((struct named_metric *)data)->pattern, g_regex_unref);
 }
 
 static gboolean store_value(void *key, void *value, void *data)
 {
 	const struct setting *setting = setting_find(key);
-	struct host_setting change = { key, value };
+	const char *dot = strchr(key, '.'), *name = dot ? dot + 1 : NULL;
 	struct settings *settings = data;
 
+	/* The rest are its groups'. */
+	if (!setting)
+		return FALSE;
 	if (setting->offset == SETTING_ON_HOST)
-		g_array_append_val(settings->host, change);
-	else
+		g_array_append_vals(settings->host,
+				    &(struct host_setting){ key, value }, 1);
+	else if (setting->offset != SETTING_AS_TEXT)
 		setting_store(setting, value, settings);
+	else if (g_str_has_prefix(key, "cgroup."))
+		g_array_append_vals(settings->cgroup,
+				    &(struct host_setting){ name, value }, 1);
+	else if (setting->type == SETTING_PATTERN)
+		g_array_append_vals(settings->metrics,
+				    &(struct named_metric){
+					    name, g_regex_new(value,
+							      G_REGEX_MULTILINE,
+							      0, NULL) },
+				    1);
 	return FALSE;
-}
-
-static void settings_init(struct settings *settings, const char *folder)
-{
-	settings->values = g_tree_new_full(text_compare, NULL, g_free, g_free);
-	settings->host = g_array_new(FALSE, FALSE, sizeof(struct host_setting));
-	settings->folder = g_strdup(folder);
 }
 
 json_object *settings_save(const struct settings *settings)
@@ -165,51 +115,106 @@ json_object *settings_save(const struct settings *settings)
 	return values;
 }
 
-bool settings_load(struct settings *settings, json_object *values,
-		   const char *folder, GError **error)
+char **settings_saved_groups(json_object *cell)
 {
-	settings_init(settings, folder);
-	json_object_object_foreach(values, name, value) {
-		if (!setting_find(name))
-			return lab_fail(error, "unknown setting '%s'", name);
-		set_value(settings, name, json_get_text(value, "", ""));
+	const char *names = json_get_text(cell, SETTINGS_GROUPS, "");
+
+	return *names ? g_strsplit(names, " ", SETTINGS_MAX_GROUPS) :
+			g_strdupv((char *[]){ (char *)"", NULL });
+}
+
+json_object *settings_saved_group(json_object *cell, const char *group)
+{
+	g_autofree char *prefix = NULL;
+	json_object *own;
+
+	if (!*group)
+		return json_object_get(cell);
+	prefix = g_strconcat(group, ".", NULL);
+	own = json_object_new_object();
+	json_object_object_foreach(cell, key, value) {
+		if (g_str_has_prefix(key, prefix))
+			json_set_ref(own, key + strlen(prefix), value);
+		else if (setting_find(key))
+			json_set_ref(own, key, value);
 	}
+	return own;
+}
+
+static void group_free(void *data)
+{
+	settings_clear(data);
+	g_free(data);
+}
+
+static void fill(struct settings *settings, json_object *values,
+		 const char *folder)
+{
+	settings->values = g_tree_new_full(text_compare, NULL, g_free, g_free);
+	settings->host = g_array_new(FALSE, FALSE, sizeof(struct host_setting));
+	settings->cgroup =
+		g_array_new(FALSE, FALSE, sizeof(struct host_setting));
+	settings->metrics =
+		g_array_new(FALSE, FALSE, sizeof(struct named_metric));
+	g_array_set_clear_func(settings->metrics, clear_metric);
+	settings->folder = g_strdup(folder);
+	json_object_object_foreach(values, name, value)
+		g_tree_replace(settings->values, g_strdup(name),
+			       g_strdup(json_get_text(value, "", "")));
 	g_tree_foreach(settings->values, store_value, settings);
+}
+
+static bool check_names(json_object *values, GError **error)
+{
+	json_object_object_foreach(values, name, value)
+		if (!value || !setting_find(name))
+			return lab_fail(error, "unknown setting '%s'", name);
 	return true;
 }
 
-bool settings_resolve(struct settings *settings,
-		      const struct section *const layers[SECTION_KINDS],
-		      const char *path, GError **error)
+/* The module's jobs have no use for one. */
+static void choose_network(struct settings *cell)
 {
-	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-	g_autofree char *folder = g_path_get_dirname(absolute);
-	struct resolver resolver = { settings, layers, path, error };
-	const struct setting *setting;
-	unsigned int kind;
+	const struct settings *group;
+	unsigned int i;
 
-	settings_init(settings, folder);
-	if (!check_overlap(&resolver))
+	for_each_group(group, cell)
+		cell->networked |= group->on == ON_GUEST &&
+				   (cell->network > NETWORK_NONE ||
+				    (!cell->network && group->name &&
+				     (group->command || group->setup)));
+	for (i = 0; cell->groups && i < cell->groups->len; i++)
+		((struct settings *)cell->groups->pdata[i])->networked =
+			cell->networked;
+}
+
+bool settings_load(struct settings *settings, json_object *values,
+		   const char *folder, GError **error)
+{
+	g_auto(GStrv) names =
+		g_strsplit(json_get_text(values, SETTINGS_GROUPS, ""), " ",
+			   SETTINGS_MAX_GROUPS);
+	char **name;
+
+	fill(settings, values, folder);
+	if (*names)
+		settings->groups = g_ptr_array_new_with_free_func(group_free);
+	else if (!check_names(values, error))
 		return false;
+	for (name = names; *name; name++) {
+		g_autoptr(json_object) own =
+			settings_saved_group(values, *name);
+		struct settings *group = g_new0(struct settings, 1);
 
-	for (setting = setting_table; setting->name; setting++)
-		if (setting->fallback)
-			set_value(settings, setting->name, setting->fallback);
-	for (kind = 0; kind < SECTION_KINDS; kind++)
-		apply_layer(settings, layers[kind]);
-	set_default(settings, "warmup", settings_value(settings, "interval"));
-	if (!check_work(&resolver))
-		return false;
-	g_tree_foreach(settings->values, store_value, settings);
-
-	if (settings->job && settings->duration_ns < settings->interval_ns)
-		return lab_fail_at(
-			error, path,
-			MAX(line_of(&resolver, "duration"),
-			    line_of(&resolver, "interval")),
-			"duration (%s) is shorter than interval (%s)",
-			settings_value(settings, "duration"),
-			settings_value(settings, "interval"));
+		g_ptr_array_add(settings->groups, group);
+		fill(group, own, folder);
+		group->name = g_strdup(*name);
+		group->events = events_gather(group);
+		if (!check_names(own, error))
+			return false;
+	}
+	settings->events = events_gather(settings);
+	choose_network(settings);
 	return true;
 }
 
@@ -218,15 +223,20 @@ void settings_clear(struct settings *settings)
 	const struct setting *setting;
 
 	for (setting = setting_table; setting->name; setting++)
-		if (setting->offset != SETTING_ON_HOST)
+		if (setting->offset < SETTING_AS_TEXT)
 			setting_release(setting, settings);
+	g_clear_pointer(&settings->groups, g_ptr_array_unref);
+	g_clear_pointer(&settings->events, g_array_unref);
+	g_clear_pointer(&settings->metrics, g_array_unref);
+	g_clear_pointer(&settings->cgroup, g_array_unref);
 	g_clear_pointer(&settings->host, g_array_unref);
 	g_clear_pointer(&settings->values, g_tree_unref);
 	g_clear_pointer(&settings->folder, g_free);
+	g_clear_pointer(&settings->name, g_free);
 }
 
-unsigned int settings_guests(const struct settings *settings,
-			     unsigned int host_cpus, GError **error)
+static unsigned int group_guests(const struct settings *settings,
+				 unsigned int host_cpus, GError **error)
 {
 	double guests;
 
@@ -246,4 +256,24 @@ unsigned int settings_guests(const struct settings *settings,
 		settings_value(settings, "overcommit"), host_cpus, guests,
 		settings->vcpus, SETTINGS_MAX_GUESTS);
 	return 0;
+}
+
+unsigned int settings_guests(const struct settings *settings,
+			     unsigned int host_cpus, GError **error)
+{
+	const struct settings *group;
+	unsigned int total = 0;
+
+	for_each_group(group, settings) {
+		unsigned int guests = group_guests(group, host_cpus, error);
+
+		if (!guests)
+			return 0;
+		total += guests;
+	}
+	if (total <= SETTINGS_MAX_GUESTS)
+		return total;
+	return lab_fail(error,
+			"the groups have %u guests in all, and the limit is %d",
+			total, SETTINGS_MAX_GUESTS);
 }

@@ -9,6 +9,12 @@
 
 #define SETTINGS_MAX_GUESTS  1024
 #define SETTINGS_MAX_REPEATS 10000
+#define SETTINGS_MAX_GROUPS  8
+#define SETTINGS_MAX_METRICS 16
+#define SETTINGS_MAX_EVENTS  16
+
+/* Among a cell's saved settings: its groups' names, with spaces between. */
+#define SETTINGS_GROUPS "groups"
 
 enum placement {
 	PLACEMENT_SHARED,
@@ -26,10 +32,45 @@ enum better {
 	BETTER_LOWER,
 };
 
+enum role {
+	ROLE_MEASURED,
+	ROLE_LOAD,
+};
+
+/* What a group's work runs on. */
+enum work_place {
+	ON_GUEST,
+	ON_HOST,
+};
+
+enum cgroup_layout {
+	LAYOUT_FLAT,
+	LAYOUT_LIBVIRT,
+};
+
+enum board {
+	BOARD_AUTO,
+	BOARD_MICROVM,
+	BOARD_Q35,
+};
+
+enum network_kind {
+	NETWORK_AUTO,
+	NETWORK_NONE,
+	NETWORK_SOCKET,
+	NETWORK_VHOST,
+};
+
+/* One figure that a command prints. The plain "metric" has a NULL @name. */
+struct named_metric {
+	const char *name;
+	GRegex *pattern; /* multiline; its first group is the number */
+};
+
 /**
  * struct host_setting - a change to the host that a repeat needs
- * @name: swap, thp, lru_gen, halt_poll_ns, ple_*, pause_filter_*, or
- *        module.MODULE.PARAM, with underscores for MODULE's hyphens
+ * @name: swap, thp, lru_gen, halt_poll_ns, ple_*, pause_filter_*, sysctl.NAME,
+ *        file./PATH, sched_features, or module.MODULE.PARAM, with underscores for MODULE's hyphens
  * @value: checked, and in one spelling. Numbers are decimal, and halt_poll_ns
  *         has no unit; thp is always, madvise or never; lru_gen is y, n or
  *         0x and four digits; swap is zram:SIZE or an absolute path.
@@ -42,6 +83,9 @@ struct host_setting {
 /*
  * Defaults are filled in. Text that the file leaves unset is NULL, and a
  * memory limit that it leaves unset is 0. Paths are absolute.
+ *
+ * With [group] sections, a cell's own settings have only the first part. Each
+ * group's have both. Without, the cell is its own one group.
  */
 struct settings {
 	u64 repeats;
@@ -55,6 +99,23 @@ struct settings {
 	u64 nested_cpus;
 	u64 nested_memory_bytes; /* 0: what the fleet needs */
 
+	u64 fleet_memory_high_bytes;
+	enum cgroup_layout cgroup_layout;
+	char **cgroup_controllers;
+	enum network_kind network;
+	bool networked; /* its guests get a network */
+	char *before; /* lines for the host's shell */
+	char *after;
+
+	/* Of struct host_setting, by name; only those that the file sets. */
+	GArray *host;
+	GArray *events; /* of struct event, in order of time */
+	GPtrArray *groups; /* a cell's: use for_each_group() */
+
+	char *name; /* the group's, or NULL */
+	enum role role;
+	enum work_place on;
+
 	u64 guests; /* 0 if overcommit decides; use settings_guests() */
 	double overcommit;
 	u64 vcpus;
@@ -64,22 +125,27 @@ struct settings {
 	char *cpu;
 	char **qemu_args;
 	char *share;
+	char *qemu; /* a program, or a path if it starts with a slash */
+	enum board machine;
+	u64 guest_nodes;
+	cpu_set_t host_nodes; /* empty: any */
+	u64 hugepage_bytes;
+	char **copy;
+	char **with;
 
-	/* Exactly one of job and command is set. */
+	/* At most one of job and command is set; only a load may have neither. */
+	char *setup; /* a line for the guest's shell */
 	char **job; /* chasectl's arguments */
 	char *command; /* a line for the guest's shell */
-	GRegex *metric; /* multiline; its first group is the number */
-	enum better better;
+	GArray *metrics; /* of struct named_metric */
 
 	cpu_set_t host_cpus; /* empty: all */
 	enum placement placement;
+	char *vcpu_policy;
 
 	u64 memory_high_bytes;
 	u64 memory_max_bytes;
-	u64 fleet_memory_high_bytes;
-
-	/* Of struct host_setting, by name; only those that the file sets. */
-	GArray *host;
+	GArray *cgroup; /* of struct host_setting: a file's name, and its text */
 
 	/* Every setting that has a value: name to text, in one spelling. */
 	GTree *values;
@@ -87,17 +153,46 @@ struct settings {
 	char *folder; /* where relative paths start */
 };
 
-static inline bool settings_limit_memory(const struct settings *settings)
+/* The group at @index of a cell, or NULL past the last. */
+static inline const struct settings *settings_group(const struct settings *cell,
+						    unsigned int index)
 {
-	return settings->memory_high_bytes || settings->memory_max_bytes ||
-	       settings->fleet_memory_high_bytes;
+	if (!cell->groups)
+		return index ? NULL : cell;
+	return index < cell->groups->len ? cell->groups->pdata[index] : NULL;
 }
+
+#define for_each_group(group, cell)       \
+	for (unsigned int group##_at = 0; \
+	     ((group) = settings_group(cell, group##_at)); group##_at++)
+
+/* These are true if they are of any group of a @cell. */
+bool settings_limit_memory(const struct settings *cell);
+bool settings_any(const struct settings *cell, const char *name);
+
+/* The first group whose guests chaselab boots, or NULL. */
+const struct settings *settings_booted(const struct settings *cell);
+
+/* Whether the window has a fixed length, since a job is measured. */
+bool settings_timed(const struct settings *cell);
+
+/* The unmeasured load before the window: none if there are only commands. */
+u64 settings_warmup_ns(const struct settings *cell);
+
+/* The folder that the guests of a @cell share, or NULL. There is at most one. */
+const char *settings_share(const struct settings *cell);
 
 /* The text of the setting @name, or NULL if it has no value. */
 const char *settings_value(const struct settings *settings, const char *name);
 
 /* A new object of name to text, from which settings_load() remakes them. */
 json_object *settings_save(const struct settings *settings);
+
+/* A new list of the names of a saved @cell's groups. A cell with none has one, "". */
+char **settings_saved_groups(json_object *cell);
+
+/* A new object with all that holds for one of those. */
+json_object *settings_saved_group(json_object *cell, const char *group);
 
 /* Fills zeroed @settings. Call settings_clear() whatever the outcome. */
 bool settings_load(struct settings *settings, json_object *values,
@@ -106,8 +201,8 @@ bool settings_load(struct settings *settings, json_object *values,
 void settings_clear(struct settings *settings);
 
 /**
- * settings_guests() - the size of the fleet
- * @settings: the case and arm
+ * settings_guests() - the size of a group, or of a cell's whole fleet
+ * @settings: either
  * @host_cpus: how many CPUs the host has; host_cpus in the file overrides it
  * @error: set if overcommit gives no whole number of guests, or too many
  *

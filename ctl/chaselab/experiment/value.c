@@ -3,6 +3,7 @@
 #include <kchase/list.h>
 #include <kchase/units.h>
 
+#include "experiment/event.h"
 #include "experiment/setting.h"
 #include "lib/jobargs.h"
 #include "util/error.h"
@@ -165,7 +166,7 @@ static char *normalize_cpus(const char *text, GError **error)
 
 	if (!parse_cpus(text, &cpus))
 		return lab_null(error,
-				"wants CPUs below %d, such as 0-15 or 0,2,4",
+				"wants numbers below %d, such as 0-15 or 0,2,4",
 				CPU_SETSIZE);
 	for (cpu = 0; cpu < MIN(CPU_SETSIZE, KCHASE_MAX_THREADS); cpu++)
 		if (CPU_ISSET(cpu, &cpus))
@@ -198,6 +199,29 @@ static char *normalize_lru_gen(const struct setting *setting, const char *text,
 				 0))
 		return g_strdup("n");
 	return normalize_number(setting, text, error);
+}
+
+static char *normalize_policy(const char *text, GError **error)
+{
+	g_autofree char *tidy = tidy_number(text);
+
+	if (g_regex_match_simple(
+		    "^(other|batch|idle|(fifo|rr):[1-9][0-9]?|nice:(-20|-?1[0-9]|-?[1-9]|0))$",
+		    tidy, 0, 0))
+		return g_steal_pointer(&tidy);
+	return lab_null(
+		error,
+		"wants fifo:N or rr:N with N from 1 to 99, nice:N with N from -20 to 19, batch, idle or other");
+}
+
+static char *normalize_features(const char *text, GError **error)
+{
+	g_autofree char *upper = g_ascii_strup(text, -1);
+	g_auto(GStrv) words = g_regex_split_simple("[\\s,]+", upper, 0, 0);
+
+	if (g_regex_match_simple("^\\w+([\\s,]+\\w+)*$", text, G_REGEX_RAW, 0))
+		return g_strjoinv(" ", words);
+	return lab_null(error, "wants names such as NO_PLACE_LAG");
 }
 
 static bool check_job(const char *text, GError **error)
@@ -269,6 +293,12 @@ char *setting_normalize(const struct setting *setting, const char *text,
 		return normalize_swap(setting, text, error);
 	case SETTING_LRU_GEN:
 		return normalize_lru_gen(setting, text, error);
+	case SETTING_POLICY:
+		return normalize_policy(text, error);
+	case SETTING_FEATURES:
+		return normalize_features(text, error);
+	case SETTING_EVENT:
+		return event_normalize(text, error);
 	default:
 		return check_text(setting->type, text, error) ? g_strdup(text) :
 								NULL;
@@ -301,10 +331,6 @@ void setting_store(const struct setting *setting, const char *value,
 	case SETTING_WORDS:
 		g_shell_parse_argv(value, NULL, field, NULL);
 		break;
-	case SETTING_PATTERN:
-		*(GRegex **)field =
-			g_regex_new(value, G_REGEX_MULTILINE, 0, NULL);
-		break;
 	case SETTING_KERNEL:
 		*(char **)field =
 			strchr(value, '/') ?
@@ -314,6 +340,7 @@ void setting_store(const struct setting *setting, const char *value,
 	case SETTING_FOLDER:
 		*(char **)field = absolute_path(value, settings->folder);
 		break;
+	case SETTING_POLICY:
 	case SETTING_TEXT:
 	case SETTING_SHELL:
 		*(char **)field = g_strdup(value);
@@ -329,8 +356,6 @@ void setting_release(const struct setting *setting, struct settings *settings)
 
 	if (setting->type == SETTING_JOB || setting->type == SETTING_WORDS)
 		g_clear_pointer((char ***)field, g_strfreev);
-	else if (setting->type == SETTING_PATTERN)
-		g_clear_pointer((GRegex **)field, g_regex_unref);
-	else if (setting->type >= SETTING_TEXT)
+	else if (setting->type >= SETTING_POLICY)
 		g_clear_pointer((char **)field, g_free);
 }

@@ -2,11 +2,9 @@
 /* Boots the fleet, a few guests at a time. */
 #include <kchase/list.h>
 
-#include "fleet/fleet.h"
+#include "fleet/network.h"
 #include "fleet/placement.h"
-#include "host/traits.h"
-#include "image/packed.h"
-#include "machine/qemu.h"
+#include "fleet/work.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/loop.h"
@@ -18,72 +16,81 @@ unsigned int fleet_boots_at_once(unsigned int cpus)
 	return CLAMP(cpus, 1, MAX_BOOTS_AT_ONCE);
 }
 
-const struct guest_image *
-fleet_image(GHashTable *store, const struct settings *settings, GError **error)
+/* The threads that are no vCPU's may use all of the pool. */
+static struct machine *start_machine(struct member *member, bool twin,
+				     GError **error)
 {
-	if (host_traits()->packed_guest)
-		return packed_guest_get(settings, error);
-	return guest_image_get(store, settings, error);
+	const struct fleet *fleet = member->fleet;
+	struct machine_config config =
+		fleet_machine(member->image, fleet->kvm, member->settings);
+	g_autofree char *console = twin || !fleet->writer ?
+					   NULL :
+					   repeat_writer_path(fleet->writer,
+							      member->index,
+							      "console");
+	cpu_set_t cpus;
+
+	if (member_is_booted(member))
+		placement_pool(member->settings, &cpus);
+	else
+		placement_used(member->settings, member->turn, &cpus);
+	config.host_cpus = &cpus;
+	config.cgroup_dir = cgroups_start_dir(fleet->groups, member->index);
+	config.console_path = console;
+	config.nic = member->nic;
+	config.incoming = twin;
+	return machine_start(&config, error);
 }
 
-struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
-				    const struct settings *settings)
+static bool place(struct member *member, struct machine *machine,
+		  GError **error)
 {
-	return (struct machine_config){
-		.kind = &qemu_machine,
-		.kernel = image->kernel,
-		.image = image->initramfs,
-		.kvm = kvm,
-		.slow_host = host_traits()->instruction_clock,
-		.vcpus = settings->vcpus,
-		.memory_bytes = settings->memory_bytes,
-		.cpu = settings->cpu,
-		.append = settings->append,
-		.qemu_args = (const char *const *)settings->qemu_args,
-		.shares = { { .dir = settings->share,
-			      .tag = GUEST_SHARE_TAG } },
-		.paused = true,
-	};
-}
-
-static bool place(struct member *member, const cpu_set_t *pool, GError **error)
-{
-	const struct settings *settings = member->fleet->settings;
-	g_autofree cpu_set_t *cpus = g_new(cpu_set_t, settings->vcpus);
+	const struct machine_process *process = machine_process(machine);
+	g_autofree cpu_set_t *cpus = g_new(cpu_set_t, process->vcpus);
 	unsigned int vcpu;
+	cpu_set_t pool;
 
-	for (vcpu = 0; vcpu < settings->vcpus; vcpu++)
-		placement_cpus(settings, pool, member->index, vcpu,
+	placement_pool(member->settings, &pool);
+	for (vcpu = 0; vcpu < process->vcpus; vcpu++)
+		placement_cpus(member->settings, &pool, member->turn, vcpu,
 			       &cpus[vcpu]);
-	return machine_place(member->machine, cpus, error);
+	return machine_place(machine, cpus, error) &&
+	       cgroups_place_vcpus(member->fleet->groups, member->index,
+				   process->vcpu_tids, process->vcpus, error);
+}
+
+struct machine *fleet_start_twin(struct member *member, GError **error)
+{
+	g_autoptr(machine_t) twin = start_machine(member, true, error);
+
+	if (!twin || place(member, twin, error))
+		return g_steal_pointer(&twin);
+	machine_explain(twin, error);
+	return NULL;
 }
 
 /* A machine that will not start now would fail every repeat, so end the run. */
-static bool start(struct member *member, const cpu_set_t *pool)
+static bool start(struct member *member)
 {
+	const struct kernel *kernel = member->image ? member->image->kernel :
+						      NULL;
 	struct fleet *fleet = member->fleet;
-	struct machine_config config =
-		fleet_machine(fleet->image, fleet->kvm, fleet->settings);
-	g_autofree char *console =
-		repeat_writer_path(fleet->writer, member->index, "console");
 	GError *error = NULL;
 
-	config.host_cpus = pool;
-	config.cgroup_dir = cgroups_guest_dir(fleet->groups, member->index);
-	config.console_path = console;
 	machine_free(member->machine);
-	member->machine = machine_start(&config, &error);
+	member->machine = start_machine(member, false, &error);
 	member->boot_deadline_ns = loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S));
 	if (!member->machine)
 		return fleet_abort(fleet, error);
-	if (place(member, pool, &error))
-		return kernel_check_unchanged(config.kernel, &error) ||
+	if (place(member, member->machine, &error))
+		return !kernel || kernel_check_unchanged(kernel, &error) ||
 		       fleet_abort(fleet, error);
 	if (!machine_failed(member->machine, NULL) ||
 	    !machine_worth_retry(member->machine)) {
 		machine_explain(member->machine, &error);
-		debian_add_remedy(config.kernel->image, config.kernel->release,
-				  &error);
+		if (kernel)
+			debian_add_remedy(kernel->image, kernel->release,
+					  &error);
 		g_prefix_error(&error,
 			       "cannot start guest %u: ", member->index);
 		return fleet_abort(fleet, error);
@@ -93,7 +100,7 @@ static bool start(struct member *member, const cpu_set_t *pool)
 	return true;
 }
 
-static bool check_boot(struct member *member, const cpu_set_t *pool)
+static bool check_boot(struct member *member)
 {
 	g_autoptr(GError) cause = NULL;
 
@@ -112,7 +119,7 @@ static bool check_boot(struct member *member, const cpu_set_t *pool)
 		return fleet_lost(member, cause);
 	member->record.boot_retries++;
 	note("booting guest %u again: %s", member->index, cause->message);
-	return start(member, pool);
+	return start(member);
 }
 
 static bool boot_all(struct fleet *fleet)
@@ -120,7 +127,7 @@ static bool boot_all(struct fleet *fleet)
 	unsigned int at_once, started = 0;
 	cpu_set_t pool;
 
-	placement_pool(fleet->settings, &pool);
+	placement_pool(fleet->members->settings, &pool);
 	at_once = fleet_boots_at_once(CPU_COUNT(&pool));
 	while (fleet_well(fleet)) {
 		unsigned int booting = 0, i;
@@ -128,8 +135,7 @@ static bool boot_all(struct fleet *fleet)
 		for (i = 0; i < started; i++) {
 			struct member *member = &fleet->members[i];
 
-			if (member->boot_deadline_ns &&
-			    !check_boot(member, &pool))
+			if (member->boot_deadline_ns && !check_boot(member))
 				return false;
 			booting += member->boot_deadline_ns != 0;
 		}
@@ -137,7 +143,7 @@ static bool boot_all(struct fleet *fleet)
 			return true;
 		if (started == fleet->count || booting == at_once)
 			loop_step(U64_MAX);
-		else if (!start(&fleet->members[started++], &pool))
+		else if (!start(&fleet->members[started++]))
 			return false;
 	}
 	return false;
@@ -146,7 +152,7 @@ static bool boot_all(struct fleet *fleet)
 /* With nr_cpus=, maxcpus= or a kernel without SMP, the overcommit is less. */
 static bool check_cpus(struct member *member)
 {
-	unsigned int vcpus = member->fleet->settings->vcpus;
+	unsigned int vcpus = member->settings->vcpus;
 	struct kchase_cpus online;
 
 	if (kchase_parse_cpus(g_strchomp(member->output->str), &online))
@@ -158,6 +164,36 @@ static bool check_cpus(struct member *member)
 		       online.count, online.count == 1 ? "" : "s", vcpus);
 }
 
+static bool has_share(struct member *member)
+{
+	return member->settings->share;
+}
+
+/* One group after another, so that a client finds its server. */
+static bool run_setup(struct fleet *fleet, u64 limit_ns)
+{
+	const struct settings *group;
+	struct member *member;
+
+	fleet->phase = "running its setup line";
+	for_each_group(group, fleet->settings) {
+		kchase_for_each_member(member, fleet)
+			if (member->settings == group && group->setup &&
+			    !fleet_start(member, ARGV(member_shell(member),
+						      "-c", group->setup)))
+				return false;
+		/* What it prints is not kept, so it may print any amount. */
+		kchase_for_each_member(member, fleet)
+			member->task.on_stdout = NULL;
+		if (!fleet_finish(
+			    fleet,
+			    loop_after(limit_ns +
+				       COMMAND_DURATIONS * group->duration_ns)))
+			return false;
+	}
+	return true;
+}
+
 bool fleet_boot(struct fleet *fleet)
 {
 	u64 limit_ns = SECONDS(MACHINE_BOOT_TIMEOUT_S) + fleet->grace_ns;
@@ -165,16 +201,20 @@ bool fleet_boot(struct fleet *fleet)
 
 	fleet->phase = "booting";
 	if (!boot_all(fleet) ||
-	    !fleet_run(fleet, ARGV("cat", "/sys/devices/system/cpu/online"),
+	    !fleet_run(fleet, member_is_booted,
+		       ARGV("cat", "/sys/devices/system/cpu/online"),
 		       loop_after(limit_ns)))
 		return false;
 	kchase_for_each_member(member, fleet)
-		if (!check_cpus(member))
+		if (member_is_booted(member) && !check_cpus(member))
 			return false;
 	fleet->phase = "mounting the share";
-	if (fleet->settings->share &&
-	    !fleet_run(fleet, GUEST_MOUNT_SHARE, loop_after(limit_ns)))
+	if (!fleet_run(fleet, has_share, GUEST_MOUNT_SHARE,
+		       loop_after(limit_ns)))
 		return false;
 	fleet->phase = "loading the module";
-	return fleet_run(fleet, GUEST_LOAD_MODULE, loop_after(limit_ns));
+	return fleet_run(fleet, member_is_booted, GUEST_LOAD_MODULE,
+			 loop_after(limit_ns)) &&
+	       network_join(fleet, loop_after(limit_ns)) &&
+	       run_setup(fleet, limit_ns);
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "experiment/event.h"
 #include "fleet/caveats.h"
+#include "fleet/placement.h"
 #include "host/attribute.h"
 #include "host/describe.h"
 #include "host/sysfs.h"
@@ -16,12 +18,16 @@
 static void warn_of_pool(const struct fleet *fleet,
 			 const struct repeat_outcome *outcome)
 {
-	const struct settings *settings = fleet->settings;
-	bool free_cores = settings->placement == PLACEMENT_SHARED &&
-			  !CPU_COUNT(&settings->host_cpus) &&
-			  (u64)fleet->count * settings->vcpus <=
-				  json_get_u64(outcome->pool, "cores", 0);
+	const struct settings *group;
+	bool free_cores = true;
+	u64 vcpus = 0;
 
+	for_each_group(group, fleet->settings) {
+		free_cores &= group->placement == PLACEMENT_SHARED &&
+			      !CPU_COUNT(&group->host_cpus);
+		vcpus += placement_guests(group, NULL) * group->vcpus;
+	}
+	free_cores &= vcpus <= json_get_u64(outcome->pool, "cores", 0);
 	/* Where time is a count of instructions, all CPUs are alike. */
 	if (!outcome->instruction_clock)
 		topology_warn(outcome->pool, free_cores, fleet->warnings);
@@ -49,7 +55,7 @@ static void warn_of_clocksource(const struct fleet *fleet)
 }
 
 /* Whether a job has an arena, and leaves what it holds to the default. */
-static bool lacks_fill(const struct settings *settings)
+static bool job_lacks_fill(const struct settings *settings)
 {
 	g_autofree struct kchase_spec *spec = g_new(struct kchase_spec, 1);
 	struct kchase_error unused;
@@ -67,6 +73,16 @@ static bool lacks_fill(const struct settings *settings)
 	return false;
 }
 
+static bool lacks_fill(const struct settings *cell)
+{
+	const struct settings *group;
+
+	for_each_group(group, cell)
+		if (job_lacks_fill(group))
+			return true;
+	return false;
+}
+
 static void warn_of_paging(const struct fleet *fleet,
 			   const struct repeat_outcome *outcome)
 {
@@ -79,6 +95,7 @@ static void warn_of_paging(const struct fleet *fleet,
 	u64 zswap_ins = json_get_u64(counters, "zswap_ins", 0);
 	u64 pages = json_get_u64(counters, "swap_ins", 0) + zswap_ins;
 	bool meant = settings_limit_memory(fleet->settings) ||
+		     events_include(fleet->settings, EVENT_RECLAIM) ||
 		     settings_value(fleet->settings, "swap");
 
 	if (!meant && !pages)
@@ -102,6 +119,18 @@ static void warn_of_paging(const struct fleet *fleet,
 			100 * unseen);
 }
 
+static void warn_of_host_job(const struct fleet *fleet)
+{
+	const struct settings *group;
+
+	for_each_group(group, fleet->settings)
+		if (group->on == ON_HOST && group->job &&
+		    CPU_COUNT(&group->host_cpus))
+			warning_add(
+				fleet->warnings, "host_job_cpus",
+				"host_cpus does not reach the threads of a job on the host: give the job --cpus");
+}
+
 void caveats_warn(const struct fleet *fleet,
 		  const struct repeat_outcome *outcome)
 {
@@ -113,5 +142,6 @@ void caveats_warn(const struct fleet *fleet,
 			"CHASELAB_HOST_ROOT was set, so host settings were read and made in that folder, and not on the host: unset it");
 	warn_of_pool(fleet, outcome);
 	warn_of_clocksource(fleet);
+	warn_of_host_job(fleet);
 	warn_of_paging(fleet, outcome);
 }

@@ -66,6 +66,22 @@ static s64 lost_ns(struct clock_offset before, struct clock_offset now)
 		       0;
 }
 
+/*
+ * While an event has a guest stopped, its clock stands still, unless it is a bare
+ * TSC. A stop that is too short to tell is taken for the first kind.
+ */
+static void note_loss(struct member *member, struct clock_offset now)
+{
+	struct clock_offset before = member->synced;
+	s64 stopped_ns = (s64)member->stopped_ns;
+
+	if (now.ns - before.ns > stopped_ns / 2 ||
+	    stopped_ns < 2 * (before.error_ns + now.error_ns))
+		member->record.clock_stood_ns = stopped_ns;
+	before.ns += member->record.clock_stood_ns;
+	member->record.clock_lost_ns = lost_ns(before, now);
+}
+
 bool fleet_sync_clocks(struct fleet *fleet)
 {
 	struct member *member;
@@ -79,9 +95,9 @@ bool fleet_sync_clocks(struct fleet *fleet)
 			if (!ping(member, &best))
 				return false;
 		if (member->record.clock_known)
-			member->record.clock_lost_ns =
-				lost_ns(member->synced, best);
+			note_loss(member, best);
 		member->synced = best;
+		best.ns -= member->record.clock_stood_ns;
 		widen(&member->record, best);
 	}
 	return true;
@@ -95,6 +111,7 @@ static void warn_of_clock(struct member *member)
 	double lost = (double)record->clock_lost_ns, paused;
 
 	record->paused_ns = machine_paused_ns(member->machine);
+	record->paused_ns -= MIN(record->paused_ns, member->stopped_ns);
 	paused = (double)record->paused_ns;
 	if (lost > 0)
 		warning_add_sized(

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A command in every guest. Its first run is measured. A guest that finishes
+ * A command in a guest. Its first run gives the figures. A guest that finishes
  * early runs it again, so that the slowest has competition to its end.
  */
 #include <fcntl.h>
@@ -9,6 +9,7 @@
 #include "fleet/metric.h"
 #include "fleet/work.h"
 #include "util/argv.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/loop.h"
@@ -22,11 +23,12 @@
 
 /* The measured run's output: saved in @fd, and the ends of its two streams. */
 struct transcript {
+	struct task task;
 	int fd;
 	size_t saved_bytes;
 	GString *out;
 	GString *err;
-	bool idle; /* a rerun has failed, and there will be no more */
+	bool running; /* @task has started, and has not been seen to end */
 };
 
 static void keep(struct member *member, GString *tail, const char *data,
@@ -66,7 +68,8 @@ static bool prepare(struct fleet *fleet)
 {
 	struct member *member;
 
-	kchase_for_each_member(member, fleet) {
+	for_each_worker(member, fleet, &command_work)
+	{
 		g_autofree char *path = repeat_writer_path(
 			fleet->writer, member->index, "output");
 		struct transcript *transcript = g_new0(struct transcript, 1);
@@ -85,23 +88,39 @@ static bool prepare(struct fleet *fleet)
 
 static bool start(struct member *member)
 {
+	struct transcript *transcript = member->work;
 	bool again = member->record.measured;
 
 	g_string_truncate(member->errors, 0);
-	member->task = (struct task){
+	transcript->running = true;
+	transcript->task = (struct task){
 		.on_stdout = again ? NULL : keep_stdout,
 		.on_stderr = again ? fleet_keep_errors : keep_stderr,
 		.data = member,
 	};
-	return fleet_exec(member, &member->task,
-			  ARGV(GUEST_SHELL, "-c",
-			       member->fleet->settings->command));
+	return fleet_exec(member, &transcript->task,
+			  ARGV(member_shell(member), "-c",
+			       member->settings->command));
 }
 
-static bool begin(struct fleet *fleet)
+static bool start_all(struct fleet *fleet, enum role role)
 {
-	fleet->phase = "running the command";
+	struct member *member;
+
+	for_each_worker(member, fleet,
+			&command_work) if (member->settings->role == role &&
+					   !start(member)) return false;
 	return true;
+}
+
+static bool warm_up(struct fleet *fleet)
+{
+	return start_all(fleet, ROLE_LOAD);
+}
+
+static bool open_window(struct fleet *fleet)
+{
+	return start_all(fleet, ROLE_MEASURED);
 }
 
 static bool find_metric(const GRegex *pattern, const GString *tail,
@@ -117,8 +136,26 @@ static bool find_metric(const GRegex *pattern, const GString *tail,
 			   error);
 }
 
-static bool take_metric(struct member *member, const GRegex *pattern)
+static void keep_reading(struct guest_record *record, const char *name,
+			 const struct metric_reading *reading)
 {
+	json_object *entry;
+
+	if (!name) {
+		record->value = reading->value;
+		g_strlcpy(record->unit, reading->unit, sizeof(record->unit));
+		return;
+	}
+	record->metrics = record->metrics ?: json_object_new_object();
+	entry = json_add_object(record->metrics, name);
+	json_set_number(entry, "value", reading->value);
+	json_set_text(entry, "unit", reading->unit);
+}
+
+static bool take_metric(struct member *member,
+			const struct named_metric *metric)
+{
+	const GRegex *pattern = metric->pattern;
 	const struct transcript *transcript = member->work;
 	g_autoptr(GError) in_out = NULL, in_err = NULL;
 	struct metric_reading reading;
@@ -127,12 +164,12 @@ static bool take_metric(struct member *member, const GRegex *pattern)
 		bool matched = reading.matched;
 
 		if (!find_metric(pattern, transcript->err, &reading, &in_err))
-			return fleet_fail(member, "gave no metric: %s",
+			return fleet_fail(member, "gave no metric%s%s: %s",
+					  metric->name ? " " : "",
+					  metric->name ?: "",
 					  (matched ? in_out : in_err)->message);
 	}
-	member->record.value = reading.value;
-	g_strlcpy(member->record.unit, reading.unit,
-		  sizeof(member->record.unit));
+	keep_reading(&member->record, metric->name, &reading);
 	if (reading.cut != METRIC_WHOLE)
 		warning_add(
 			member->fleet->warnings, "partial_number",
@@ -143,14 +180,17 @@ static bool take_metric(struct member *member, const GRegex *pattern)
 	return true;
 }
 
-static void take_result(struct member *member)
+static void take_result(struct member *member, const struct task *task)
 {
-	const GRegex *pattern = member->fleet->settings->metric;
 	struct guest_record *record = &member->record;
+	const struct named_metric *metric;
 
-	record->seconds = (double)member->task.elapsed_ns / 1e9;
+	record->seconds = (double)task->elapsed_ns / 1e9;
 	record->value = record->seconds;
-	record->measured = !pattern || take_metric(member, pattern);
+	for_each_element(metric, member->settings->metrics)
+		if (!take_metric(member, metric))
+			return;
+	record->measured = true;
 }
 
 /* Its measured run stands. To try again at once would be another load. */
@@ -160,56 +200,63 @@ static void drop_load(struct member *member)
 	g_autofree char *errors =
 		text_printable(member->errors->str, member->errors->len);
 
-	transcript->idle = true;
 	warning_add(
 		member->fleet->warnings, "load_dropped",
 		"the load dropped for the guests that were still measured: an unmeasured rerun of the command failed with status %d%s%.200s",
-		member->task.status, *errors ? ": " : "", errors);
+		transcript->task.status, *errors ? ": " : "", errors);
 }
 
-static bool is_measured(struct member *member)
+static bool has_rival(struct member *member)
 {
-	const struct transcript *transcript = member->work;
-	const struct task *task = &member->task;
+	struct member *other;
+
+	kchase_for_each_member(other, member->fleet)
+		if (other != member && member_is_measured(other))
+			return true;
+	return false;
+}
+
+static bool serve(struct member *member)
+{
+	struct transcript *transcript = member->work;
+	const struct task *task = &transcript->task;
 	struct fleet *fleet = member->fleet;
 
-	if (!task->done || fleet->failure || transcript->idle)
+	if (!transcript->running || !task->done || fleet->failure)
 		return member->record.measured;
-	if (member->record.measured && task->status) {
+	transcript->running = false;
+	if (member->record.measured && task->status &&
+	    member_is_measured(member)) {
 		drop_load(member);
 		return true;
 	}
-	if (!member->record.measured && fleet_task_done(member, task) &&
-	    !fleet->failure)
-		take_result(member);
-	if (member->record.measured && fleet->count > 1)
+	if (fleet_task_done(member, task) && !fleet->failure &&
+	    !member->record.measured)
+		take_result(member, task);
+	if (!fleet->failure && has_rival(member))
 		start(member);
 	return member->record.measured;
-}
-
-static bool measure(struct fleet *fleet)
-{
-	struct member *member;
-
-	kchase_for_each_member(member, fleet)
-		if (!start(member))
-			return false;
-	return fleet_wait(
-		fleet, is_measured,
-		loop_after(COMMAND_DURATIONS * fleet->settings->duration_ns +
-			   fleet->grace_ns));
 }
 
 /* The guests are told to start one after another, within some milliseconds. */
 static bool collect(struct fleet *fleet)
 {
-	const struct member *member;
+	struct member *member;
 
-	kchase_for_each_member(member, fleet)
-		if (fleet->count > 1 && member->record.seconds < 1)
+	for_each_worker(member, fleet, &command_work)
+	{
+		if (!member->record.measured || member->record.seconds >= 1)
+			continue;
+		if (!member_is_measured(member))
+			warning_add(
+				fleet->warnings, "short_load",
+				"the command of the load %s took under a second, and the load drops whenever it starts again: let it run for longer",
+				member->settings->name);
+		else if (has_rival(member))
 			warning_add(
 				fleet->warnings, "short_command",
 				"the command took under a second, which is too short for the guests to compete throughout: give it more work");
+	}
 	return true;
 }
 
@@ -225,8 +272,9 @@ static void release(struct member *member)
 
 const struct work command_work = {
 	.prepare = prepare,
-	.begin = begin,
-	.measure = measure,
+	.warm_up = warm_up,
+	.open = open_window,
+	.serve = serve,
 	.collect = collect,
 	.release = release,
 };

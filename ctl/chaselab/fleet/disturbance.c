@@ -12,11 +12,26 @@
 #define OVERRUN_NS	(100 * NSEC_PER_MSEC)
 #define OVERRUN_DIVISOR 20
 
-/* Reclaim, swap and a share's I/O run in kernel threads, for the guests. */
-static bool kernel_is_ours(const struct settings *settings)
+/* Reclaim, swap, I/O and a job on the host run in kernel threads, for the fleet. */
+static bool kernel_is_ours(const struct settings *cell)
 {
-	return settings_limit_memory(settings) ||
-	       settings_value(settings, "swap") || settings->share;
+	const struct settings *group;
+
+	for_each_group(group, cell)
+		if (group->share || (group->on == ON_HOST && group->job))
+			return true;
+	return settings_limit_memory(cell) || settings_value(cell, "swap") ||
+	       cell->networked;
+}
+
+static u64 longest_stop_ns(const struct fleet *fleet)
+{
+	const struct member *member;
+	u64 ns = 0;
+
+	kchase_for_each_member(member, fleet)
+		ns = MAX(ns, member->stopped_ns);
+	return ns;
 }
 
 void disturbance_prepare(struct disturbance *self)
@@ -48,11 +63,12 @@ void disturbance_close(struct disturbance *self)
 static void warn_if_held(const struct disturbance *self, u64 window_ns)
 {
 	const struct settings *settings = self->fleet->settings;
-	u64 duration_ns = settings->duration_ns;
+	u64 duration_ns = settings->duration_ns + longest_stop_ns(self->fleet);
 	json_object *warnings = self->fleet->warnings;
 
-	if (settings->job && window_ns > duration_ns + OVERRUN_NS +
-						 duration_ns / OVERRUN_DIVISOR)
+	if (settings_timed(settings) &&
+	    window_ns >
+		    duration_ns + OVERRUN_NS + duration_ns / OVERRUN_DIVISOR)
 		warning_add_sized(
 			warnings, "held_up",
 			(double)MAX(self->held_ns, window_ns - duration_ns),

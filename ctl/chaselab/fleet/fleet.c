@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Commands for all guests at once, and what counts as their failure. */
+#include "fleet/events.h"
 #include "fleet/fleet.h"
 #include "util/loop.h"
 #include "util/process.h"
@@ -19,10 +20,12 @@ void fleet_init(struct fleet *fleet)
 	struct member *member;
 
 	fleet->members = g_new0(struct member, fleet->count);
-	fleet->warnings = json_object_new_array();
+	fleet->warnings = fleet->warnings ?: json_object_new_array();
 	kchase_for_each_member(member, fleet) {
 		member->fleet = fleet;
 		member->index = member - fleet->members;
+		member->settings = settings_group(fleet->settings, 0);
+		member->task.done = true;
 		member->output = g_string_new(NULL);
 		member->errors = g_string_new(NULL);
 	}
@@ -49,6 +52,8 @@ void fleet_clear(struct fleet *fleet)
 
 	kchase_for_each_member(member, fleet) {
 		machine_free(member->machine);
+		json_object_put(member->record.metrics);
+		json_object_put(member->record.stops);
 		g_string_free(member->output, TRUE);
 		g_string_free(member->errors, TRUE);
 	}
@@ -65,8 +70,12 @@ bool fleet_fail(struct member *member, const char *format, ...)
 
 	if (member->fleet->failure)
 		return false;
-	member->fleet->failure = g_strdup_printf(
-		"guest %u %s", member->index, g_strdelimit(safe, "\n\t", ' '));
+	g_strdelimit(safe, "\n\t", ' ');
+	member->fleet->failure =
+		member->settings->name ?
+			g_strdup_printf("guest %u (%s) %s", member->index,
+					member->settings->name, safe) :
+			g_strdup_printf("guest %u %s", member->index, safe);
 	return false;
 }
 
@@ -119,16 +128,17 @@ static u64 boot_time_ns(void)
 /* Sleeps for @nap_ns, and then takes one loop_step(). */
 static bool step(struct fleet *fleet, u64 nap_ns, u64 deadline_ns)
 {
-	u64 start_ns = boot_time_ns(), took_ns;
-	bool in_time;
+	u64 due_ns = MIN(deadline_ns, events_serve(fleet->events));
+	u64 start_ns = boot_time_ns(), now_ns = loop_now_ns(), took_ns;
 
+	nap_ns = MIN(nap_ns, due_ns - MIN(due_ns, now_ns));
 	if (nap_ns)
 		g_usleep(nap_ns / NSEC_PER_USEC);
-	in_time = loop_step(deadline_ns);
+	loop_step(due_ns);
 	took_ns = boot_time_ns() - start_ns;
 	if (took_ns > nap_ns + fleet->longest_wait_ns)
 		fleet->longest_wait_ns = took_ns - nap_ns;
-	return in_time;
+	return loop_now_ns() < deadline_ns;
 }
 
 bool fleet_wait(struct fleet *fleet, member_test *done, u64 deadline_ns)
@@ -159,14 +169,9 @@ bool fleet_idle(struct fleet *fleet, member_test *check, u64 time_ns)
 	struct member *member;
 
 	while (fleet_well(fleet)) {
-		u64 now_ns = loop_now_ns();
-
-		if (now_ns >= time_ns)
+		if (loop_now_ns() >= time_ns)
 			return true;
-		step(fleet,
-		     g_main_context_pending(NULL) ?
-			     0 :
-			     MIN(round_ns, time_ns - now_ns),
+		step(fleet, g_main_context_pending(NULL) ? 0 : round_ns,
 		     time_ns);
 		kchase_for_each_member(member, fleet)
 			check(member);
@@ -231,12 +236,13 @@ bool fleet_finish(struct fleet *fleet, u64 deadline_ns)
 	return fleet_wait(fleet, has_finished, deadline_ns);
 }
 
-bool fleet_run(struct fleet *fleet, const char *const *argv, u64 deadline_ns)
+bool fleet_run(struct fleet *fleet, member_test *which, const char *const *argv,
+	       u64 deadline_ns)
 {
 	struct member *member;
 
 	kchase_for_each_member(member, fleet)
-		if (!fleet_start(member, argv))
+		if (which(member) && !fleet_start(member, argv))
 			return false;
 	return fleet_finish(fleet, deadline_ns);
 }

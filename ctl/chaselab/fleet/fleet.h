@@ -15,7 +15,10 @@
 #include "results/warning.h"
 #include "results/writer.h"
 
+struct events;
 struct fleet;
+struct network;
+struct work;
 
 /* The host's clock less the guest's at @time_ns, give or take @error_ns. */
 struct clock_offset {
@@ -24,10 +27,16 @@ struct clock_offset {
 	u64 time_ns;
 };
 
-/* One guest. */
+/* One guest, or one copy of a group's work on the host. */
 struct member {
 	struct fleet *fleet;
 	unsigned int index; /* its place in the fleet */
+	const struct settings *settings; /* its group's */
+	unsigned int group; /* that one's place in the cell */
+	const struct guest_image *image; /* what it boots from, or NULL */
+	const struct work *kind; /* what it does, or NULL */
+	u64 turn; /* of its first vCPU, for placement_cpus() */
+	struct machine_nic nic;
 	struct machine *machine; /* NULL before its boot */
 	struct guest_record record; /* what is saved of it */
 	struct task task; /* its part in fleet_start() */
@@ -35,13 +44,14 @@ struct member {
 	GString *errors; /* the end of its stderr */
 	void *work; /* what its kind of work keeps, or NULL */
 	struct clock_offset synced; /* from the last comparison of clocks */
+	u64 stopped_ns; /* how long events have had it stopped */
 	u64 boot_deadline_ns; /* 0 unless it is booting */
 };
 
 /* The guests; fill in the first part, and call fleet_init(). */
 struct fleet {
 	const struct settings *settings; /* the case and arm */
-	const struct guest_image *image; /* what they boot from */
+	const struct trial *trial;
 	bool kvm; /* they are not emulated */
 	struct cgroups *groups;
 	struct repeat_writer *writer; /* for samples, consoles and output */
@@ -57,11 +67,15 @@ struct fleet {
 	cpu_set_t cpus; /* the host's, that its vCPUs may run on */
 	u64 window_start_ns; /* the host's, once it has opened */
 	u64 longest_wait_ns; /* of its single steps, a suspend included */
+	const struct settings **owners; /* the members' settings, for @groups */
+	struct network *network;
+	struct events *events; /* its waits serve them; or NULL */
 };
 
-#define kchase_for_each_member(member, fleet) \
-	for ((member) = (fleet)->members;     \
-	     (member) < (fleet)->members + (fleet)->count; (member)++)
+#define kchase_for_each_member(member, fleet)                          \
+	for ((member) = (fleet)->members;                              \
+	     (member) && (member) < (fleet)->members + (fleet)->count; \
+	     (member)++)
 
 /* The most that one fleet_start() takes from a guest's stdout. */
 #define FLEET_OUTPUT_MAX_BYTES (2U << 20)
@@ -71,19 +85,45 @@ struct fleet {
 
 void fleet_init(struct fleet *fleet);
 
+/* Sets @count, and does that for the cell's groups on this host, with images from @store. */
+bool fleet_enrol(struct fleet *fleet, GHashTable *store, GError **error);
+
+static inline bool member_is_measured(struct member *member)
+{
+	return member->settings->role == ROLE_MEASURED;
+}
+
+static inline bool member_is_booted(struct member *member)
+{
+	return member->settings->on == ON_GUEST;
+}
+
 /* How many guests boot at once: with more, none of them gets anywhere. */
 unsigned int fleet_boots_at_once(unsigned int cpus);
+
+/* The most that the guests of a @cell touch, with that overhead for each QEMU. */
+u64 fleet_memory_bytes(const struct settings *cell, unsigned int host_cpus,
+		       u64 overhead_bytes);
 
 /* As guest_image_get(), unless this host came with an image. */
 const struct guest_image *
 fleet_image(GHashTable *store, const struct settings *settings, GError **error);
 
-/* The machine that @settings ask for. It points into @image and @settings. */
+/* The machine that a group asks for. It points into @image and @settings. */
 struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
 				    const struct settings *settings);
 
-/* Boots every guest, mounts the share and loads the module. */
+/* Boots every guest, gets it ready, and runs the groups' set-up lines. */
 bool fleet_boot(struct fleet *fleet);
+
+/* A second machine like the guest's, that waits for a migration; or NULL. */
+struct machine *fleet_start_twin(struct member *member, GError **error);
+
+/* Gives its vCPUs their group's policy, or with @on false the usual one. */
+bool fleet_set_policy(struct member *member, bool on, GError **error);
+
+/* The shell that runs its user's lines. */
+const char *member_shell(struct member *member);
 
 /* Measures each guest's clock against ours, while they are all idle. */
 bool fleet_sync_clocks(struct fleet *fleet);
@@ -130,8 +170,9 @@ bool fleet_task_done(struct member *member, const struct task *task);
 bool fleet_start(struct member *member, const char *const *argv);
 bool fleet_finish(struct fleet *fleet, u64 deadline_ns);
 
-/* Both, with the same command in every guest. */
-bool fleet_run(struct fleet *fleet, const char *const *argv, u64 deadline_ns);
+/* Both, with the same command in each guest of @which. */
+bool fleet_run(struct fleet *fleet, member_test *which, const char *const *argv,
+	       u64 deadline_ns);
 
 /*
  * Ends every machine. Their command lines and consoles can still be read.

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A job of the module's in every guest, driven through chasectl. */
+/* A job of the module's in a guest, driven through chasectl. */
 #include <kchase/units.h>
 
 #include "fleet/parse.h"
 #include "fleet/work.h"
+#include "host/describe.h"
 #include "lib/human.h"
 #include "util/argv.h"
 #include "util/lines.h"
@@ -21,23 +22,37 @@ struct follower {
 	struct sample_stream stream;
 };
 
-GPtrArray *job_start_command(const struct settings *settings, u64 seed)
+/* Beside commands alone, a load goes on until it is stopped. */
+static bool has_end(const struct settings *cell, const struct settings *group)
+{
+	return group->role == ROLE_MEASURED || settings_timed(cell);
+}
+
+GPtrArray *job_start_command(const struct settings *cell,
+			     const struct settings *group, u64 seed)
 {
 	GPtrArray *argv = argv_new();
 	char text[KCHASE_UNIT_LEN];
 
 	argv_extend(argv, ARGV("chasectl", "start"));
-	argv_extend(argv, (const char *const *)settings->job);
-	argv_extend(argv,
-		    ARGV("--paused", "--linger", "--duration",
-			 kchase_format_time(text, settings->duration_ns)));
+	argv_extend(argv, (const char *const *)group->job);
+	argv_add(argv, "--paused");
+	if (has_end(cell, group))
+		argv_extend(argv,
+			    ARGV("--linger", "--duration",
+				 kchase_format_time(text, cell->duration_ns)));
 	argv_extend(argv, ARGV("--warmup",
-			       kchase_format_time(text, settings->warmup_ns)));
+			       kchase_format_time(text, cell->warmup_ns)));
 	argv_extend(argv, ARGV("--interval",
-			       kchase_format_time(text, settings->interval_ns),
+			       kchase_format_time(text, cell->interval_ns),
 			       "--seed"));
 	argv_add(argv, "%llu", (unsigned long long)seed);
 	return argv;
+}
+
+static bool has_job(struct member *member)
+{
+	return member->kind == &job_work;
 }
 
 static void take_line(const char *line, size_t size, bool whole, void *data)
@@ -74,7 +89,10 @@ static bool follow(struct member *member)
 	member->work = follower;
 	follower->member = member;
 	follower->stream.intervals =
-		(settings->duration_ns - 1) / settings->interval_ns + 1;
+		has_end(settings, member->settings) ?
+			(settings->duration_ns - 1) / settings->interval_ns +
+				1 :
+			U32_MAX;
 	follower->task = (struct task){ .on_stdout = take_samples,
 					.on_stderr = fleet_keep_errors,
 					.data = member };
@@ -82,52 +100,59 @@ static bool follow(struct member *member)
 			  ARGV("chasectl", "samples", "--follow", "--json"));
 }
 
+static bool is_set_up(struct member *member)
+{
+	if (!has_job(member) || member->work)
+		return true;
+	if (!fleet_task_done(member, &member->task) || member->task.status)
+		return false;
+	/* Only a run that we have started is ours to stop. */
+	if (!member_is_booted(member))
+		machine_at_exit(member->machine, "chasectl stop");
+	return follow(member);
+}
+
 static bool prepare(struct fleet *fleet)
 {
-	u64 gib = (fleet->settings->memory_bytes >> 20) * fleet->count >> 10;
 	struct member *member;
+	u64 mib = 0;
 
-	fleet->phase = "setting up";
-	kchase_for_each_member(member, fleet) {
-		g_autoptr(GPtrArray) argv = job_start_command(
-			fleet->settings, (u64)fleet->seed + member->index);
+	for_each_worker(member, fleet, &job_work)
+	{
+		g_autoptr(GPtrArray) argv =
+			job_start_command(fleet->settings, member->settings,
+					  (u64)fleet->seed + member->index);
 
+		mib += (member->settings->memory_bytes ?:
+				describe_memory_bytes()) >>
+		       20;
 		if (!fleet_start(member, STRV(argv)))
 			return false;
 	}
-	if (!fleet_finish(fleet,
-			  loop_after(SECONDS(SETUP_S + SETUP_S_PER_GIB * gib) +
-				     fleet->grace_ns)))
-		return false;
-	kchase_for_each_member(member, fleet)
-		if (!follow(member))
-			return false;
-	return true;
+	return fleet_wait(
+		fleet, is_set_up,
+		loop_after(SECONDS(SETUP_S + SETUP_S_PER_GIB * (mib >> 10)) +
+			   fleet->grace_ns));
 }
 
 static bool window_closed(struct member *member)
 {
 	struct follower *follower = member->work;
 
-	return fleet_task_done(member, &follower->task);
+	return !has_job(member) || fleet_task_done(member, &follower->task);
 }
 
 /* The host's window is that of the last guest to start. */
-static bool begin(struct fleet *fleet)
+static bool warm_up(struct fleet *fleet)
 {
-	fleet->phase = "warming up";
-	return fleet_run(fleet, ARGV("chasectl", "go"),
-			 loop_after(fleet->grace_ns)) &&
-	       fleet_idle(fleet, window_closed,
-			  loop_after(fleet->settings->warmup_ns));
+	return fleet_run(fleet, has_job, ARGV("chasectl", "go"),
+			 loop_after(fleet->grace_ns));
 }
 
-static bool measure(struct fleet *fleet)
+static json_object *read_stats(const struct member *member, GError **error)
 {
-	fleet->phase = "measuring";
-	return fleet_idle(fleet, window_closed,
-			  fleet->window_start_ns +
-				  fleet->settings->duration_ns);
+	return parse_stats(member->output->str, member->output->len,
+			   member->settings->role == ROLE_LOAD, error);
 }
 
 /*
@@ -138,8 +163,7 @@ static s64 check_stats(struct member *member, unsigned int *gappy)
 {
 	const struct follower *follower = member->work;
 	g_autoptr(GError) cause = NULL;
-	g_autoptr(json_object) stats =
-		parse_stats(member->output->str, member->output->len, &cause);
+	g_autoptr(json_object) stats = read_stats(member, &cause);
 	u64 start_ns = json_get_u64(stats, "window_start_ns", 0);
 
 	if (!stats) {
@@ -147,7 +171,8 @@ static s64 check_stats(struct member *member, unsigned int *gappy)
 			   cause->message);
 		return 0;
 	}
-	if (parse_stats_ops(stats) != follower->stream.ops)
+	if (has_end(member->fleet->settings, member->settings) &&
+	    parse_stats_ops(stats) != follower->stream.ops)
 		(*gappy)++;
 	return (s64)MIN(start_ns, FLEET_CLOCK_MAX_NS) +
 	       member->record.clock_offset_ns;
@@ -161,7 +186,8 @@ static void check_all_stats(struct fleet *fleet)
 	unsigned int gappy = 0;
 	double spread_ns;
 
-	kchase_for_each_member(member, fleet) {
+	for_each_worker(member, fleet, &job_work)
+	{
 		s64 start_ns = check_stats(member, &gappy);
 
 		first_ns = MIN(first_ns, start_ns);
@@ -185,14 +211,12 @@ static void check_all_stats(struct fleet *fleet)
 
 static bool collect(struct fleet *fleet)
 {
-	fleet->phase = "closing the window";
-	if (!fleet_wait(fleet, window_closed, loop_after(fleet->grace_ns)))
-		return false;
-	cgroups_unlimit(fleet->groups);
-	fleet->phase = "reporting";
-	if (!fleet_run(fleet, ARGV("chasectl", "stop"),
+	if (!work_next(fleet, fleet->members, &job_work))
+		return true;
+	if (!fleet_run(fleet, has_job, ARGV("chasectl", "stop"),
 		       loop_after(fleet->grace_ns)) ||
-	    !fleet_run(fleet, ARGV("chasectl", "stats", "--json"),
+	    !fleet_wait(fleet, window_closed, loop_after(fleet->grace_ns)) ||
+	    !fleet_run(fleet, has_job, ARGV("chasectl", "stats", "--json"),
 		       loop_after(fleet->grace_ns)))
 		return false;
 	check_all_stats(fleet);
@@ -201,7 +225,7 @@ static bool collect(struct fleet *fleet)
 
 static json_object *stats_of(const struct member *member)
 {
-	return parse_stats(member->output->str, member->output->len, NULL);
+	return read_stats(member, NULL);
 }
 
 static void release(struct member *member)
@@ -211,8 +235,8 @@ static void release(struct member *member)
 
 const struct work job_work = {
 	.prepare = prepare,
-	.begin = begin,
-	.measure = measure,
+	.warm_up = warm_up,
+	.serve = window_closed,
 	.collect = collect,
 	.stats = stats_of,
 	.release = release,

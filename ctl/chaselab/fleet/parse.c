@@ -46,12 +46,12 @@ static bool is_modest(const char *text, size_t size)
 	return values <= STATS_MAX_VALUES && containers <= STATS_MAX_CONTAINERS;
 }
 
-static bool check_stats(json_object *stats, GError **error)
+static bool check_stats(json_object *stats, bool load, GError **error)
 {
 	const char *state = json_get_text(stats, "state", "in no state");
 	size_t jobs = json_count(stats, "jobs");
 
-	if (strcmp(state, "done") != 0)
+	if (strcmp(state, "done") != 0 && !(load && !strcmp(state, "stopped")))
 		return lab_fail(error, "its run is %.40s: %.300s", state,
 				json_get_text(stats, "reason",
 					      "no reason given"));
@@ -60,7 +60,8 @@ static bool check_stats(json_object *stats, GError **error)
 	return true;
 }
 
-json_object *parse_stats(const char *text, size_t size, GError **error)
+json_object *parse_stats(const char *text, size_t size, bool load,
+			 GError **error)
 {
 	g_autoptr(json_object) stats = NULL;
 
@@ -69,7 +70,7 @@ json_object *parse_stats(const char *text, size_t size, GError **error)
 				"they hold more than %d values or %d objects",
 				STATS_MAX_VALUES, STATS_MAX_CONTAINERS);
 	stats = json_parse(text, size, error);
-	if (!stats || !check_stats(stats, error))
+	if (!stats || !check_stats(stats, load, error))
 		return NULL;
 	return g_steal_pointer(&stats);
 }

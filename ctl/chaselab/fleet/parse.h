@@ -25,8 +25,9 @@ struct sample_stream {
 const char *parse_sample(struct sample_stream *stream, const char *line,
 			 size_t size, struct guest_sample *sample);
 
-/* Reads "chasectl stats --json", and wants a run that closed its window. */
-json_object *parse_stats(const char *text, size_t size, GError **error);
+/* Reads "chasectl stats --json". Only a @load may have stopped within its window. */
+json_object *parse_stats(const char *text, size_t size, bool load,
+			 GError **error);
 
 /* The operations of all jobs in @stats. */
 u64 parse_stats_ops(json_object *stats);

@@ -8,27 +8,6 @@
 #include "util/error.h"
 #include "util/loop.h"
 
-static bool add_copy(struct initramfs *image, const char *copy, GError **error)
-{
-	const char *colon = g_strrstr(copy, ":/");
-	g_autofree char *path = colon ? g_strndup(copy, colon - copy) :
-					g_strdup(copy);
-	g_autofree char *base = g_path_get_basename(path);
-	g_autofree char *name = NULL;
-
-	if (!colon)
-		name = g_canonicalize_filename(path, "/");
-	else if (g_str_has_suffix(colon, "/") &&
-		 !g_file_test(path, G_FILE_TEST_IS_DIR))
-		name = g_build_filename(colon + 1, base, NULL);
-	else
-		name = g_strdup(colon + 1);
-	if (initramfs_has(image, name) &&
-	    !g_file_test(path, G_FILE_TEST_IS_DIR))
-		return lab_fail(error, "the guest already has %s", name);
-	return initramfs_add_path(image, path, name, error);
-}
-
 static bool fill_image(struct initramfs *image, const struct single *single,
 		       const struct kernel *kernel, const char *program,
 		       GError **error)
@@ -42,7 +21,7 @@ static bool fill_image(struct initramfs *image, const struct single *single,
 	    !initramfs_add_share(image, kernel, error))
 		return false;
 	for (item = single->copies; item && *item; item++)
-		if (!add_copy(image, *item, error))
+		if (!initramfs_add_copy(image, *item, NULL, error))
 			return false;
 	for (item = single->programs; item && *item; item++) {
 		if (!initramfs_add_program(image, *item, error))

@@ -28,7 +28,15 @@ bool attribute_equal(const char *a, const char *b)
 		return false;
 	if (attribute_number(a, &left) && attribute_number(b, &right))
 		return left == right;
-	return !strcmp(a, b);
+	/* The kernel puts tabs between the numbers of a sysctl. */
+	while (*a &&
+	       (*a == *b || (g_ascii_isspace(*a) && g_ascii_isspace(*b)))) {
+		size_t blanks = strspn(a, " \t");
+
+		b += blanks ? strspn(b, " \t") : 1;
+		a += blanks ?: 1;
+	}
+	return *a == *b;
 }
 
 bool attribute_check(const char *path, const char *value, GError **error)

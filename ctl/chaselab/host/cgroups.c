@@ -2,19 +2,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "host/attribute.h"
-#include "host/cgroups.h"
+#include "host/cgroup_tree.h"
 #include "host/counters.h"
 #include "host/sysfs.h"
 #include "util/argv.h"
+#include "util/array.h"
 #include "util/error.h"
-#include "util/loop.h"
 
-#define CGROUP_ROOT  "/sys/fs/cgroup"
 #define ROOT_SUBTREE CGROUP_ROOT "/cgroup.subtree_control"
 
-/* While this exists, the memory controller is on only for chaselab's runs. */
-#define CONTROLLER_FLAG JOURNAL_DIR "/memory-controller"
+/* While this exists, that controller is on only for chaselab's runs. */
+#define CONTROLLER_FLAG JOURNAL_DIR "/%s-controller"
 #define GROUP_PREFIX	"chaselab-"
 /* In the journal, for a group that may not have been made. */
 #define INTENDED "intended"
@@ -23,22 +21,29 @@
 #define EMPTY_WAIT_US (60 * G_USEC_PER_SEC)
 #define EMPTY_POLL_US 20000
 
-struct cgroups {
-	struct journal *journal; /* NULL without groups */
-	unsigned int journal_start;
-	char *fleet; /* as sysfs_write() takes it */
-	char *fleet_dir;
-	GPtrArray *guest_dirs;
-	u64 high_bytes;
-	u64 max_bytes;
-	u64 fleet_high_bytes;
-};
-
-static bool lists_memory(const char *path)
+bool cgroup_lists(const char *path, const char *controller)
 {
 	g_autofree char *text = sysfs_read(path);
+	g_auto(GStrv) words = g_strsplit(text ?: "", " ", -1);
+	char **word;
 
-	return text && g_regex_match_simple("\\bmemory\\b", text, 0, 0);
+	for (word = words; *word; word++)
+		if (!strcmp(*word + (**word == '+'), controller))
+			return true;
+	return false;
+}
+
+GPtrArray *cgroup_controllers(const struct settings *cell)
+{
+	GPtrArray *names = argv_new();
+	char **name;
+
+	argv_add(names, "memory");
+	if (cell->cgroup_layout == LAYOUT_LIBVIRT)
+		argv_add(names, "cpu");
+	for (name = cell->cgroup_controllers; name && *name; name++)
+		argv_add_once(names, "%s", *name);
+	return names;
 }
 
 bool cgroups_check(GError **error)
@@ -48,46 +53,14 @@ bool cgroups_check(GError **error)
 			error,
 			"cgroup v2 is not mounted on %s; boot with systemd.unified_cgroup_hierarchy=1, or use --nested",
 			CGROUP_ROOT);
-	if (!lists_memory(CGROUP_ROOT "/cgroup.controllers"))
+	if (!cgroup_lists(CGROUP_ROOT "/cgroup.controllers", "memory"))
 		return lab_fail(
 			error,
 			"cgroup v2 has no memory controller; boot with cgroup_enable=memory, or use --nested");
 	return sysfs_check_writable(CGROUP_ROOT, error);
 }
 
-void cgroups_check_limits(const struct settings *settings, GPtrArray *problems)
-{
-	g_autofree char *areas = sysfs_read("/proc/swaps");
-	g_autoptr(GError) error = NULL;
-
-	if (settings_limit_memory(settings) && !cgroups_check(&error))
-		argv_add_once(problems, "memory limits: %s", error->message);
-	/* Nothing could be reclaimed, and guests that are set up ask for no more. */
-	if ((settings->memory_high_bytes ||
-	     settings->fleet_memory_high_bytes) &&
-	    !settings_value(settings, "swap") &&
-	    !(areas && strchr(areas, '\n')))
-		argv_add_once(
-			problems,
-			"memory_high does nothing on a host with no swap: add 'swap = zram:SIZE', or a device");
-}
-
-void cgroups_explain_limits(const struct settings *settings, GPtrArray *changes)
-{
-	static const char *const limits[][2] = {
-		{ "memory_high", "each guest's memory.high" },
-		{ "memory_max", "each guest's memory.max" },
-		{ "fleet_memory_high", "the fleet's memory.high" },
-	};
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(limits); i++)
-		if (settings_value(settings, limits[i][0]))
-			argv_add(changes, "set %s to %s", limits[i][1],
-				 settings_value(settings, limits[i][0]));
-}
-
-static char *guest_group(const struct cgroups *groups, unsigned int guest)
+char *cgroup_of_guest(const struct cgroups *groups, unsigned int guest)
 {
 	return g_strdup_printf("%s/guest%u", groups->fleet, guest);
 }
@@ -103,25 +76,34 @@ static char *make_group(const char *group, GError **error)
 			g_strerror(errno));
 }
 
-static bool write_in(const char *group, const char *file, const char *value,
-		     GError **error)
+bool cgroup_write(const char *group, const char *file, const char *value,
+		  GError **error)
 {
 	g_autofree char *path = g_build_filename(group, file, NULL);
 
 	return sysfs_write(path, value, error);
 }
 
-/* Runs may overlap, and only the last of them can switch it off again. */
-static bool enable_controller(struct journal *journal, GError **error)
+static char *flag_of(const char *controller)
 {
-	g_autofree char *flag = sysfs_path(CONTROLLER_FLAG);
+	g_autofree char *path = g_strdup_printf(CONTROLLER_FLAG, controller);
 
-	if (lists_memory(ROOT_SUBTREE) && !sysfs_exists(CONTROLLER_FLAG))
+	return sysfs_path(path);
+}
+
+/* Runs may overlap, and only the last of them can switch it off again. */
+static bool enable_controller(struct journal *journal, const char *name,
+			      GError **error)
+{
+	g_autofree char *flag = flag_of(name);
+	g_autofree char *on = g_strconcat("+", name, NULL),
+			*off = g_strconcat("-", name, NULL);
+
+	if (cgroup_lists(ROOT_SUBTREE, name) && access(flag, F_OK))
 		return true;
-	return journal_add(journal, "controller", ROOT_SUBTREE, "-memory",
-			   error) &&
+	return journal_add(journal, "controller", ROOT_SUBTREE, off, error) &&
 	       g_file_set_contents(flag, "", 0, error) &&
-	       sysfs_write(ROOT_SUBTREE, "+memory", error);
+	       sysfs_write(ROOT_SUBTREE, on, error);
 }
 
 /* A process in another PID namespace may have our id, and so our name. */
@@ -152,23 +134,97 @@ static bool make_fleet_group(struct cgroups *groups, GError **error)
 	return false;
 }
 
+/* Returns the folder of the new group @name below @parent. */
+static char *make_threaded(const char *parent, const char *name, GError **error)
+{
+	g_autofree char *group = g_build_filename(parent, name, NULL);
+	g_autofree char *dir = make_group(group, error);
+
+	return dir && cgroup_write(group, "cgroup.type", "threaded", error) ?
+		       g_steal_pointer(&dir) :
+		       NULL;
+}
+
+/* As libvirt does it. Returns the folder of the emulator's group. */
+static char *make_thread_groups(const char *group, unsigned int vcpus,
+				GError **error)
+{
+	g_autofree char *emulator = make_threaded(group, "emulator", error);
+	unsigned int i;
+
+	for (i = 0; emulator && i < vcpus; i++) {
+		g_autofree char *name = g_strdup_printf("vcpu%u", i);
+		g_autofree char *dir = make_threaded(group, name, error);
+
+		if (!dir)
+			return NULL;
+	}
+	return emulator && cgroup_write(group, "cgroup.subtree_control", "+cpu",
+					error) ?
+		       g_steal_pointer(&emulator) :
+		       NULL;
+}
+
+static bool has_thread_groups(const struct cgroups *groups, unsigned int guest)
+{
+	return groups->fleet_dir &&
+	       groups->cell->cgroup_layout == LAYOUT_LIBVIRT &&
+	       groups->owners[guest]->on == ON_GUEST;
+}
+
+static bool make_guest_group(struct cgroups *groups, unsigned int guest,
+			     GError **error)
+{
+	g_autofree char *group = cgroup_of_guest(groups, guest);
+	char *dir = make_group(group, error);
+
+	if (!dir)
+		return false;
+	g_ptr_array_add(groups->guest_dirs, dir);
+	dir = has_thread_groups(groups, guest) ?
+		      make_thread_groups(group, groups->owners[guest]->vcpus,
+					 error) :
+		      g_strdup(dir);
+	g_ptr_array_add(groups->start_dirs, dir);
+	return dir;
+}
+
 static bool make_all(struct cgroups *groups, unsigned int guests,
 		     GError **error)
 {
+	g_autoptr(GPtrArray) controllers = cgroup_controllers(groups->cell);
+	g_autoptr(GString) all = g_string_new(NULL);
+	const char *name;
 	unsigned int i;
 
-	if (!enable_controller(groups->journal, error) ||
-	    !make_fleet_group(groups, error) ||
-	    !write_in(groups->fleet, "cgroup.subtree_control", "+memory",
-		      error))
-		return false;
-	for (i = 0; i < guests; i++) {
-		g_autofree char *group = guest_group(groups, i);
-		char *dir = make_group(group, error);
-
-		if (!dir)
+	for_each_item(name, controllers) {
+		if (!enable_controller(groups->journal, name, error))
 			return false;
-		g_ptr_array_add(groups->guest_dirs, dir);
+		g_string_append_printf(all, "%s+%s", all->len ? " " : "", name);
+	}
+	if (!make_fleet_group(groups, error) ||
+	    !cgroup_write(groups->fleet, "cgroup.subtree_control", all->str,
+			  error))
+		return false;
+	for (i = 0; i < guests; i++)
+		if (!make_guest_group(groups, i, error))
+			return false;
+	return true;
+}
+
+bool cgroups_place_vcpus(const struct cgroups *groups, unsigned int guest,
+			 const pid_t *tids, unsigned int vcpus, GError **error)
+{
+	unsigned int i;
+
+	for (i = 0; has_thread_groups(groups, guest) && i < vcpus; i++) {
+		g_autofree char *group = cgroup_of_guest(groups, guest);
+		g_autofree char *file =
+			g_strdup_printf("vcpu%u/cgroup.threads", i);
+		g_autofree char *tid = g_strdup_printf("%d", tids[i]);
+
+		if (!cgroup_write(group, file, tid, error))
+			return false;
 	}
 	return true;
 }
@@ -180,6 +236,7 @@ static bool dissolve(struct cgroups *groups, GError **error)
 
 	g_clear_pointer(&groups->fleet_dir, g_free);
 	g_ptr_array_set_size(groups->guest_dirs, 0);
+	g_ptr_array_set_size(groups->start_dirs, 0);
 	return !journal ||
 	       journal_rewind(journal, groups->journal_start, error);
 }
@@ -204,24 +261,25 @@ struct cgroups *cgroups_none(void)
 	struct cgroups *groups = g_new0(struct cgroups, 1);
 
 	groups->guest_dirs = g_ptr_array_new_with_free_func(g_free);
+	groups->start_dirs = g_ptr_array_new_with_free_func(g_free);
 	return groups;
 }
 
 struct cgroups *cgroups_create(struct host *host,
 			       const struct settings *settings,
+			       const struct settings *const *owners,
 			       unsigned int guests, GError **error)
 {
 	struct cgroups *groups = cgroups_none();
 	g_autoptr(GError) cause = NULL;
 	static bool told;
 
-	groups->high_bytes = settings->memory_high_bytes;
-	groups->max_bytes = settings->memory_max_bytes;
-	groups->fleet_high_bytes = settings->fleet_memory_high_bytes;
+	groups->cell = settings;
+	groups->owners = owners;
 	if (populate(groups, host, guests, &cause))
 		return groups;
-	if (settings_limit_memory(settings)) {
-		lab_fail(error, "memory limits need cgroups: %s",
+	if (cgroups_needed(settings)) {
+		lab_fail(error, "the settings need cgroups: %s",
 			 cause->message);
 		cgroups_remove(groups, NULL);
 		return NULL;
@@ -240,56 +298,16 @@ const char *cgroups_guest_dir(const struct cgroups *groups, unsigned int guest)
 		       NULL;
 }
 
+const char *cgroups_start_dir(const struct cgroups *groups, unsigned int guest)
+{
+	return guest < groups->start_dirs->len ?
+		       groups->start_dirs->pdata[guest] :
+		       NULL;
+}
+
 const char *cgroups_fleet_dir(const struct cgroups *groups)
 {
 	return groups->fleet_dir;
-}
-
-/* A limit goes with its group, so it needs no entry in the journal. */
-static bool set_limit(const char *group, const char *file, u64 bytes,
-		      GError **error)
-{
-	g_autofree char *path = g_build_filename(group, file, NULL);
-	g_autofree char *wanted = NULL;
-
-	if (!bytes)
-		return true;
-	/* A signal cuts short only the reclaim that it arrives in. */
-	if (loop_interrupted(error))
-		return false;
-	wanted = g_strdup_printf("%llu", bytes - bytes % getpagesize());
-	return sysfs_write(path, wanted, error) &&
-	       attribute_holds(path, wanted, error);
-}
-
-bool cgroups_limit(struct cgroups *groups, GError **error)
-{
-	unsigned int i;
-
-	for (i = 0; i < groups->guest_dirs->len; i++) {
-		g_autofree char *group = guest_group(groups, i);
-
-		if (!set_limit(group, "memory.high", groups->high_bytes,
-			       error) ||
-		    !set_limit(group, "memory.max", groups->max_bytes, error))
-			return false;
-	}
-	return set_limit(groups->fleet, "memory.high", groups->fleet_high_bytes,
-			 error);
-}
-
-void cgroups_unlimit(struct cgroups *groups)
-{
-	unsigned int i;
-
-	if (groups->fleet_dir && groups->fleet_high_bytes)
-		write_in(groups->fleet, "memory.high", "max", NULL);
-	for (i = 0; i < groups->guest_dirs->len; i++) {
-		g_autofree char *group = guest_group(groups, i);
-
-		write_in(group, "memory.high", "max", NULL);
-		write_in(group, "memory.max", "max", NULL);
-	}
 }
 
 bool cgroups_oom_killed(const struct cgroups *groups, unsigned int guest)
@@ -308,6 +326,7 @@ bool cgroups_remove(struct cgroups *groups, GError **error)
 		return true;
 	ok = dissolve(groups, error);
 	g_ptr_array_unref(groups->guest_dirs);
+	g_ptr_array_unref(groups->start_dirs);
 	g_free(groups->fleet);
 	g_free(groups);
 	return ok;
@@ -346,7 +365,7 @@ static bool undo_group(const struct change *change, GError **error)
 		return true;
 	}
 	/* Whatever still runs in there was started for these guests. */
-	write_in(change->name, "cgroup.kill", "1", NULL);
+	cgroup_write(change->name, "cgroup.kill", "1", NULL);
 	return remove_group(change->name,
 			    g_get_monotonic_time() + EMPTY_WAIT_US, error);
 }
@@ -364,9 +383,10 @@ static bool another_run_has_groups(void)
 
 static bool undo_controller(const struct change *change, GError **error)
 {
-	g_autofree char *flag = sysfs_path(CONTROLLER_FLAG);
+	const char *name = change->original + !!*change->original;
+	g_autofree char *flag = flag_of(name);
 
-	if (lists_memory(change->name) &&
+	if (cgroup_lists(change->name, name) &&
 	    !sysfs_write(change->name, change->original, NULL)) {
 		/* Busy means that another group has come to depend on it. */
 		if (errno != EBUSY)

@@ -136,6 +136,35 @@ struct thread_time counter_process(pid_t pid)
 	return sum;
 }
 
+u64 counter_cpu_ns(pid_t pid)
+{
+	struct timespec time;
+	clockid_t clock;
+
+	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &time))
+		return SAMPLE_UNKNOWN;
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+u64 counter_resident_bytes(pid_t pid)
+{
+	static const char *const keys[] = { "\nPss:", "\nShared_Hugetlb:",
+					    "\nPrivate_Hugetlb:" };
+	char text[TEXT_BYTES];
+	char dir[32];
+	u64 kib = 0;
+	size_t i;
+
+	g_snprintf(dir, sizeof(dir), "/proc/%d", pid);
+	read_text(dir, "smaps_rollup", text);
+	for (i = 0; i < G_N_ELEMENTS(keys); i++) {
+		const char *rest = after(text, keys[i]) ?: "";
+
+		kib = counter_sum(kib, number_at(rest + strspn(rest, " ")));
+	}
+	return kib == SAMPLE_UNKNOWN ? kib : kib << 10;
+}
+
 u64 counter_ticks_ns(u64 ticks)
 {
 	return ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));

@@ -37,6 +37,12 @@ struct thread_time counter_threads(pid_t pid, const pid_t *tids,
 /* The same for all the threads that it has now. */
 struct thread_time counter_process(pid_t pid);
 
+/* The CPU time of process @pid, threads that have ended included. */
+u64 counter_cpu_ns(pid_t pid);
+
+/* Its share of the memory that it maps, so that merged pages count once. */
+u64 counter_resident_bytes(pid_t pid);
+
 /* For the times in /proc that are in clock ticks. */
 u64 counter_ticks_ns(u64 ticks);
 

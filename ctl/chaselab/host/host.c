@@ -3,10 +3,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "experiment/event.h"
 #include "host/host.h"
+#include "host/hugetlb.h"
 #include "host/knobs.h"
 #include "host/sysfs.h"
 #include "util/argv.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/process.h"
 
@@ -71,6 +74,10 @@ bool host_apply(struct host *host, const struct settings *settings,
 {
 	g_autoptr(GPtrArray) problems = argv_new();
 	bool changes = settings->host->len;
+	const struct event *event;
+
+	for_each_element(event, settings->events)
+		changes |= event_sets_host(event);
 
 	/*
 	 * Every repeat starts from the original host, so that no arm inherits
@@ -82,9 +89,12 @@ bool host_apply(struct host *host, const struct settings *settings,
 	knobs_check(settings, NULL, problems);
 	if (problems->len)
 		return lab_fail(error, "%s", (char *)problems->pdata[0]);
-	return !changes ||
-	       (host_journal(host, error) &&
-		knobs_apply(settings, host->journal, warnings, error));
+	if (changes && !(host_journal(host, error) &&
+			 knobs_apply(settings, host->journal, warnings, error)))
+		return false;
+	return !hugetlb_is_short(settings) ||
+	       (lock_knobs(host, true, error) && host_journal(host, error) &&
+		hugetlb_reserve(settings, host->journal, error));
 }
 
 bool host_restore(struct host *host, GError **error)

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "experiment/event.h"
 #include "host/cgroups.h"
+#include "host/hugetlb.h"
 #include "host/knobs.h"
 #include "util/argv.h"
 #include "util/array.h"
 #include "util/error.h"
 
 static const struct knob *const knobs[] = {
-	&thp_knob,
-	&lru_gen_knob,
-	&swap_knob,
-	&parameter_knob,
+	&thp_knob,	 &lru_gen_knob, &swap_knob,
+	&parameter_knob, &file_knob,	&sched_features_knob,
 };
 
 static const struct knob *find(const char *name, GError **error)
@@ -44,10 +44,40 @@ bool knob_check(const char *name, const char *value,
 	return knob && knob->check(&use, error);
 }
 
+/* Under running guests no module can be reloaded, so a parameter is a file. */
+static char *live_name(const struct host_setting *setting)
+{
+	struct param param;
+
+	if (!param_resolve(setting, &param))
+		return g_strdup(setting->name);
+	return g_strdup_printf("file./sys/module/%s/parameters/%s",
+			       param.module, param.name);
+}
+
+static void check_events(const struct settings *settings, GPtrArray *problems)
+{
+	const struct event *event;
+
+	for_each_element(event, settings->events) {
+		g_autoptr(GError) error = NULL;
+		g_autofree char *name = NULL;
+
+		if (!event_sets_host(event))
+			continue;
+		name = live_name(
+			&(struct host_setting){ event->name, event->value });
+		if (!knob_check(name, event->value, settings, &error))
+			argv_add_once(problems, "%s: %s", event->text,
+				      error->message);
+	}
+}
+
 void knobs_check(const struct settings *settings, knob_filter *other,
 		 GPtrArray *problems)
 {
 	const struct host_setting *setting;
+	g_autoptr(GError) lack = NULL;
 
 	for_each_element(setting, settings->host) {
 		g_autoptr(GError) error = NULL;
@@ -58,8 +88,12 @@ void knobs_check(const struct settings *settings, knob_filter *other,
 			argv_add_once(problems, "%s: %s", setting->name,
 				      error->message);
 	}
-	if (!other)
-		cgroups_check_limits(settings, problems);
+	if (other)
+		return;
+	check_events(settings, problems);
+	cgroups_check_limits(settings, problems);
+	if (!hugetlb_check(settings, &lack))
+		argv_add_once(problems, "hugepages: %s", lack->message);
 }
 
 bool knobs_apply(const struct settings *settings, struct journal *journal,
@@ -90,6 +124,21 @@ bool knobs_apply(const struct settings *settings, struct journal *journal,
 	return ok;
 }
 
+bool knob_change(const struct host_setting *setting,
+		 const struct settings *settings, struct journal *journal,
+		 json_object *warnings, GError **error)
+{
+	g_autofree char *name = live_name(setting);
+	struct knob_use use = { name,	 setting->value, settings,
+				journal, warnings,	 NULL };
+	const struct knob *knob = find(name, error);
+	bool ok = knob && knob->apply(&use, error) &&
+		  knob->read_back(&use, error);
+
+	g_free(use.target);
+	return ok;
+}
+
 void knobs_explain(const struct settings *settings, GPtrArray *changes)
 {
 	unsigned int i;
@@ -111,7 +160,8 @@ void knobs_describe(json_object *state)
 	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(knobs); i++)
-		knobs[i]->describe(state);
+		if (knobs[i]->describe)
+			knobs[i]->describe(state);
 }
 
 static const struct undo *undo_of(const struct undo *list, const char *kind)

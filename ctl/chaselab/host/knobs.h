@@ -23,7 +23,7 @@ struct knob_use {
  * @apply: makes the change
  * @read_back: once all are applied, fails unless the kernel has the value
  * @undo: for the kinds of change that @apply records
- * @describe: adds the host's present state to a flat object of strings
+ * @describe: adds the host's present state to a flat object of strings; or NULL
  * @explain: a new string for plan, if "set NAME to VALUE" will not do
  */
 struct knob {
@@ -36,7 +36,8 @@ struct knob {
 	char *(*explain)(const struct knob_use *use);
 };
 
-extern const struct knob thp_knob, lru_gen_knob, swap_knob, parameter_knob;
+extern const struct knob thp_knob, lru_gen_knob, swap_knob, parameter_knob,
+	file_knob, sched_features_knob;
 
 /* Whether this host could take @name = @value beside the other @settings. */
 bool knob_check(const char *name, const char *value,
@@ -51,6 +52,11 @@ void knobs_check(const struct settings *settings, knob_filter *other,
 
 /* Applies them all, and then reads them all back. Check them first. */
 bool knobs_apply(const struct settings *settings, struct journal *journal,
+		 json_object *warnings, GError **error);
+
+/* Applies and reads back what an event sets, while the guests of @settings run. */
+bool knob_change(const struct host_setting *setting,
+		 const struct settings *settings, struct journal *journal,
 		 json_object *warnings, GError **error);
 
 /* Adds a line to @changes for each. */

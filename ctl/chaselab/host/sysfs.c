@@ -46,8 +46,9 @@ char *sysfs_read(const char *path)
 	if (!text)
 		return NULL;
 	g_strstrip(text);
-	first = strchr(text, '[');
-	last = first ? strchr(first, ']') : NULL;
+	first = strpbrk(text,
+			g_str_has_suffix(path, "/sched/preempt") ? "(" : "[");
+	last = first ? strpbrk(first, "])") : NULL;
 	if (last && !strchr(text, '\n'))
 		return g_strndup(first + 1, last - first - 1);
 	return g_steal_pointer(&text);

@@ -9,7 +9,7 @@
 /* The memory of a guest with a share is a memfd, which has a file of its own. */
 static const char *shmem_value(const struct knob_use *use)
 {
-	if (!use->settings->share)
+	if (!settings_share(use->settings))
 		return NULL;
 	return strcmp(use->value, "madvise") ? use->value : "advise";
 }

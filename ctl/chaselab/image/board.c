@@ -19,10 +19,8 @@ bool board_wants_pci(const struct arch *arch, const char *config)
 }
 
 /* An option that the kernel cannot do without, and why; or NULL. */
-static const char *find_missing(const struct kernel *kernel)
+static const char *find_missing(const struct kernel *kernel, const char *config)
 {
-	g_autofree char *config = file_text(kernel->build_dir, ".config") ?:
-					  g_strdup("");
 	bool x86 = kernel->arch->elf_machine == EM_X86_64;
 
 	if (x86 && !has_option(config, "ACPI"))
@@ -38,7 +36,9 @@ static const char *find_missing(const struct kernel *kernel)
 
 struct initramfs *board_new_guest(const struct kernel *kernel, GError **error)
 {
-	const char *missing = find_missing(kernel);
+	g_autofree char *config = file_text(kernel->build_dir, ".config") ?:
+					  g_strdup("");
+	const char *missing = find_missing(kernel, config);
 
 	if (missing)
 		return lab_null(
@@ -46,7 +46,7 @@ struct initramfs *board_new_guest(const struct kernel *kernel, GError **error)
 			"the kernel of %s cannot be a guest: build it with %s",
 			kernel->build_dir, missing);
 	/* Guests of another kernel in the same run may be microVMs. */
-	if (kernel->pci && kernel->arch->machine)
+	if (kernel->arch->machine && board_wants_pci(kernel->arch, config))
 		note("%s has no CONFIG_VIRTIO_MMIO, so its guests use PCI, on the machine %s",
 		     kernel->release, kernel->arch->pci_machine);
 	return initramfs_new_guest(

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
 
+#include "experiment/event.h"
 #include "image/board.h"
 #include "image/guest.h"
 #include "util/argv.h"
@@ -35,30 +36,61 @@ static bool is_shared(const char *word)
  * Only the shell knows which words are programs, so pack all that could be:
  * the words as quoted, and their pieces, as in "a|b" or sh -c 'a; b'.
  */
-static bool add_command(struct guest_image *image, const char *command,
-			const char *dir, GError **error)
+static void add_words(GPtrArray *words, const char *line)
 {
-	g_auto(GStrv) pieces = g_strsplit_set(command, SHELL_SPECIALS, -1);
-	g_autoptr(GPtrArray) words = argv_new();
+	g_auto(GStrv) pieces = g_strsplit_set(line ?: "", SHELL_SPECIALS, -1);
 	g_auto(GStrv) quoted = NULL;
-	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-	const char *const *word;
-	bool ok = true;
 
-	g_shell_parse_argv(command, NULL, &quoted, NULL);
+	g_shell_parse_argv(line ?: "", NULL, &quoted, NULL);
 	argv_extend(words, (const char *const *)quoted);
 	argv_extend(words, (const char *const *)pieces);
+}
+
+static bool add_named(struct initramfs *image, const struct settings *settings,
+		      GPtrArray *names, GError **error)
+{
+	char **item;
+
+	for (item = settings->copy; item && *item; item++)
+		if (!initramfs_add_copy(image, *item, settings->folder, error))
+			return false;
+	for (item = settings->with; item && *item; item++) {
+		g_autofree char *path =
+			strchr(*item, '/') ?
+				g_canonicalize_filename(*item,
+							settings->folder) :
+				g_strdup(*item);
+
+		if (!initramfs_add_program(image, path, error))
+			return false;
+		g_ptr_array_add(names, g_path_get_basename(path));
+	}
+	return true;
+}
+
+static bool add_programs(struct guest_image *image,
+			 const struct settings *settings, GError **error)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+	g_autoptr(GPtrArray) words = argv_new();
+	const char *const *word;
+	bool ok;
+
+	add_words(words, settings->command);
+	add_words(words, settings->setup);
 	initramfs_sum_into(image->initramfs, sum);
+	ok = add_named(image->initramfs, settings, words, error);
 	for (word = STRV(words); ok && *word; word++)
 		if (**word && !is_shared(*word))
-			ok = initramfs_add_command(image->initramfs, *word, dir,
-						   error);
+			ok = initramfs_add_command(image->initramfs, *word,
+						   settings->folder, error);
 	initramfs_sum_into(image->initramfs, NULL);
 	image->command_digest = g_strdup(g_checksum_get_string(sum));
 	return ok && initramfs_add_shell(image->initramfs, STRV(words), error);
 }
 
-bool guest_image_check_command(const struct settings *settings, GError **error)
+static bool check_line(const struct settings *settings, const char *line,
+		       GError **error)
 {
 	const char *const *builtins =
 		ARGV(".", ":", "case", "cd", "command", "eval", "exec", "exit",
@@ -69,8 +101,7 @@ bool guest_image_check_command(const struct settings *settings, GError **error)
 	g_auto(GStrv) words = NULL;
 	const char *first;
 
-	if (!settings->command ||
-	    !g_shell_parse_argv(settings->command, NULL, &words, NULL))
+	if (!line || !g_shell_parse_argv(line, NULL, &words, NULL))
 		return true;
 	first = words[0];
 	if (strpbrk(first, SHELL_SPECIALS "{!*") || is_shared(first) ||
@@ -87,11 +118,56 @@ bool guest_image_check_command(const struct settings *settings, GError **error)
 		       path);
 }
 
+/* Files that are copied, or that the set-up makes, may be programs too. */
+bool guest_image_check_command(const struct settings *settings, GError **error)
+{
+	char **item;
+
+	for (item = settings->with; item && *item; item++)
+		if (!check_line(settings, *item, error))
+			return false;
+	return settings->copy || settings->with ||
+	       check_line(settings, settings->setup ?: settings->command,
+			  error);
+}
+
+static bool wants_pci(const struct settings *settings)
+{
+	return settings->machine == BOARD_Q35 || settings->guest_nodes > 1;
+}
+
+bool guest_image_choose_board(struct kernel *kernel,
+			      const struct settings *settings, GError **error)
+{
+	if (settings->machine == BOARD_MICROVM && kernel->pci)
+		return lab_fail(
+			error,
+			"machine = microvm needs a QEMU that has one, and a kernel with CONFIG_VIRTIO_MMIO");
+	kernel->pci |= wants_pci(settings);
+	return true;
+}
+
+static bool add_devices(struct guest_image *image,
+			const struct settings *settings, GError **error)
+{
+	struct initramfs *files = image->initramfs;
+
+	return (!settings->share ||
+		initramfs_add_share(files, image->kernel, error)) &&
+	       (!settings->networked ||
+		initramfs_add_driver(files, image->kernel, "virtio_net",
+				     error)) &&
+	       (!events_include(settings, EVENT_BALLOON) ||
+		initramfs_add_driver(files, image->kernel, "virtio_balloon",
+				     error));
+}
+
 static bool fill(struct guest_image *image, const struct settings *settings,
 		 GError **error)
 {
 	image->kernel = kernel_find(settings->kernel, error);
-	if (!image->kernel)
+	if (!image->kernel ||
+	    !guest_image_choose_board(image->kernel, settings, error))
 		return false;
 	image->kernel_digest = kernel_digest(image->kernel, error);
 	if (!image->kernel_digest)
@@ -100,23 +176,31 @@ static bool fill(struct guest_image *image, const struct settings *settings,
 	if (!image->initramfs ||
 	    !initramfs_add_kchase(image->initramfs, image->kernel, error))
 		return false;
-	if (settings->share &&
-	    !initramfs_add_share(image->initramfs, image->kernel, error))
-		return false;
-	if (settings->command &&
-	    !add_command(image, settings->command, settings->folder, error))
+	if (!add_devices(image, settings, error) ||
+	    ((settings->command || settings->setup || settings->copy ||
+	      settings->with) &&
+	     !add_programs(image, settings, error)))
 		return false;
 	return initramfs_finish(image->initramfs, error);
 }
 
 char *guest_image_key(const struct settings *settings)
 {
-	g_autofree char *text = g_strdup_printf(
-		"%s\n%d\n%s",
-		settings->kernel ? settings_value(settings, "kernel") : "",
-		!!settings->share, settings->command ?: "");
+	g_autoptr(GString) text = g_string_new(NULL);
+	const char *const *name;
 
-	return g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+	g_string_printf(text, "%d %d %d %d", !!settings->share,
+			settings->networked, wants_pci(settings),
+			events_include(settings, EVENT_BALLOON));
+	for (name = ARGV("kernel", "machine", "command", "setup", "copy",
+			 "with");
+	     *name; name++)
+		g_string_append_printf(
+			text, "\n%s",
+			settings->values ?
+				settings_value(settings, *name) ?: "" :
+				"");
+	return g_compute_checksum_for_string(G_CHECKSUM_SHA1, text->str, -1);
 }
 
 const struct guest_image *guest_image_get(GHashTable *store,

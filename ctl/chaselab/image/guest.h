@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the guests of a case and arm boot from. Cells that can share one do. */
+/* What the guests of a group boot from. Groups that can share one do. */
 #ifndef IMAGE_GUEST_H
 #define IMAGE_GUEST_H
 
@@ -28,6 +28,10 @@ GHashTable *guest_image_store_new(void);
 const struct guest_image *guest_image_get(GHashTable *store,
 					  const struct settings *settings,
 					  GError **error);
+
+/* Gives @kernel the machine type that @settings ask for, if it can have that. */
+bool guest_image_choose_board(struct kernel *kernel,
+			      const struct settings *settings, GError **error);
 
 /* Fails if the program that the command starts with is nowhere to be had. */
 bool guest_image_check_command(const struct settings *settings, GError **error);

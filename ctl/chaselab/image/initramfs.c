@@ -285,3 +285,27 @@ size_t initramfs_bytes(const struct initramfs *image)
 		return lseek(image->fd, 0, SEEK_END);
 	return archive_filter_bytes(image->archive, 0);
 }
+
+bool initramfs_add_copy(struct initramfs *image, const char *copy,
+			const char *dir, GError **error)
+{
+	const char *colon = g_strrstr(copy, ":/");
+	g_autofree char *given = colon ? g_strndup(copy, colon - copy) :
+					 g_strdup(copy);
+	g_autofree char *path = dir ? g_canonicalize_filename(given, dir) :
+				      g_strdup(given);
+	g_autofree char *base = g_path_get_basename(path);
+	g_autofree char *name = NULL;
+
+	if (!colon)
+		name = g_canonicalize_filename(given, "/");
+	else if (g_str_has_suffix(colon, "/") &&
+		 !g_file_test(path, G_FILE_TEST_IS_DIR))
+		name = g_build_filename(colon + 1, base, NULL);
+	else
+		name = g_strdup(colon + 1);
+	if (initramfs_has(image, name) &&
+	    !g_file_test(path, G_FILE_TEST_IS_DIR))
+		return lab_fail(error, "the guest already has %s", name);
+	return initramfs_add_path(image, path, name, error);
+}

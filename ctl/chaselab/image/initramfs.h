@@ -61,6 +61,10 @@ bool initramfs_add_link(struct initramfs *image, const char *name,
 bool initramfs_add_path(struct initramfs *image, const char *path,
 			const char *name, GError **error);
 
+/* The same for "PATH" or "PATH:/NAME". A relative one starts at @dir, if that is set. */
+bool initramfs_add_copy(struct initramfs *image, const char *copy,
+			const char *dir, GError **error);
+
 /* Copies the file that @path leads to, and makes it lead there in the guest. */
 bool initramfs_add_in_place(struct initramfs *image, const char *path,
 			    GError **error);

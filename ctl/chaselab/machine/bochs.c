@@ -47,7 +47,8 @@ bool bochs_check(GError **error)
 		       "the Intel nested host needs Bochs: install bochs, bochs-term, bochsbios and vgabios");
 }
 
-static bool check(const struct arch *arch G_GNUC_UNUSED, GError **error)
+static bool check(const struct machine_config *config G_GNUC_UNUSED,
+		  GError **error)
 {
 	return bochs_check(error);
 }

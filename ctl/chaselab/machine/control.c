@@ -127,6 +127,12 @@ bool machine_exec(struct machine *machine, struct task *task,
 	return true;
 }
 
+void machine_at_exit(struct machine *machine, const char *line)
+{
+	link_at_exit(&machine->link, line);
+	machine_flush(machine);
+}
+
 void machine_input(struct machine *machine, struct task *task, const char *data,
 		   size_t size)
 {

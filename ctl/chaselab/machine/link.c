@@ -62,6 +62,11 @@ void link_input(struct link *link, struct task *task, const char *data,
 	send_frame(link, FRAME_INPUT, task->slot, data, size);
 }
 
+void link_at_exit(struct link *link, const char *line)
+{
+	send_frame(link, FRAME_AT_EXIT, 0, line, strlen(line));
+}
+
 void link_ping(struct link *link)
 {
 	link->pinging = true;

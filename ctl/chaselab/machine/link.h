@@ -74,6 +74,7 @@ bool link_exec(struct link *link, struct task *task, const char *const *argv,
 void link_input(struct link *link, struct task *task, const char *data,
 		size_t size);
 
+void link_at_exit(struct link *link, const char *line);
 void link_ping(struct link *link);
 void link_quit(struct link *link);
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <glib-unix.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "machine/provider.h"
@@ -17,6 +18,8 @@
 
 /* More than a socket holds, in reads. */
 #define DRAIN_READS 64
+
+#define TIDY_UP_S 60
 
 /* Returns what read() did. */
 static ssize_t receive(struct machine *machine, enum machine_stream stream)
@@ -39,29 +42,45 @@ void machine_send_kill(const struct machine *machine)
 {
 	int i;
 
-	process_send_kill(machine->pid);
+	if (machine->kind->visited)
+		shutdown(machine->fds[MACHINE_PORT], SHUT_RDWR);
+	else
+		process_send_kill(machine->pid);
 	for (i = 0; i < MACHINE_MAX_SHARES; i++)
 		process_send_kill(machine->helpers[i]);
 }
 
-bool machine_kill_by(struct machine *machine, u64 deadline_ns)
+void machine_unwatch(struct machine *machine)
 {
 	int i, reads;
 
+	loop_remove(&machine->writer);
+	for (i = 0; i < MACHINE_STREAMS; i++) {
+		for (reads = 0; machine->watches[i] && reads < DRAIN_READS;
+		     reads++)
+			if (receive(machine, i) <= 0)
+				break;
+		loop_remove(&machine->watches[i]);
+	}
+}
+
+bool machine_kill_by(struct machine *machine, u64 deadline_ns)
+{
+	int i;
+
 	machine_send_kill(machine);
+	if (machine->pid && machine->kind->visited)
+		process_await_fully(machine->pid,
+				    MIN(deadline_ns,
+					loop_after(SECONDS(TIDY_UP_S))));
 	if (machine->pid)
 		machine->wait_status =
 			process_kill_by(&machine->pid, deadline_ns);
 	for (i = 0; i < MACHINE_MAX_SHARES; i++)
 		process_kill_by(&machine->helpers[i], deadline_ns);
-	loop_remove(&machine->writer);
-	for (i = 0; i < MACHINE_STREAMS; i++) {
-		for (reads = 0; reads < DRAIN_READS; reads++)
-			if (machine->fds[i] < 0 || receive(machine, i) <= 0)
-				break;
-		loop_remove(&machine->watches[i]);
+	machine_unwatch(machine);
+	for (i = 0; i < MACHINE_STREAMS; i++)
 		close_and_clear(&machine->fds[i]);
-	}
 	close_and_clear(&machine->control_fd);
 	close_and_clear(&machine->send_fd);
 	return machine->wait_status != PROCESS_STUCK;
@@ -108,8 +127,10 @@ void machine_flush(struct machine *machine)
 	GByteArray *outbox = machine->link.outbox;
 	ssize_t sent;
 
-	if (!machine->pid)
+	if (!machine->pid || machine->held) {
+		loop_remove(&machine->writer);
 		return;
+	}
 	sent = write(fd, outbox->data, outbox->len);
 	if (sent > 0)
 		g_byte_array_remove_range(outbox, 0, sent);
@@ -118,6 +139,20 @@ void machine_flush(struct machine *machine)
 	else if (!machine->writer)
 		machine->writer =
 			g_unix_fd_add(fd, G_IO_OUT, on_writable, machine);
+}
+
+void machine_watch(struct machine *machine, bool port)
+{
+	int i;
+
+	for (i = 0; i < MACHINE_STREAMS; i++) {
+		if (machine->fds[i] < 0)
+			continue;
+		g_unix_set_fd_nonblocking(machine->fds[i], TRUE, NULL);
+		if (port || i != MACHINE_PORT)
+			machine->watches[i] = g_unix_fd_add(
+				machine->fds[i], G_IO_IN, on_readable, machine);
+	}
 }
 
 /* QEMU takes -numa for a microvm, and tells the guest nothing of it. */
@@ -135,17 +170,19 @@ static bool check_numa(const struct machine_config *config, GError **error)
 		if (g_str_has_prefix(word, "microvm"))
 			return lab_fail(
 				error,
-				"-numa would do nothing, as QEMU's microvm shows its guest one node: leave it out");
+				"-numa would do nothing, as QEMU's microvm shows its guest one node: set guest_nodes, or machine = q35");
 	return true;
 }
 
 /* The kernel holds the archive and its unpacked copy at once. */
 bool machine_check(const struct machine_config *config, GError **error)
 {
-	u64 needed_mib = (initramfs_bytes(config->image) >> 20) * 2 + 80;
+	u64 needed_mib =
+		config->image ?
+			(initramfs_bytes(config->image) >> 20) * 2 + 80 :
+			0;
 
-	if (!config->kind->check(config->kernel->arch, error) ||
-	    !check_numa(config, error))
+	if (!config->kind->check(config, error) || !check_numa(config, error))
 		return false;
 	if (config->memory_bytes >> 20 >= needed_mib)
 		return true;
@@ -166,7 +203,7 @@ struct machine *machine_start(const struct machine_config *config,
 			      GError **error)
 {
 	g_autoptr(machine_t) machine = g_new0(struct machine, 1);
-	int log_fd = -1, i;
+	int log_fd = -1;
 	bool ok;
 
 	memset(machine->fds, -1, sizeof(machine->fds));
@@ -183,15 +220,11 @@ struct machine *machine_start(const struct machine_config *config,
 	close_and_clear(&log_fd);
 	if (!ok)
 		return NULL;
-	machine->process =
-		(struct machine_process){ machine->pid,
-					  g_new0(pid_t, config->vcpus),
-					  config->vcpus, config->cgroup_dir };
-	for (i = 0; i < MACHINE_STREAMS; i++) {
-		g_unix_set_fd_nonblocking(machine->fds[i], TRUE, NULL);
-		machine->watches[i] = g_unix_fd_add(machine->fds[i], G_IO_IN,
-						    on_readable, machine);
-	}
+	machine->process = (struct machine_process){
+		machine->pid, g_new0(pid_t, config->vcpus), config->vcpus
+	};
+	machine->held = config->incoming;
+	machine_watch(machine, !config->incoming);
 	return g_steal_pointer(&machine);
 }
 

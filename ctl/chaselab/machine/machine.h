@@ -39,20 +39,40 @@ struct machine_share {
 };
 
 /**
+ * struct machine_nic - a network card
+ * @fd: a tap, or a datagram socket; 0 for no card
+ * @vhost: it is a tap, which vhost-net serves
+ * @number: the last two bytes of its address
+ */
+struct machine_nic {
+	int fd;
+	bool vhost;
+	u16 number;
+};
+
+/**
  * struct machine_config - a machine; what it points to must outlive it
  * @kind: its provider
- * @kernel: what it boots
+ * @kernel: what it boots, or NULL if it is running already
  * @image: its finished initramfs
  * @kvm: use KVM rather than emulation
  * @kvm_host: a PC whose emulated CPU can run KVM, in place of a microVM
  * @slow_host: KVM itself runs on a very slow CPU, so cut the boot short
  * @vcpus: at least 1
  * @memory_bytes: rounded up to a MiB
+ * @nodes: NUMA nodes in the guest, or 0
+ * @host_nodes: those that its memory is bound to, or NULL
+ * @hugepage_bytes: the hugetlb pages that back it, or 0
+ * @balloon: it has that device
+ * @nic: its network card
+ * @qemu: the program, or NULL for the usual one
  * @cpu: QEMU's CPU model, or NULL
  * @append: more for the kernel's command line, or NULL
  * @qemu_args: more for QEMU's, or NULL
  * @shares: host folders
  * @paused: wait for machine_place() before the first instruction
+ * @incoming: do not boot, but wait for a migration
+ * @dir: for a machine that is not booted, where its programs start
  * @host_cpus: the CPUs that its processes may use, or NULL
  * @cgroup_dir: the cgroup that they start in, or NULL
  * @console_path: a file that the console is added to, or NULL
@@ -66,23 +86,33 @@ struct machine_config {
 	bool slow_host;
 	unsigned int vcpus;
 	u64 memory_bytes;
+	unsigned int nodes;
+	const cpu_set_t *host_nodes;
+	u64 hugepage_bytes;
+	bool balloon;
+	struct machine_nic nic;
+	const char *qemu;
 	const char *cpu;
 	const char *append;
 	const char *const *qemu_args;
 	struct machine_share shares[MACHINE_MAX_SHARES + 1];
 	bool paused;
+	bool incoming;
+	const char *dir;
 	const cpu_set_t *host_cpus;
 	const char *cgroup_dir;
 	const char *console_path;
 };
 
-/* A machine as this host's kernel sees it. @cgroup_dir may be NULL. */
+/* A machine as this host's kernel sees it. The host itself has no @vcpus. */
 struct machine_process {
 	pid_t pid;
 	pid_t *vcpu_tids; /* known after machine_place() */
 	unsigned int vcpus;
-	const char *cgroup_dir;
 };
+
+/* This host itself. */
+extern const struct machine_kind host_machine;
 
 /* Fails if it could not start: no provider, or no room for its files. */
 bool machine_check(const struct machine_config *config, GError **error);
@@ -139,6 +169,9 @@ bool machine_step(struct machine *machine, u64 deadline_ns, GError **error);
 /* Starts a program in the guest. */
 bool machine_exec(struct machine *machine, struct task *task,
 		  const char *const *argv, GError **error);
+
+/* Has a machine that we did not boot run the shell's @line when we leave it. */
+void machine_at_exit(struct machine *machine, const char *line);
 
 /* As link_input(). */
 void machine_input(struct machine *machine, struct task *task, const char *data,

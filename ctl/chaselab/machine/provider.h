@@ -17,6 +17,7 @@
  * @name: for messages
  * @key: of its command line in a guest's record
  * @boot_timeout_s: for each try
+ * @visited: it outlives us, so its agent must be left time to tidy up
  * @check: fails if it is not installed
  * @command: its command line, as a vector from argv_new()
  * @start: sets the machine's @fds and @pid; @log_fd takes what it prints
@@ -27,7 +28,8 @@ struct machine_kind {
 	const char *name;
 	const char *key;
 	unsigned int boot_timeout_s;
-	bool (*check)(const struct arch *arch, GError **error);
+	bool visited;
+	bool (*check)(const struct machine_config *config, GError **error);
 	GPtrArray *(*command)(const struct machine_config *config);
 	bool (*start)(struct machine *machine,
 		      const struct machine_config *config, int log_fd,
@@ -53,7 +55,8 @@ struct machine {
 	GPid helpers[MACHINE_MAX_SHARES]; /* processes that end with it */
 	int control_fd; /* the provider's own, or -1 */
 
-	u64 stopped_ns; /* when it was last paused, by its provider's clock */
+	u64 stopped_ns; /* when it was last paused, on our clock */
+	u64 resumed_ns;
 	u64 paused_ns;
 	u64 requests; /* sent on @control_fd */
 	json_object *stats_types; /* once machine_kvm_stats() has asked */
@@ -64,8 +67,15 @@ struct machine {
 	int send_fd; /* if the port only reads, the way there; else -1 */
 	guint watches[MACHINE_STREAMS];
 	guint writer; /* waits for room in the port */
+	bool held; /* nothing is sent for now */
 };
 
 void machine_flush(struct machine *machine);
+
+/* Serves its streams; without @port, all but that one. */
+void machine_watch(struct machine *machine, bool port);
+
+/* Takes what is waiting in its streams, and stops serving them. */
+void machine_unwatch(struct machine *machine);
 
 #endif /* MACHINE_PROVIDER_H */

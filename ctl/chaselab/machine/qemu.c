@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
 #include <string.h>
 
 #include "machine/provider.h"
 #include "machine/qemu.h"
 #include "machine/share.h"
+#include "util/error.h"
 #include "util/process.h"
 
 #define CHILD_FD(number) ((number)-QEMU_FD_FIRST)
-#define CHILD_FDS	 (CHILD_FD(QEMU_FD_SHARES) + MACHINE_MAX_SHARES)
+#define CHILD_FDS	 (CHILD_FD(QEMU_FD_SHARES) + MACHINE_MAX_SHARES + 1)
 
 static bool spawn(struct machine *machine, const struct machine_config *config,
 		  int fds[CHILD_FDS], int log_fd, GError **error)
@@ -42,6 +44,9 @@ static bool spawn(struct machine *machine, const struct machine_config *config,
 		if (fds[options.fd_count++] < 0)
 			return false;
 	}
+	if (config->nic.fd)
+		fds[options.fd_count++] =
+			fcntl(config->nic.fd, F_DUPFD_CLOEXEC, 0);
 	machine->pid = process_start(STRV(machine->argv), &options, error);
 	return machine->pid;
 }
@@ -71,11 +76,22 @@ static const char *fault(const struct machine *machine)
 	return NULL;
 }
 
+static bool check(const struct machine_config *config, GError **error)
+{
+	g_autofree char *path =
+		config->qemu ? g_find_program_in_path(config->qemu) : NULL;
+
+	if (!config->qemu)
+		return qemu_check(config->kernel->arch, error);
+	return path || lab_fail(error, "qemu = %s: there is no such program",
+				config->qemu);
+}
+
 const struct machine_kind qemu_machine = {
 	.name = "QEMU",
 	.key = "qemu",
 	.boot_timeout_s = MACHINE_BOOT_TIMEOUT_S,
-	.check = qemu_check,
+	.check = check,
 	.command = qemu_command,
 	.start = start,
 	.fault = fault,

@@ -15,7 +15,7 @@ const char *qemu_version(const char *program);
 
 /* The rest is for the provider's own files. */
 
-/* The descriptors that QEMU inherits. One follows for each share. */
+/* The descriptors that QEMU inherits. One follows for each share, and the NIC's. */
 enum qemu_fd {
 	QEMU_FD_FIRST = 3,
 	QEMU_FD_INITRD = QEMU_FD_FIRST,
@@ -27,7 +27,18 @@ enum qemu_fd {
 
 GPtrArray *qemu_command(const struct machine_config *config);
 
+/* The program that runs it. */
+const char *qemu_program(const struct machine_config *config);
+
 /* Asks the monitor for the vCPUs' threads, places them, and lets them run. */
 bool qmp_place(struct machine *machine, const cpu_set_t *cpus, GError **error);
+
+/* Returns the monitor's whole reply. */
+json_object *qmp_query(struct machine *machine, const char *command,
+		       GError **error);
+
+/* @arguments are the members of a JSON object. */
+bool qmp_tell(struct machine *machine, const char *command,
+	      const char *arguments, GError **error);
 
 #endif /* MACHINE_QEMU_H */

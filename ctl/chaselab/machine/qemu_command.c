@@ -28,18 +28,23 @@
 /* X86_FEATURE_CX16. Older kernels take only the number. */
 #define KERNEL_CX16 "141"
 
+const char *qemu_program(const struct machine_config *config)
+{
+	return config->qemu ?: config->kernel->arch->qemu;
+}
+
 /*
  * Before 8.0, QEMU's CMPXCHG16B can leave an earlier instruction's operand in
  * EFLAGS. If an interrupt comes next, its return sets TF, NT or the like, and
  * the kernel dies in the slab allocator.
  */
-static bool cmpxchg16b_is_broken(const struct arch *arch)
+static bool cmpxchg16b_is_broken(const struct machine_config *config)
 {
 	const char *version;
 
-	if (arch->elf_machine != EM_X86_64)
+	if (config->kernel->arch->elf_machine != EM_X86_64)
 		return false;
-	version = qemu_version(arch->qemu);
+	version = qemu_version(qemu_program(config));
 	return !version || g_ascii_strtoull(version, NULL, 10) < 8;
 }
 
@@ -74,7 +79,7 @@ static void add_emulation_options(GString *line,
 	 */
 	start_cpus_late(line, config);
 	/* Not -cpu cx16=off, which would stop programs built for x86-64-v2. */
-	if (cmpxchg16b_is_broken(kernel->arch))
+	if (cmpxchg16b_is_broken(config))
 		g_string_append(line, " clearcpuid=" KERNEL_CX16);
 	if (config->kvm_host)
 		g_string_append(line, " " AGENT_KEEPER_VARIABLE "=1");
@@ -128,30 +133,100 @@ static bool has_pci(const struct machine_config *config)
 	return config->kvm_host || config->kernel->pci;
 }
 
+static bool has_backend(const struct machine_config *config)
+{
+	return config->shares[0].dir || config->hugepage_bytes ||
+	       config->host_nodes;
+}
+
+/* With as many of the host's nodes as of the guest's, each has its own. */
+static void bind_node(GString *object, const struct machine_config *config,
+		      unsigned int node)
+{
+	bool paired = (unsigned int)CPU_COUNT(config->host_nodes) ==
+		      config->nodes;
+	unsigned int host, rank = 0;
+
+	for (host = 0; host < CPU_SETSIZE; host++)
+		if (CPU_ISSET(host, config->host_nodes) &&
+		    (rank++ == node || !paired))
+			g_string_append_printf(object, ",host-nodes=%u", host);
+	g_string_append(object, ",policy=bind");
+}
+
+static void add_backend(GPtrArray *argv, const struct machine_config *config,
+			const char *id, u64 mib, unsigned int node)
+{
+	GString *object = g_string_new(NULL);
+	/* virtiofsd maps the guest's memory. */
+	bool shared = config->shares[0].dir;
+
+	g_string_printf(object, "memory-backend-%s,id=%s,size=%lluM%s",
+			shared || config->hugepage_bytes ? "memfd" : "ram", id,
+			mib, shared ? ",share=on" : "");
+	if (config->hugepage_bytes)
+		g_string_append_printf(object, ",hugetlb=on,hugetlbsize=%llu",
+				       config->hugepage_bytes);
+	if (config->host_nodes)
+		bind_node(object, config, node);
+	argv_add(argv, "-object");
+	g_ptr_array_add(argv, g_string_free(object, FALSE));
+}
+
+static void add_nodes(GPtrArray *argv, const struct machine_config *config,
+		      u64 mib)
+{
+	unsigned int node, each = config->vcpus / config->nodes;
+
+	for (node = 0; node < config->nodes; node++) {
+		g_autofree char *id = g_strdup_printf("ram%u", node);
+
+		add_backend(argv, config, id, mib / config->nodes, node);
+		argv_add(argv, "-numa");
+		argv_add(argv, "node,nodeid=%u,memdev=%s,cpus=%u-%u", node, id,
+			 node * each, (node + 1) * each - 1);
+	}
+}
+
 static void add_machine(GPtrArray *argv, const struct machine_config *config)
 {
-	unsigned long long mib = (config->memory_bytes - 1) / (1 << 20) + 1;
+	u64 mib = (config->memory_bytes - 1) / (1 << 20) + 1;
 	const char *tcg = config->kvm_host ? HOST_TCG : GUEST_TCG;
 	const struct arch *arch = config->kernel->arch;
-	bool shared = config->shares[0].dir;
+	bool numa = config->nodes > 1;
 
 	argv_add(argv, "-machine");
 	argv_add(argv, "%s%s",
 		 has_pci(config) ? arch->pci_machine : arch->machine,
-		 shared ? ",memory-backend=ram" : "");
+		 has_backend(config) && !numa ? ",memory-backend=ram" : "");
 	argv_extend(argv, ARGV("-accel", config->kvm ? "kvm" : tcg));
 	add_cpu(argv, config);
 	argv_add(argv, "-smp");
-	argv_add(argv, "%u", config->vcpus);
+	if (numa)
+		argv_add(argv, "%u,sockets=%u", config->vcpus, config->nodes);
+	else
+		argv_add(argv, "%u", config->vcpus);
 	argv_add(argv, "-m");
 	argv_add(argv, "%lluM", mib);
-	/* virtiofsd maps the guest's memory. */
-	if (shared) {
-		argv_add(argv, "-object");
-		argv_add(argv,
-			 "memory-backend-memfd,id=ram,size=%lluM,share=on",
-			 mib);
-	}
+	if (numa)
+		add_nodes(argv, config, mib);
+	else if (has_backend(config))
+		add_backend(argv, config, "ram", mib, 0);
+}
+
+static void add_nic(GPtrArray *argv, const struct machine_config *config,
+		    int fd)
+{
+	const struct machine_nic *nic = &config->nic;
+
+	argv_add(argv, "-netdev");
+	/* Without MSI-X, as on virtio-mmio, QEMU would quietly serve it itself. */
+	argv_add(argv, "%s,id=net,fd=%d%s", nic->vhost ? "tap" : "socket", fd,
+		 nic->vhost ? ",vhost=on,vhostforce=on" : "");
+	argv_add(argv, "-device");
+	argv_add(argv, "virtio-net-%s,netdev=net,mac=52:54:00:00:%02x:%02x",
+		 has_pci(config) ? "pci,romfile=" : "device", nic->number >> 8,
+		 nic->number & 0xff);
 }
 
 static void add_socket(GPtrArray *argv, const char *id, int fd)
@@ -181,7 +256,10 @@ static void add_devices(GPtrArray *argv, const struct machine_config *config)
 	argv_add(argv, "virtserialport,chardev=port,name=" AGENT_PORT_NAME);
 	if (config->paused) {
 		add_socket(argv, "qmp", QEMU_FD_QMP);
-		argv_extend(argv, ARGV("-qmp", "chardev:qmp", "-S"));
+		argv_extend(argv, ARGV("-qmp", "chardev:qmp"));
+		argv_extend(argv, config->incoming ?
+					  ARGV("-incoming", "defer") :
+					  ARGV("-S"));
 	}
 	for (i = 0; config->shares[i].dir; i++) {
 		const char *tag = config->shares[i].tag;
@@ -191,6 +269,12 @@ static void add_devices(GPtrArray *argv, const struct machine_config *config)
 		argv_add(argv, "vhost-user-fs-%s,chardev=%s,tag=%s", bus, tag,
 			 tag);
 	}
+	if (config->nic.fd)
+		add_nic(argv, config, QEMU_FD_SHARES + i);
+	if (config->balloon) {
+		argv_add(argv, "-device");
+		argv_add(argv, "virtio-balloon-%s", bus);
+	}
 }
 
 GPtrArray *qemu_command(const struct machine_config *config)
@@ -198,9 +282,9 @@ GPtrArray *qemu_command(const struct machine_config *config)
 	GPtrArray *argv = argv_new();
 
 	argv_extend(argv,
-		    ARGV(config->kernel->arch->qemu, "-nodefaults",
-			 "-no-user-config", "-display", "none", "-no-reboot",
-			 "-name", "kchase,debug-threads=on"));
+		    ARGV(qemu_program(config), "-nodefaults", "-no-user-config",
+			 "-display", "none", "-no-reboot", "-name",
+			 "kchase,debug-threads=on"));
 	add_machine(argv, config);
 	add_devices(argv, config);
 	argv_extend(argv, ARGV("-kernel", config->kernel->image, "-initrd"));

@@ -55,11 +55,15 @@ static void note_event(struct machine *machine, json_object *message)
 		      json_get_u64(message, "timestamp.microseconds", 0) *
 			      NSEC_PER_USEC;
 
-	if (!strcmp(event, "STOP"))
+	/* QEMU gives the time of day. */
+	time_ns -= g_get_real_time() * NSEC_PER_USEC - loop_now_ns();
+	if (!strcmp(event, "STOP")) {
 		machine->stopped_ns = time_ns;
-	else if (!strcmp(event, "RESUME") && machine->stopped_ns &&
-		 time_ns > machine->stopped_ns)
+	} else if (!strcmp(event, "RESUME") && machine->stopped_ns &&
+		   time_ns > machine->stopped_ns) {
+		machine->resumed_ns = time_ns;
 		machine->paused_ns += time_ns - machine->stopped_ns;
+	}
 }
 
 static json_object *read_message(struct machine *machine, u64 deadline_ns,
@@ -78,7 +82,8 @@ u64 machine_paused_ns(struct machine *machine)
 {
 	GPollFD readable = { machine->control_fd, G_IO_IN, 0 };
 
-	while (machine_process(machine) && g_poll(&readable, 1, 0) > 0) {
+	while (machine->control_fd >= 0 && machine_process(machine) &&
+	       g_poll(&readable, 1, 0) > 0) {
 		g_autoptr(json_object) message =
 			read_message(machine, loop_after(SECONDS(1)), NULL);
 
@@ -115,11 +120,21 @@ static json_object *call_with(struct machine *machine, const char *command,
 	}
 }
 
-static json_object *call(struct machine *machine, const char *command,
-			 GError **error)
+json_object *qmp_query(struct machine *machine, const char *command,
+		       GError **error)
 {
 	return call_with(machine, command, "",
 			 loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S)), error);
+}
+
+bool qmp_tell(struct machine *machine, const char *command,
+	      const char *arguments, GError **error)
+{
+	g_autoptr(json_object) reply =
+		call_with(machine, command, arguments,
+			  loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S)), error);
+
+	return reply;
 }
 
 /* Calls @take for each statistic in a reply, of the VM and of every vCPU. */
@@ -193,11 +208,10 @@ json_object *machine_kvm_stats(struct machine *machine)
 
 bool qmp_place(struct machine *machine, const cpu_set_t *cpus, GError **error)
 {
-	g_autoptr(json_object) opened =
-		call(machine, "qmp_capabilities", error);
 	g_autoptr(json_object) reply =
-		opened ? call(machine, "query-cpus-fast", error) : NULL;
-	g_autoptr(json_object) resumed = NULL;
+		qmp_tell(machine, "qmp_capabilities", "", error) ?
+			qmp_query(machine, "query-cpus-fast", error) :
+			NULL;
 	unsigned int count = machine->process.vcpus, i;
 	pid_t *tids = machine->process.vcpu_tids;
 
@@ -216,6 +230,6 @@ bool qmp_place(struct machine *machine, const cpu_set_t *cpus, GError **error)
 			return lab_fail(error, "cannot place vCPU %u: %s", i,
 					g_strerror(errno));
 	}
-	resumed = call(machine, "cont", error);
-	return resumed;
+	/* One that waits for a migration starts when that has arrived. */
+	return machine->held || qmp_tell(machine, "cont", "", error);
 }

@@ -78,9 +78,11 @@ json_object *kvmstat_between(json_object *first, json_object *last)
 		return NULL;
 	stats = json_object_new_object();
 	json_object_object_foreachC(json_get(last, "counters"), it) {
-		u64 growth = counter_difference(json_object_get_uint64(it.val),
-						json_get_u64(before, it.key,
-							     SAMPLE_UNKNOWN));
+		u64 carried =
+			json_get_u64(json_get(first, "carried"), it.key, 0);
+		u64 growth = counter_difference(
+			json_object_get_uint64(it.val) + carried,
+			json_get_u64(before, it.key, SAMPLE_UNKNOWN));
 
 		if (growth != SAMPLE_UNKNOWN)
 			json_set_u64(stats, it.key, growth);
@@ -88,6 +90,18 @@ json_object *kvmstat_between(json_object *first, json_object *last)
 	json_object_object_foreachC(json_get(last, "gauges"), it)
 		json_set_ref(stats, it.key, it.val);
 	return stats;
+}
+
+void kvmstat_carry(json_object *first, json_object *last)
+{
+	if (!first)
+		return;
+	if (!last)
+		json_set_ref(first, "counters", NULL);
+	else
+		kvmstat_add(json_get(first, "carried") ?:
+				    json_add_object(first, "carried"),
+			    json_get(last, "counters"));
 }
 
 void kvmstat_add(json_object *fleet, json_object *vm)

@@ -17,6 +17,9 @@ json_object *kvmstat_read(const char *dir);
 /* In one object, counters' growth and gauges' last value; NULL if either is. */
 json_object *kvmstat_between(json_object *first, json_object *last);
 
+/* The VM was at @last, and starts again from 0: kvmstat_between() will add both. */
+void kvmstat_carry(json_object *first, json_object *last);
+
 /* Adds one VM's figures to the fleet's; of peaks it keeps the highest. */
 void kvmstat_add(json_object *fleet, json_object *vm);
 

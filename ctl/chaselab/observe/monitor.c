@@ -17,6 +17,7 @@ struct watched {
 	char *kvm_dir;
 	struct machine *machine;
 	struct host_sample first, last;
+	struct host_sample carried; /* from the QEMUs that it has left */
 	json_object *kvm_first;
 	json_object *kvm; /* over the window */
 };
@@ -27,6 +28,7 @@ struct monitor {
 	monitor_sink *sink;
 	void *data;
 	GPtrArray *guests;
+	unsigned int vcpus; /* of them all */
 	unsigned int timer;
 	bool closed;
 	struct host_sample first, last;
@@ -78,6 +80,7 @@ void monitor_add_guest(struct monitor *monitor,
 	watched->machine = guest->machine;
 	/* A first reading is slower, and would start the counts late. */
 	json_object_put(read_kvm(watched));
+	monitor->vcpus += guest->vcpus;
 	g_ptr_array_add(monitor->guests, watched);
 }
 
@@ -110,7 +113,19 @@ static void read_guest_cgroup(struct watched *guest)
 					SAMPLE_UNKNOWN;
 }
 
-static void add_guest_part(struct host_sample *fleet, struct watched *guest)
+static u64 read_cpu_ns(const struct watched *guest)
+{
+	u64 us;
+
+	if (!guest->cgroup_dir)
+		return guest->vcpus ? counter_cpu_ns(guest->pid) :
+				      SAMPLE_UNKNOWN;
+	us = counter_field(guest->cgroup_dir, "cpu.stat", "usage_usec");
+	return us == SAMPLE_UNKNOWN ? us : us * NSEC_PER_USEC;
+}
+
+/* Those that are added up. The CPU time is read only at an @edge of the window. */
+static void read_guest(struct watched *guest, bool edge)
 {
 	struct thread_time time =
 		counter_threads(guest->pid, guest->tids, guest->vcpus);
@@ -124,16 +139,52 @@ static void add_guest_part(struct host_sample *fleet, struct watched *guest)
 			value = time.run_ns;
 		else if (counter->source == SOURCE_VCPU_DELAY)
 			value = time.delay_ns;
+		else if (counter->source == SOURCE_CPU)
+			value = edge ? read_cpu_ns(guest) : value;
 		else if (guest->kvm_dir)
 			value = counter_file(guest->kvm_dir, counter->file);
-		COUNTER_IN(&guest->last, counter) = value;
-		COUNTER_IN(fleet, counter) =
-			counter_sum(COUNTER_IN(fleet, counter), value);
+		COUNTER_IN(&guest->last, counter) = counter_sum(
+			value, COUNTER_IN(&guest->carried, counter));
 	}
 }
 
+void monitor_guest_leaves(struct monitor *monitor, unsigned int index)
+{
+	struct watched *guest = monitor->guests->pdata[index];
+	g_autoptr(json_object) last = read_kvm(guest);
+
+	read_guest(guest, false);
+	guest->carried = guest->last;
+	/* Without a cgroup, what the two QEMUs use side by side is lost. */
+	guest->carried.cpu_ns = guest->cgroup_dir ? 0 : SAMPLE_UNKNOWN;
+	kvmstat_carry(guest->kvm_first, last);
+}
+
+void monitor_guest_arrives(struct monitor *monitor, unsigned int index,
+			   const struct machine_process *process)
+{
+	struct watched *guest = monitor->guests->pdata[index];
+
+	guest->pid = process->pid;
+	memcpy(guest->tids, process->vcpu_tids, guest->vcpus * sizeof(pid_t));
+	g_free(guest->kvm_dir);
+	guest->kvm_dir = kvmstat_find(process->pid);
+}
+
+static void add_guest_part(struct host_sample *fleet, struct watched *guest,
+			   bool edge)
+{
+	read_guest(guest, edge);
+	for_each_counter(counter)
+		if (is_summed(counter) &&
+		    (guest->vcpus || counter->source == SOURCE_CPU))
+			COUNTER_IN(fleet, counter) =
+				counter_sum(COUNTER_IN(fleet, counter),
+					    COUNTER_IN(&guest->last, counter));
+}
+
 /* Leaves the fleet's and each guest's reading in their "last". */
-static void take_sample(struct monitor *monitor)
+static void take_sample(struct monitor *monitor, bool edge)
 {
 	struct host_sample *now = &monitor->last;
 	unsigned int i;
@@ -144,16 +195,19 @@ static void take_sample(struct monitor *monitor)
 							monitor->cgroup_dir;
 
 		COUNTER_IN(now, counter) =
-			is_summed(counter) ? 0 : read_shared(counter, dir);
+			!is_summed(counter) ? read_shared(counter, dir) :
+			monitor->vcpus || counter->source == SOURCE_CPU ?
+					      0 :
+					      SAMPLE_UNKNOWN;
 	}
 	for (i = 0; i < monitor->guests->len; i++)
-		add_guest_part(now, monitor->guests->pdata[i]);
+		add_guest_part(now, monitor->guests->pdata[i], edge);
 	monitor->sink(now, monitor->data);
 }
 
 static gboolean on_timer(void *data)
 {
-	take_sample(data);
+	take_sample(data, false);
 	return G_SOURCE_CONTINUE;
 }
 
@@ -172,7 +226,7 @@ void monitor_start(struct monitor *monitor)
 {
 	struct watched *guest;
 
-	take_sample(monitor);
+	take_sample(monitor, true);
 	monitor->first = monitor->last;
 	for_each_item(guest, monitor->guests) {
 		read_guest_cgroup(guest);
@@ -189,7 +243,7 @@ void monitor_stop(struct monitor *monitor)
 	if (!monitor->timer)
 		return;
 	g_clear_handle_id(&monitor->timer, g_source_remove);
-	take_sample(monitor);
+	take_sample(monitor, true);
 	for_each_item(guest, monitor->guests) {
 		g_autoptr(json_object) last = read_kvm(guest);
 
@@ -227,11 +281,12 @@ static json_object *fleet_kvm(const struct monitor *monitor)
 	const struct watched *guest;
 
 	for_each_item(guest, monitor->guests) {
-		if (!guest->kvm)
+		if (guest->vcpus && !guest->kvm)
 			return NULL;
-		kvmstat_add(sum, guest->kvm);
+		if (guest->kvm)
+			kvmstat_add(sum, guest->kvm);
 	}
-	return g_steal_pointer(&sum);
+	return monitor->vcpus ? g_steal_pointer(&sum) : NULL;
 }
 
 json_object *monitor_fleet_counters(const struct monitor *monitor)

@@ -15,7 +15,7 @@
 
 struct monitor;
 
-/* A guest as the host sees it. */
+/* A guest as the host sees it. Work on the host has no @vcpus. */
 struct monitor_guest {
 	pid_t pid; /* its QEMU */
 	const pid_t *vcpu_tids; /* the vCPU threads */
@@ -44,6 +44,11 @@ void monitor_add_guest(struct monitor *monitor,
 
 /* Opens the window, and samples from a timer of GLib's default context. */
 void monitor_start(struct monitor *monitor);
+
+/* Round a migration's switch: its counts go on from where they were. */
+void monitor_guest_leaves(struct monitor *monitor, unsigned int guest);
+void monitor_guest_arrives(struct monitor *monitor, unsigned int guest,
+			   const struct machine_process *process);
 
 /* Closes the window. KVM's counters vanish with QEMU, so call this first. */
 void monitor_stop(struct monitor *monitor);

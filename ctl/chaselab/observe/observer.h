@@ -7,11 +7,12 @@
 #include "results/writer.h"
 
 /**
- * struct observed - the guests of one repeat, which last until the end() hook
+ * struct observed - the measured guests of one repeat, which last until the end() hook
  * @settings: their case and arm
  * @kvm: they are not emulated
  * @grace_ns: how late one may be
- * @count: their number
+ * @count: their number, which is 0 if all that is measured is on the host
+ * @vcpus: theirs, in all
  * @machines: for each, its machine, which has a machine_process()
  * @starts_ns: for each, when its own window opened on our clock, or 0; set
  *             for the finish() hook
@@ -23,6 +24,7 @@ struct observed {
 	bool kvm;
 	u64 grace_ns;
 	unsigned int count;
+	unsigned int vcpus;
 	struct machine **machines;
 	u64 *starts_ns;
 	void (*blame)(void *data, unsigned int guest, const char *what);

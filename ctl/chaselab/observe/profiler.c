@@ -51,7 +51,7 @@ static struct recorder *recorder_new(const struct perf_plan *events,
 		tally_add_guest(recorder->tally,
 				machine_process(guests->machines[i])->pid);
 	facts->plan = *events;
-	perf_plan_rates(&facts->plan, guests->count * guests->settings->vcpus,
+	perf_plan_rates(&facts->plan, guests->vcpus,
 			guests->settings->warmup_ns +
 				guests->settings->duration_ns);
 	recorder->perf = perf_start(&facts->plan, error);
@@ -106,8 +106,7 @@ static void recorder_close(struct recorder *recorder)
 
 	recorder->end_ns = loop_now_ns();
 	facts->vcpu_ns = (recorder->end_ns - recorder->start_ns) *
-			 recorder->guests->count *
-			 recorder->guests->settings->vcpus;
+			 recorder->guests->vcpus;
 	facts->threads.run_ns =
 		counter_difference(end.run_ns, recorder->start.run_ns);
 	facts->threads.delay_ns =
@@ -260,9 +259,9 @@ static bool on_ready(struct observer *observer, const struct observed *guests,
 
 	self->guests = guests;
 	/* perf kvm sees nothing of emulated guests. */
-	if (!guests->kvm)
+	if (!guests->kvm && guests->vcpus)
 		close_and_clear(&self->listener);
-	if (!self->record)
+	if (!self->record || !guests->vcpus)
 		return true;
 	self->symbols = kallsyms_fetch(guests);
 	if (!kallsyms_wait(self->symbols, loop_after(guests->grace_ns)))

@@ -11,25 +11,17 @@ struct cause_table {
 	const struct kchase_digest *digest;
 	bool (*applies)(const struct dataset *dataset,
 			const struct cause_table *kind,
-			const struct group *group, unsigned int job);
+			const struct group *group, const char *part);
 };
 
 /* The heading of a column that compares with the baseline. */
 static const char change[] = "change";
 
-static struct summary summarize(const struct group *group, const char *metric,
-				unsigned int job)
-{
-	g_autofree char *name = metric_name_for_job(metric, job);
-
-	return group_summary(group, name);
-}
-
 static bool samples_matter(const struct dataset *dataset,
 			   const struct cause_table *kind G_GNUC_UNUSED,
-			   const struct group *group, unsigned int job)
+			   const struct group *group, const char *part)
 {
-	struct summary stalls = summarize(group, "stalls", job);
+	struct summary stalls = part_summary(group, part, "stalls");
 
 	return stalls.n && (stalls.mean > 0 || dataset->folders->len > 1 ||
 			    group_runs(group, KCHASE_CHASE));
@@ -37,27 +29,29 @@ static bool samples_matter(const struct dataset *dataset,
 
 static bool is_declared(const struct dataset *dataset G_GNUC_UNUSED,
 			const struct cause_table *kind,
-			const struct group *group, unsigned int job)
+			const struct group *group, const char *part)
 {
+	const struct part *own = g_hash_table_lookup(group->parts, part);
 	unsigned int i;
 
 	for (i = 0; i < KCHASE_NR_WORKLOADS; i++)
-		if (group->workloads[job] >> i & 1 &&
+		if (own && own->workloads >> i & 1 &&
 		    kchase_results_schemas[i].digest == kind->digest)
-			return summarize(group, kind->digest->columns->metric,
-					 job)
+			return part_summary(group, part,
+					    kind->digest->columns->metric)
 				.n;
 	return false;
 }
 
 static bool memory_matters(const struct dataset *dataset G_GNUC_UNUSED,
 			   const struct cause_table *kind G_GNUC_UNUSED,
-			   const struct group *group, unsigned int job)
+			   const struct group *group, const char *part)
 {
 	struct summary swap_ins = group_summary(group, "swap_ins");
 
-	return !job && (swap_ins.mean > 0 ||
-			(swap_ins.n && group_runs(group, KCHASE_CHASE)));
+	return !g_regex_match_simple("(^|\\.)job\\d+\\.$", part, 0, 0) &&
+	       (swap_ins.mean > 0 ||
+		(swap_ins.n && group_runs(group, KCHASE_CHASE)));
 }
 
 static const struct kchase_digest samples = { "Total samples, and the rate",
@@ -80,48 +74,33 @@ static const struct kchase_digest memory = {
 	"Swap-ins and refaults are pages; pressure is the share of the time in which some task of the guests waited for memory, and system is the same for any task of the host, which includes swap I/O."
 };
 
-static bool is_incomplete(const struct row *row, unsigned int arm,
-			  const struct kchase_column *column, unsigned int job)
+/* The host's metrics are no group's. */
+static char *name_of(const struct row *row, const struct cause_table *kind,
+		     const struct kchase_column *column, const char *part)
 {
-	g_autofree char *name = metric_name_for_job(column->metric, job);
-	bool own = group_is_incomplete(row->groups->pdata[arm], name);
+	g_autofree char *own = g_strconcat(part, column->metric, NULL);
 
-	if (column->heading != change)
-		return own;
-	return arm && (own || group_is_incomplete(row->groups->pdata[0], name));
-}
-
-/* A metric's name ends in its unit. */
-static struct human figure_of_metric(const char *metric, double value)
-{
-	if (g_str_has_suffix(metric, "_pct"))
-		return figure_share(value);
-	if (g_str_has_suffix(metric, "_ns") || g_str_has_prefix(metric, "ns_"))
-		return human_time(value);
-	return figure(value, 4);
+	return kind->digest == &memory && !row_metric(row, own) ?
+		       g_strdup(column->metric) :
+		       g_steal_pointer(&own);
 }
 
 static void add_cell(struct block *table, const struct row *row,
 		     unsigned int arm, const struct kchase_column *column,
-		     unsigned int job)
+		     const char *name)
 {
-	g_autofree char *name = metric_name_for_job(column->metric, job);
-	struct summary own = group_summary(row->groups->pdata[arm], name);
+	const struct group *base = row->groups->pdata[0],
+			   *group = row->groups->pdata[arm];
 
-	if (is_incomplete(row, arm, column, job)) {
-		table_cell(table, "n/a *");
-		table_note(
-			table,
-			"* unknown in some repeats; a mean of the others would mislead");
-		return;
-	}
-	if (column->heading != change)
-		table_cell(table,
-			   figure_of_metric(column->metric, own.mean).text);
-	else if (arm)
-		table_improvement(table, comparison_of(row, name, arm));
-	else
+	if (column->heading != change ||
+	    (arm && group_is_incomplete(group, name)))
+		table_mean(table, group, name);
+	else if (!arm)
 		table_cell(table, "");
+	else if (group_is_incomplete(base, name))
+		table_mean(table, base, name);
+	else
+		table_improvement(table, comparison_of(row, name, arm));
 }
 
 static bool is_shown(const struct dataset *dataset,
@@ -133,14 +112,14 @@ static bool is_shown(const struct dataset *dataset,
 static struct block *start_table(GPtrArray *document,
 				 const struct dataset *dataset,
 				 const struct cause_table *kind,
-				 unsigned int job)
+				 const char *part)
 {
-	g_autofree char *which = g_strdup_printf(", job %u", job);
+	g_autofree char *which = part_title(part);
 	g_autofree char *label = conditions_label(dataset);
 	struct block *table = document_add(document, BLOCK_TABLE,
-					   "%s%s: means of the repeats%s",
+					   "%s%s%s: means of the repeats%s",
 					   kind->digest->title,
-					   job ? which : "", label);
+					   *which ? ", " : "", which, label);
 	const struct kchase_column *column;
 
 	table_row(table, "");
@@ -153,13 +132,13 @@ static struct block *start_table(GPtrArray *document,
 }
 
 static void flag_no_stalls(struct block *table, const struct dataset *dataset,
-			   const struct row *row, unsigned int job)
+			   const struct row *row, const char *part)
 {
 	g_autofree char *note = NULL;
 	const struct group *group;
 
 	for_each_item(group, row->groups)
-		if (group->good && !group_never_stalled(group, job))
+		if (group->good && !group_never_stalled(group, part))
 			return;
 	note = g_strdup_printf(
 		"Nothing stalled%s%s: samples only count intervals, so compare the rate.",
@@ -170,7 +149,7 @@ static void flag_no_stalls(struct block *table, const struct dataset *dataset,
 
 static void add_rows(struct block *table, const struct dataset *dataset,
 		     const struct row *row, const struct cause_table *kind,
-		     unsigned int job)
+		     const char *part)
 {
 	const struct kchase_column *column;
 	unsigned int arm;
@@ -179,16 +158,29 @@ static void add_rows(struct block *table, const struct dataset *dataset,
 		g_autofree char *name = dataset_group_name(dataset, row, arm);
 
 		table_row(table, name);
-		for (column = kind->digest->columns; column->heading; column++)
+		for (column = kind->digest->columns; column->heading;
+		     column++) {
+			g_autofree char *metric =
+				name_of(row, kind, column, part);
+
 			if (is_shown(dataset, column))
-				add_cell(table, row, arm, column, job);
+				add_cell(table, row, arm, column, metric);
+		}
 	}
 	if (kind->digest == &samples)
-		flag_no_stalls(table, dataset, row, job);
+		flag_no_stalls(table, dataset, row, part);
+}
+
+/* A command has the host's table too. */
+static bool is_measured(const struct group *group, const char *part)
+{
+	const struct part *own = g_hash_table_lookup(group->parts, part);
+
+	return own ? !own->load : !*part;
 }
 
 static void add_table(GPtrArray *document, const struct dataset *dataset,
-		      const struct cause_table *kind, unsigned int job)
+		      const struct cause_table *kind, const char *part)
 {
 	struct block *table = NULL;
 	const struct row *row;
@@ -196,24 +188,27 @@ static void add_table(GPtrArray *document, const struct dataset *dataset,
 
 	for_each_item(row, dataset->rows) {
 		for (arm = 0; arm < row->groups->len; arm++)
-			if (kind->applies(dataset, kind,
-					  row->groups->pdata[arm], job))
+			if (is_measured(row->groups->pdata[arm], part) &&
+			    kind->applies(dataset, kind,
+					  row->groups->pdata[arm], part))
 				break;
 		if (arm == row->groups->len)
 			continue;
 		if (!table)
-			table = start_table(document, dataset, kind, job);
-		add_rows(table, dataset, row, kind, job);
+			table = start_table(document, dataset, kind, part);
+		add_rows(table, dataset, row, kind, part);
 	}
 }
 
 static void add_tables(GPtrArray *document, const struct dataset *dataset,
 		       struct cause_table kind)
 {
-	unsigned int job;
+	const char *part;
 
-	for (job = 0; job < KCHASE_MAX_JOBS; job++)
-		add_table(document, dataset, &kind, job);
+	for_each_item(part, dataset->parts)
+		add_table(document, dataset, &kind, part);
+	if (!dataset->parts->len)
+		add_table(document, dataset, &kind, "");
 }
 
 void section_causes(GPtrArray *document, const struct dataset *dataset)

@@ -14,11 +14,19 @@ static void render_document(const struct dataset *dataset,
 	g_autoptr(GPtrArray) document = document_new();
 
 	section_heading(document, dataset);
-	section_contrasts(document, dataset);
-	section_causes(document, dataset);
-	section_profiles(document, dataset, PROFILE_NAMES);
+	if (form & COMPARE_MATRIX) {
+		section_matrix(document, dataset);
+	} else {
+		section_contrasts(document, dataset);
+		section_causes(document, dataset);
+		section_events(document, dataset);
+		section_costs(document, dataset);
+		section_leads(document, dataset);
+		section_profiles(document, dataset, PROFILE_NAMES);
+	}
+	section_setup(document, dataset);
 	section_problems(document, dataset);
-	if (form == COMPARE_MARKDOWN)
+	if (form & COMPARE_MARKDOWN)
 		document_to_markdown(document, out);
 	else
 		document_to_mail(document, out);
@@ -58,12 +66,13 @@ static bool outputs_are_one(void)
 }
 
 bool compare_paths(const char *const *paths, size_t count,
-		   enum compare_form form, GError **error)
+		   enum compare_form form, const char *const *metrics,
+		   GError **error)
 {
 	g_autoptr(dataset_t) dataset = dataset_load(paths, count, error);
 	g_autoptr(GString) out = g_string_new(NULL);
 
-	if (!dataset)
+	if (!dataset || (metrics && !dataset_choose(dataset, metrics, error)))
 		return false;
 	compare_render(dataset, form, out);
 	fputs(out->str, stdout);

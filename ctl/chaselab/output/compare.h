@@ -10,6 +10,7 @@ enum compare_form {
 	COMPARE_MARKDOWN,
 	COMPARE_JSON,
 	COMPARE_CSV,
+	COMPARE_MATRIX, /* add it to the first or the second */
 };
 
 /* For programs; Documentation/compare.md lists the fields. */
@@ -24,9 +25,11 @@ void compare_render(const struct dataset *dataset, enum compare_form form,
 /*
  * Prints the comparison of results folders or of a CSV file, with its warnings
  * on stderr. It is an error, after the failures are listed, if no repeat counts.
+ * @metrics is NULL, or as for dataset_choose().
  */
 bool compare_paths(const char *const *paths, size_t count,
-		   enum compare_form form, GError **error);
+		   enum compare_form form, const char *const *metrics,
+		   GError **error);
 
 /* Prints the failed repeats and the warnings on stderr. */
 void compare_warn(const struct dataset *dataset);

@@ -2,10 +2,8 @@
 #include <csv.h>
 #include <math.h>
 
-#include <kchase/spec.h>
-
 #include "analysis/comparison.h"
-#include "analysis/figures.h"
+#include "analysis/leads.h"
 #include "analysis/profile.h"
 #include "output/compare.h"
 
@@ -54,6 +52,7 @@ static json_object *start_entry(json_object *list, const struct subject *of,
 		      *of->metric->unit ? of->metric->unit : NULL);
 	json_set_text(entry, "better",
 		      of->metric->better == BETTER_LOWER ? "lower" : "higher");
+	json_set_bool(entry, "headline", of->metric->headline);
 	json_set_u64(entry, "n", summary.n);
 	json_set_u64(entry, "failed", count_failed(group));
 	json_set_number(entry, "mean", summary.mean);
@@ -114,7 +113,7 @@ static void add_row(json_object *list, const struct subject *of)
 		comparison_of(of->row, of->metric->name, of->arm);
 	struct summary before = comparison.base;
 	json_object *entry = start_entry(list, of, comparison.arm);
-	unsigned int job;
+	const char *part;
 
 	json_set_text(entry, "base", of->dataset->arms->pdata[0]);
 	json_set_u64(entry, "base_n", before.n);
@@ -129,14 +128,14 @@ static void add_row(json_object *list, const struct subject *of)
 		      group_is_incomplete(base, of->metric->name) ||
 			      group_is_incomplete(group, of->metric->name));
 	set_conditions(entry, group, base);
-	for (job = 0; job < KCHASE_MAX_JOBS; job++) {
+	for_each_item(part, of->dataset->parts) {
 		g_autofree char *samples =
-			metric_name_for_job("total_samples", job);
+			g_strconcat(part, "total_samples", NULL);
 
 		if (!strcmp(of->metric->name, samples))
 			json_set_bool(entry, "nothing_stalled",
-				      group_never_stalled(base, job) &&
-					      group_never_stalled(group, job));
+				      group_never_stalled(base, part) &&
+					      group_never_stalled(group, part));
 	}
 }
 
@@ -224,12 +223,30 @@ static void add_profile(json_object *list, const struct subject *of)
 	json_set_number(check, "in_host_pct", shares.in_host);
 }
 
+static void add_leads(json_object *list, const struct subject *of)
+{
+	g_autoptr(GArray) leads = leads_find(of->row, of->arm);
+	const struct lead *lead;
+
+	for_each_element(lead, leads) {
+		json_object *entry = start_group(list, of);
+
+		json_set_text(entry, "metric", lead->name);
+		json_set_number(entry, "base_mean", lead->base_mean);
+		json_set_number(entry, "mean", lead->mean);
+		json_set_number(entry, "p", lead->p);
+		json_set_number(entry, "q", lead->q);
+	}
+}
+
 static void add_case(json_object *root, struct subject *of)
 {
 	unsigned int i, arms = of->dataset->arms->len;
 
 	for (i = 0; i < of->row->metrics->len; i++) {
 		of->metric = of->row->metrics->pdata[i];
+		if (of->dataset->chosen && !of->metric->headline)
+			continue;
 		for (of->arm = 0; of->arm < arms; of->arm++) {
 			add_summary(json_get(root, "summaries"), of);
 			if (of->arm)
@@ -239,6 +256,8 @@ static void add_case(json_object *root, struct subject *of)
 	for (of->arm = 0; of->arm < arms; of->arm++) {
 		add_failures(json_get(root, "failures"), of);
 		add_profile(json_get(root, "profiles"), of);
+		if (of->arm)
+			add_leads(json_get(root, "leads"), of);
 	}
 }
 
@@ -252,6 +271,7 @@ json_object *export_json(const struct dataset *dataset)
 	json_add_array(root, "summaries");
 	json_add_array(root, "failures");
 	json_add_array(root, "profiles");
+	json_add_array(root, "leads");
 	warnings_save(root, dataset->warnings);
 
 	for (i = 0; i < dataset->rows->len; i++) {

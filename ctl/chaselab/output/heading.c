@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What stands above and below the tables: circumstances, failures, warnings. */
-#include "analysis/facts.h"
+#include "analysis/figures.h"
 #include "output/sections.h"
+#include "util/argv.h"
 #include "util/text.h"
 
 #define MAX_CAUSE_CHARS 600
@@ -41,83 +42,42 @@ char *conditions_of_repeat(const struct group *group,
 	return label_of(under, 1);
 }
 
-/* The values that @name had in one case, or under one arm. */
-static GTree *gather(const struct dataset *dataset, const char *name,
-		     bool by_case, unsigned int index)
+static void tell(GPtrArray *document, const struct dataset *dataset,
+		 const char *fact, const char *label)
 {
-	unsigned int i,
-		count = by_case ? dataset->arms->len : dataset->rows->len;
-	GTree *facts = facts_new();
+	g_autofree char *value = dataset_fact(dataset, fact);
 
-	for (i = 0; i < count; i++) {
-		const struct row *row =
-			dataset->rows->pdata[by_case ? index : i];
-		const struct group *group =
-			row->groups->pdata[by_case ? i : index];
-
-		facts_copy(facts, group->facts, name);
-	}
-	return facts;
+	if (value)
+		document_add(document, BLOCK_PARAGRAPH, "%s: %s", label, value);
 }
 
-/* "pv (a), native (b)", or just "pv" if all are alike. NULL if none knows it. */
-static char *list_fact(const struct dataset *dataset, const char *name,
-		       bool by_case, bool *mixed)
+/* The facts are @family.GROUP.@name. */
+static void tell_each(GPtrArray *document, const struct dataset *dataset,
+		      const char *family, const char *name, const char *label)
 {
-	unsigned int i,
-		count = by_case ? dataset->rows->len : dataset->arms->len;
-	g_autoptr(GString) each = g_string_new(NULL);
-	g_autoptr(GTree) all = facts_new();
-	bool alike = true;
+	g_autoptr(GPtrArray) words = argv_new();
+	const char *party;
 
-	for (i = 0; i < count; i++) {
-		g_autoptr(GTree) facts = gather(dataset, name, by_case, i);
-		g_autofree char *value = facts_text(facts, name);
-		const struct row *row = by_case ? dataset->rows->pdata[i] :
-						  NULL;
+	for_each_item(party, dataset->parties) {
+		g_autofree char *part = part_new(party, 0);
+		g_autofree char *fact =
+			g_strconcat(family, ".", part, name, NULL);
 
-		if (!facts_count(facts, name))
-			continue;
-		*mixed |= facts_count(facts, name) > 1;
-		alike &= !each->len || facts_agree(facts, all, name);
-		facts_merge(all, facts);
-		g_string_append_printf(
-			each, "%s%s (%s)", each->len ? ", " : "", value,
-			row ? row->name : (char *)dataset->arms->pdata[i]);
+		g_ptr_array_add(words,
+				dataset_fact(dataset, fact) ?: g_strdup(""));
 	}
-	if (!facts_known(all, name))
-		return NULL;
-	return alike ? facts_text(all, name) : g_strdup(each->str);
-}
-
-static char *describe_fact(const struct dataset *dataset, const char *name)
-{
-	bool arms_mixed = false, cases_mixed = false;
-	g_autofree char *by_arm = list_fact(dataset, name, false, &arms_mixed);
-	g_autofree char *by_case = list_fact(dataset, name, true, &cases_mixed);
-
-	return g_strdup(arms_mixed && !cases_mixed ? by_case : by_arm);
+	document_tell_each(document, dataset, label, words,
+			   !strcmp(family, "guest"));
 }
 
 void section_heading(GPtrArray *document, const struct dataset *dataset)
 {
-	static const char *const shown[][2] = {
-		{ "setting.job", "job" },
-		{ "setting.command", "command" },
-		{ "host.cpu_model", "host CPU" },
-		{ "host.kernel", "host kernel" },
-		{ "guest.kernel", "guest kernel" },
-		{ "guest.lock_mode", "lock mode" },
-	};
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(shown); i++) {
-		g_autofree char *value = describe_fact(dataset, shown[i][0]);
-
-		if (value)
-			document_add(document, BLOCK_PARAGRAPH, "%s: %s",
-				     shown[i][1], value);
-	}
+	tell_each(document, dataset, "setting", "job", "job");
+	tell_each(document, dataset, "setting", "command", "command");
+	tell(document, dataset, "host.cpu_model", "host CPU");
+	tell(document, dataset, "host.kernel", "host kernel");
+	tell_each(document, dataset, "guest", "kernel", "guest kernel");
+	tell_each(document, dataset, "guest", "lock_mode", "lock mode");
 	if (dataset->under[CONDITION_NESTED])
 		document_add(
 			document, BLOCK_PARAGRAPH,

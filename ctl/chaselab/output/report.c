@@ -19,6 +19,7 @@ static const char head[] =
 	"p{margin:4px 0}\n"
 	"header p,.note,footer{color:#57606a;font-size:13px}\n"
 	"header p{margin:0}\n"
+	".outcome{font-size:17px;margin-bottom:10px}\n"
 	"footer{margin-top:32px}\n"
 	".warning{background:#fff6e0;border-left:4px solid #e69f00;padding:4px 10px;font-size:14px}\n"
 	".scroll{overflow-x:auto}\n"
@@ -76,7 +77,10 @@ void report_dataset(GString *out, const struct dataset *dataset)
 	g_autoptr(GPtrArray) document = document_new();
 
 	page_open(out, title);
-	g_string_append(out, "<header>\n");
+	g_string_append(out, "<div class=\"outcome\">\n");
+	section_outcome(document, dataset);
+	flush(out, NULL, document);
+	g_string_append(out, "</div>\n<header>\n");
 	section_heading(document, dataset);
 	flush(out, NULL, document);
 	g_string_append(out, "</header>\n");
@@ -84,12 +88,19 @@ void report_dataset(GString *out, const struct dataset *dataset)
 	section_problems(document, dataset);
 	section_contrasts(document, dataset);
 	section_causes(document, dataset);
+	section_events(document, dataset);
+	section_costs(document, dataset);
+	section_leads(document, dataset);
 	flush(out, "Comparison", document);
+	part_curves(out, dataset);
 	part_metrics(out, dataset);
+	part_overlays(out, dataset);
 	part_timelines(out, dataset);
 	part_tails(out, dataset);
 	section_profiles(document, dataset, PROFILE_NAMES);
 	flush(out, "Profiles", document);
+	section_setup(document, dataset);
+	flush(out, "Set-up", document);
 	part_environment(out, dataset);
 	page_close(out);
 }

@@ -5,22 +5,35 @@
 
 #include "analysis/dataset.h"
 #include "analysis/timeline.h"
+#include "output/plot.h"
 
 /*
  * How much of the page each kind of picture may take. A part that would need
  * more says what it left out. Of 5 MiB, that leaves 1 for the tables.
  */
 #define REPORT_METRIC_BYTES   (700 * 1024)
-#define REPORT_TIMELINE_BYTES (3000 * 1024)
+#define REPORT_TIMELINE_BYTES (2700 * 1024)
+#define REPORT_OVERLAY_BYTES  (200 * 1024)
+#define REPORT_CURVE_BYTES    (100 * 1024)
 #define REPORT_TAIL_BYTES     (400 * 1024)
 
 /* Each metric by arm, with its interval and the single repeats. */
 void part_metrics(GString *out, const struct dataset *dataset);
 
+/* Each headline metric against the one number that arms or cases differ in. */
+void part_curves(GString *out, const struct dataset *dataset);
+
+/* For each case, the arms' rates over time in one plot. */
+void part_overlays(GString *out, const struct dataset *dataset);
+
 void part_timelines(GString *out, const struct dataset *dataset);
 
 /* One repeat's lanes and heat map, on one time axis. */
 void part_lanes(GString *out, const struct timeline *timeline);
+
+/* Marks the events on @plot, whose x counts in @unit_ns. Names start on that @line. */
+void part_events(const struct plot *plot, const struct timeline *timeline,
+		 double unit_ns, unsigned int line);
 
 void part_tails(GString *out, const struct dataset *dataset);
 

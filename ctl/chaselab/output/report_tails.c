@@ -2,9 +2,7 @@
 /* For each case and job, the share of timings that were longer than a time. */
 #include <math.h>
 
-#include <kchase/spec.h>
-
-#include "analysis/tail.h"
+#include "analysis/figures.h"
 #include "lib/human.h"
 #include "output/plot.h"
 #include "output/report_parts.h"
@@ -14,13 +12,12 @@
 #define HEIGHT 290
 
 static const struct tail *tail_of(const struct row *row, unsigned int arm,
-				  unsigned int job)
+				  const char *part)
 {
 	const struct group *group = row->groups->pdata[arm];
-	const struct tail *tail =
-		job < group->tails->len ? group->tails->pdata[job] : NULL;
+	const struct part *own = g_hash_table_lookup(group->parts, part);
 
-	return tail && tail->buckets->len ? tail : NULL;
+	return own && !own->load && own->tail.buckets->len ? &own->tail : NULL;
 }
 
 static const struct tail_bucket *bucket_at(const struct tail *tail,
@@ -78,7 +75,7 @@ static void draw_key(GString *out, const struct tail *tail, unsigned int arm,
 }
 
 static void draw_tails(GString *out, const struct dataset *dataset,
-		       const struct row *row, unsigned int job)
+		       const struct row *row, const char *part)
 {
 	struct plot plot = {
 		out,
@@ -86,11 +83,12 @@ static void draw_tails(GString *out, const struct dataset *dataset,
 		{ 0.1, 1, HEIGHT - 42, 26, true, AXIS_FRACTION, 8 },
 	};
 	g_autofree char *label = conditions_label(dataset), *title = NULL;
+	g_autofree char *which = part_title(part);
 	unsigned int arm, arms = row->groups->len;
 	const char *subject = NULL;
 
 	for (arm = 0; arm < arms; arm++) {
-		const struct tail *tail = tail_of(row, arm, job);
+		const struct tail *tail = tail_of(row, arm, part);
 
 		if (tail) {
 			fit_axes(&plot, tail);
@@ -101,35 +99,37 @@ static void draw_tails(GString *out, const struct dataset *dataset,
 		return;
 	axis_round(&plot.x);
 	axis_round(&plot.y);
-	title = g_strdup_printf("%s%sjob %u%s",
+	title = g_strdup_printf("%s%s%s%s",
 				dataset->rows->len > 1 ? row->name : "",
-				dataset->rows->len > 1 ? ", " : "", job, label);
+				dataset->rows->len > 1 ? ", " : "",
+				*which ? which : "job 0", label);
 	html_element(out, "<figure class=\"tail\"><figcaption>", title,
 		     "<br>\n");
 	for (arm = 0; arm < arms; arm++)
-		if (tail_of(row, arm, job))
-			draw_key(out, tail_of(row, arm, job), arm,
+		if (tail_of(row, arm, part))
+			draw_key(out, tail_of(row, arm, part), arm,
 				 dataset->arms->pdata[arm]);
 	g_string_append(out, "</figcaption>\n");
 	svg_open(out, WIDTH, HEIGHT, subject);
 	plot_x_axis(&plot, subject);
 	plot_y_axis(&plot, "share that took longer");
 	for (arm = 0; arm < arms; arm++)
-		if (tail_of(row, arm, job))
-			draw_curve(&plot, tail_of(row, arm, job), arm);
+		if (tail_of(row, arm, part))
+			draw_curve(&plot, tail_of(row, arm, part), arm);
 	g_string_append(out, "</svg></figure>\n");
 }
 
 void part_tails(GString *out, const struct dataset *dataset)
 {
 	g_autoptr(GString) plots = g_string_new(NULL);
-	unsigned int i, job;
+	const char *part;
+	unsigned int i;
 
 	for (i = 0; i < dataset->rows->len && plots->len < REPORT_TAIL_BYTES;
 	     i++)
-		for (job = 0; job < KCHASE_MAX_JOBS; job++)
+		for_each_item(part, dataset->parts)
 			draw_tails(plots, dataset, dataset->rows->pdata[i],
-				   job);
+				   part);
 	if (!plots->len)
 		return;
 	g_string_append_printf(

@@ -12,12 +12,30 @@ void section_heading(GPtrArray *document, const struct dataset *dataset);
 /* The 2012 mail's table, for each headline metric and arm. */
 void section_contrasts(GPtrArray *document, const struct dataset *dataset);
 
+/* The same in one table: a row for each case, and a column for each arm. */
+void section_matrix(GPtrArray *document, const struct dataset *dataset);
+
+/* The upshot of those, in a sentence. */
+void section_outcome(GPtrArray *document, const struct dataset *dataset);
+
 /* The 2023 mail's table of samples, and where time was lost. */
 void section_causes(GPtrArray *document, const struct dataset *dataset);
+
+/* What each event did. */
+void section_events(GPtrArray *document, const struct dataset *dataset);
+
+/* What each group cost the host, and how evenly its guests fared. */
+void section_costs(GPtrArray *document, const struct dataset *dataset);
+
+/* The counters that differ between the arms. */
+void section_leads(GPtrArray *document, const struct dataset *dataset);
 
 /* Symbols, exits and the cross-check, a column an arm. */
 void section_profiles(GPtrArray *document, const struct dataset *dataset,
 		      unsigned int max_names);
+
+/* What someone needs to know to repeat it. */
+void section_setup(GPtrArray *document, const struct dataset *dataset);
 
 /* Failed repeats, then warnings. */
 void section_problems(GPtrArray *document, const struct dataset *dataset);
@@ -34,5 +52,23 @@ char *metric_label(const struct metric *metric);
 
 /* Adds a cell with the improvement, marked if it is not significant. */
 void table_improvement(struct block *table, struct comparison comparison);
+
+/* Adds a cell with the mean of @metric, in the unit that its name ends in. */
+void table_mean(struct block *table, const struct group *group,
+		const char *metric);
+
+/* Words for each group, or NULL. A new string. */
+typedef char *group_words(const struct group *group, const char *argument);
+
+/* A new string: "pv (a), native (b)", or just "pv" if all are alike; or NULL. */
+char *dataset_words(const struct dataset *dataset, group_words *words,
+		    const char *argument);
+
+/* Adds "LABEL of GROUP: words" for each [group]; "" is none. With @merge, one line if all are alike. */
+void document_tell_each(GPtrArray *document, const struct dataset *dataset,
+			const char *label, const GPtrArray *words, bool merge);
+
+/* The same for a fact, by its name. */
+char *dataset_fact(const struct dataset *dataset, const char *name);
 
 #endif /* OUTPUT_SECTIONS_H */

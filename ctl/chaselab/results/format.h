@@ -22,6 +22,8 @@
 #define REPEAT_SAMPLES "samples.jsonl"
 #define REPEAT_HOST    "host.jsonl"
 #define REPEAT_PROFILE "profile.json"
+#define REPEAT_LEDGER  "counters.json"
+#define REPEAT_HOOKS   "hooks.output"
 
 /* The events by which a REPEAT_PROFILE can have been sampled. */
 #define PERF_PMU_EVENT	 "cycles"
@@ -65,6 +67,7 @@ enum counter_source {
 	SOURCE_KVM, /* @file in the VM's debugfs directory */
 	SOURCE_VCPU_RUN, /* the vCPU threads' time on a CPU */
 	SOURCE_VCPU_DELAY, /* and waiting for one */
+	SOURCE_CPU, /* all the CPU time of its cgroup, or else of its QEMU */
 };
 
 /* A row of results/counters.def. */

@@ -71,6 +71,11 @@ char *repeat_writer_path(const struct repeat_writer *repeat, unsigned int guest,
 	return g_strdup_printf("%s/guest%u.%s", repeat->partial, guest, kind);
 }
 
+const char *repeat_writer_dir(const struct repeat_writer *repeat)
+{
+	return repeat->partial;
+}
+
 bool repeat_writer_sample(struct repeat_writer *repeat,
 			  const struct guest_sample *sample, GError **error)
 {
@@ -108,6 +113,9 @@ bool repeat_writer_guest(struct repeat_writer *repeat, unsigned int guest,
 					      json_object_new_object();
 	json_object *part;
 
+	json_set_text(root, "group", record->group);
+	json_set_text(root, "role", record->load ? "load" : "measured");
+	json_set_text(root, "on", record->on_host ? "host" : "guest");
 	json_set_text(root, "kernel", record->kernel);
 	json_set_text(root, "kernel_digest", record->kernel_digest);
 	json_set_text(root, "command_digest", record->command_digest);
@@ -118,12 +126,15 @@ bool repeat_writer_guest(struct repeat_writer *repeat, unsigned int guest,
 		json_set_u64(part, "error_ns", record->clock_error_ns);
 		json_set_s64(part, "lost_ns", record->clock_lost_ns);
 		json_set_u64(part, "paused_ns", record->paused_ns);
+		json_set_s64(part, "stood_ns", record->clock_stood_ns);
+		json_set_ref(part, "stops", record->stops);
 	}
 	part = add_part(root, "command", record->measured);
 	if (part) {
 		json_set_number(part, "value", record->value);
 		json_set_text(part, "unit", record->unit);
 		json_set_number(part, "seconds", record->seconds);
+		json_set_ref(part, "metrics", record->metrics);
 	}
 	json_set_ref(root, "counters", record->counters);
 	json_set_ref(root, "stats", record->stats);
@@ -165,10 +176,14 @@ bool repeat_writer_finish(struct repeat_writer *repeat,
 	json_set_ref(root, "host", outcome->host);
 	json_set_ref(root, "pool", outcome->pool);
 	json_set_ref(root, "counters", outcome->counters);
+	json_set_ref(root, "events", outcome->events);
+	json_set_text(root, "network", outcome->network);
 	warnings_save(root, outcome->warnings);
 
 	return series_flush(repeat->samples, error) &&
 	       series_flush(repeat->host, error) &&
+	       (!outcome->ledger ||
+		save(repeat, REPEAT_LEDGER, outcome->ledger, error)) &&
 	       save(repeat, REPEAT_RECORD, root, error) &&
 	       folder_commit(repeat->partial, repeat->final, error);
 }

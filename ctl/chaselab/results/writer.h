@@ -26,6 +26,9 @@ struct repeat_writer;
 /**
  * struct guest_record - what is kept of one guest, failed or not
  * @machine: from machine_describe(), or NULL; the rest is added to it
+ * @group: its group's name, or NULL
+ * @load: that group is not measured
+ * @on_host: it is no guest, but work on the host
  * @kernel: its kernel's release
  * @kernel_digest: see kernel_digest()
  * @command_digest: the same for the programs of a command, or NULL
@@ -34,16 +37,22 @@ struct repeat_writer;
  * @clock_offset_ns: the host's CLOCK_MONOTONIC less the guest's
  * @clock_error_ns: how far that may be out, either way
  * @clock_lost_ns: what the guest's clock lost over the repeat, beyond drift
- * @paused_ns: how long its provider had it paused
+ * @clock_stood_ns: what it lost besides, in @stops: all of their time, or none
+ * @paused_ns: how long its provider had it paused, @stops apart
+ * @stops: an array of when events had it stopped, or NULL
  * @stats: what "chasectl stats --json" printed, or NULL
  * @measured: whether a command ran to its end, and the next three are set
  * @value: the command's metric; its seconds, if it has no pattern
  * @unit: the word that the command printed after @value, or empty
  * @seconds: how long the command took
+ * @metrics: its named ones, or NULL
  * @counters: the host's counters for this guest over the window, or NULL
  */
 struct guest_record {
 	json_object *machine;
+	const char *group;
+	bool load;
+	bool on_host;
 	const char *kernel;
 	const char *kernel_digest;
 	const char *command_digest;
@@ -52,12 +61,15 @@ struct guest_record {
 	s64 clock_offset_ns;
 	u64 clock_error_ns;
 	s64 clock_lost_ns;
+	s64 clock_stood_ns;
 	u64 paused_ns;
+	json_object *stops;
 	json_object *stats;
 	bool measured;
 	double value;
 	char unit[32];
 	double seconds;
+	json_object *metrics;
 	json_object *counters;
 };
 
@@ -74,6 +86,9 @@ struct repeat_outcome {
 	json_object *host; /* the host's hardware, kernel and settings */
 	json_object *pool; /* the guests' CPUs, from topology_describe() */
 	json_object *counters; /* the host's, for the fleet's window; or NULL */
+	json_object *ledger; /* all its other counters, or NULL */
+	json_object *events; /* an array of what happened, or NULL */
+	const char *network; /* what joined the guests, or NULL */
 	json_object *warnings; /* NULL, or an array from warning_add() */
 };
 
@@ -106,6 +121,9 @@ repeat_writer_open(const char *dir, const struct trial *trial, GError **error);
  */
 char *repeat_writer_path(const struct repeat_writer *repeat, unsigned int guest,
 			 const char *kind);
+
+/* The folder that it is written in, until it is finished. */
+const char *repeat_writer_dir(const struct repeat_writer *repeat);
 
 /* Guests may interleave; each one's samples come in interval order. */
 bool repeat_writer_sample(struct repeat_writer *repeat,

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "experiment/event.h"
 #include "fleet/placement.h"
 #include "host/counters.h"
 #include "host/cpus.h"
@@ -11,6 +12,7 @@
 #include "host/ple.h"
 #include "host/sysfs.h"
 #include "host/traits.h"
+#include "host/wires.h"
 #include "lib/human.h"
 #include "machine/accel.h"
 #include "machine/qemu.h"
@@ -193,13 +195,19 @@ static bool cell_share(const struct preflight *pre, GError **error)
 
 static bool cell_cgroups(const struct preflight *pre, GError **error)
 {
-	return !pre->options->no_cgroups ||
-	       !settings_limit_memory(pre->settings) ||
-	       lab_fail(error, "memory limits rule out --no-cgroups");
+	return !pre->options->no_cgroups || !cgroups_needed(pre->cell) ||
+	       lab_fail(error, "%s rule out --no-cgroups",
+			settings_limit_memory(pre->cell) ?
+				"memory limits" :
+				"cgroup settings and events");
 }
 
 static bool cell_perf(const struct preflight *pre, GError **error)
 {
+	if (pre->options->profile &&
+	    events_include(pre->settings, EVENT_MIGRATE))
+		return lab_fail(
+			error, "--profile cannot follow a guest that migrates");
 	return !pre->options->profile || perf_check_installed(error);
 }
 
@@ -220,7 +228,9 @@ static bool cell_local_cpus(const struct preflight *pre, GError **error)
 	const cpu_set_t *cpus = &pre->settings->host_cpus;
 
 	return (!CPU_COUNT(cpus) || cpus_check(cpus, error)) &&
-	       placement_check(pre->settings, pre->guests, error);
+	       placement_check(pre->settings,
+			       placement_first_turn(pre->cell, pre->settings),
+			       placement_guests(pre->settings, NULL), error);
 }
 
 static bool cell_remote_cpus(const struct preflight *pre, GError **error)
@@ -260,12 +270,70 @@ static bool cell_host_memory(const struct preflight *pre, GError **error)
 
 static bool cell_command(const struct preflight *pre, GError **error)
 {
-	return guest_image_check_command(pre->settings, error);
+	return pre->settings->on != ON_GUEST ||
+	       guest_image_check_command(pre->settings, error);
 }
 
 static bool cell_job(const struct preflight *pre, GError **error)
 {
-	return !pre->settings->job || job_check_fit(pre->settings, error);
+	return !pre->settings->job || pre->settings->on != ON_GUEST ||
+	       job_check_fit(pre->settings, error);
+}
+
+/* The user's own lines may load it. */
+static bool cell_host_module(const struct preflight *pre, GError **error)
+{
+	const struct settings *group = pre->settings;
+
+	return !group->job || group->on != ON_HOST || group->before ||
+	       group->setup ||
+	       (pre->site->local && sysfs_exists("/sys/module/kchase")) ||
+	       lab_fail(
+		       error,
+		       "a job on the host needs kchase.ko there, and chaselab never loads it: insmod it, or have the line before do so");
+}
+
+static bool cell_nodes(const struct preflight *pre, GError **error)
+{
+	unsigned int node;
+
+	for (node = 0; node < CPU_SETSIZE; node++) {
+		char path[64];
+
+		if (!CPU_ISSET(node, &pre->settings->host_nodes))
+			continue;
+		g_snprintf(path, sizeof(path),
+			   "/sys/devices/system/node/node%u", node);
+		if (pre->site->local ? !sysfs_exists(path) : node)
+			return lab_fail(
+				error,
+				"host_nodes has node %u, and the host has no such node",
+				node);
+	}
+	return true;
+}
+
+static bool cell_network(const struct preflight *pre, GError **error)
+{
+	return !pre->cell->networked || pre->cell->network != NETWORK_VHOST ||
+	       wires_check_taps(error);
+}
+
+static bool cell_one_image(const struct preflight *pre, GError **error)
+{
+	const struct settings *first = settings_booted(pre->cell);
+	g_autofree char *key = NULL, *first_key = NULL;
+
+	if (!pre->host.no_shares)
+		return true;
+	if (pre->settings->on == ON_GUEST && !pre->settings->qemu) {
+		key = guest_image_key(pre->settings);
+		first_key = guest_image_key(first);
+	}
+	return (key && !strcmp(key, first_key)) ||
+	       lab_fail(
+		       error,
+		       "this nested host has one QEMU and one image for its guests, and no programs for on = host: give the groups one kernel and the same programs, or use nested_vendor = amd");
 }
 
 static bool cell_not_nested(const struct preflight *pre, GError **error)
@@ -342,6 +410,10 @@ const struct check preflight_checks[] = {
 	{ "restored", "a host as it was before the last run", check_leftovers,
 	  NULL, 0 },
 	{ .cell = cell_job },
+	{ .cell = cell_host_module },
+	{ .cell = cell_nodes },
+	{ .cell = cell_network, .flags = CHECK_LOCAL },
+	{ .cell = cell_one_image, .flags = CHECK_REMOTE },
 	{ .cell = cell_files, .flags = CHECK_LOCAL },
 	{ .cell = cell_local_cpus, .flags = CHECK_LOCAL },
 	{ .cell = cell_not_nested, .flags = CHECK_LOCAL },

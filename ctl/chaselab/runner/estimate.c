@@ -17,18 +17,17 @@ struct estimate estimate_repeat(const struct site *site,
 {
 	struct site_host host = site->describe(site, settings);
 	unsigned int guests = settings_guests(settings, host.cpus, NULL);
-	unsigned int pool = CPU_COUNT(&settings->host_cpus);
+	unsigned int pool = CPU_COUNT(&settings_group(settings, 0)->host_cpus);
 	unsigned int at_once = fleet_boots_at_once(pool ?: host.cpus);
 	u64 boots_ns = SECONDS(BOOT_S) * ((guests + at_once - 1) / at_once) +
 		       host.boot_ns * guests;
-	u64 work_ns = (settings->job ? settings->warmup_ns : 0) +
-		      settings->duration_ns;
+	u64 work_ns = settings_warmup_ns(settings) + settings->duration_ns;
 
 	return (struct estimate){
 		.guests = guests,
-		.memory_bytes =
-			host.memory_bytes ?:
-				guests * (settings->memory_bytes + QEMU_BYTES),
+		.memory_bytes = host.memory_bytes ?:
+					fleet_memory_bytes(settings, host.cpus,
+							   QEMU_BYTES),
 		.time_ns = (double)boots_ns + (double)work_ns * host.slowdown,
 	};
 }

@@ -29,10 +29,9 @@ static bool same_knobs(const struct settings *a, const struct settings *b)
 	const struct host_setting *right = (const void *)b->host->data;
 	unsigned int i;
 
-	if (a->host->len != b->host->len || !a->share != !b->share ||
-	    !a->memory_high_bytes != !b->memory_high_bytes ||
-	    !a->memory_max_bytes != !b->memory_max_bytes ||
-	    !a->fleet_memory_high_bytes != !b->fleet_memory_high_bytes)
+	if (a->host->len != b->host->len ||
+	    !settings_share(a) != !settings_share(b) || cgroups_needed(b) ||
+	    b->events->len || settings_any(b, "hugepages"))
 		return false;
 	for (i = 0; i < a->host->len; i++)
 		if (strcmp(left[i].value, right[i].value) != 0 ||
@@ -46,8 +45,8 @@ static bool knobs_are_checked(const struct preflight *pre)
 {
 	const struct cell *cell = pre->experiment->cells;
 
-	for (; pre->site->local && &cell->settings != pre->settings; cell++)
-		if (same_knobs(&cell->settings, pre->settings))
+	for (; pre->site->local && &cell->settings != pre->cell; cell++)
+		if (same_knobs(&cell->settings, pre->cell))
 			return true;
 	return false;
 }
@@ -55,18 +54,23 @@ static bool knobs_are_checked(const struct preflight *pre)
 void preflight_cell(struct preflight *pre, const struct settings *settings)
 {
 	g_autoptr(GError) error = NULL;
+	const struct settings *group;
 
-	pre->settings = settings;
+	pre->cell = settings;
 	pre->host = pre->site->describe(pre->site, settings);
 	pre->guests = settings_guests(settings, pre->host.cpus, &error);
 	if (error)
 		argv_add_once(pre->problems, "%s", error->message);
-	run_stage(pre, 0);
+	for_each_group(group, settings) {
+		pre->settings = group;
+		run_stage(pre, 0);
+	}
 	if (!knobs_are_checked(pre))
 		knobs_check(settings, pre->host.check_knob, pre->problems);
 }
 
-bool preflight_image(struct preflight *pre, const struct settings *settings,
+bool preflight_image(struct preflight *pre, const struct settings *cell,
+		     const struct settings *group,
 		     const struct guest_image *image, GError **error)
 {
 	static bool told;
@@ -82,7 +86,8 @@ bool preflight_image(struct preflight *pre, const struct settings *settings,
 		note("the guests boot this host's running kernel, %s: to compare host kernels, hold theirs still with a line such as 'kernel = 6.12'",
 		     image->kernel->release);
 	told |= image->kernel->follows_host;
-	pre->settings = settings;
+	pre->cell = cell;
+	pre->settings = group;
 	pre->image = image;
 	pre->kvm = kvm;
 	pre->chosen = true;

@@ -32,6 +32,22 @@ static bool refuse(const struct preflight *pre, GError **error)
 			pre->site->name, list);
 }
 
+static bool check_images(const struct runner *runner, struct preflight *pre,
+			 const struct settings *cell, GError **error)
+{
+	const struct guest_image *image;
+	const struct settings *group;
+
+	for_each_group(group, cell) {
+		if (group->on != ON_GUEST)
+			continue;
+		image = fleet_image(runner->images, group, error);
+		if (!image || !preflight_image(pre, cell, group, image, error))
+			return false;
+	}
+	return true;
+}
+
 /* The cheap checks come first, as an image may need a download. */
 static bool check_cells(struct runner *runner, GError **error)
 {
@@ -52,10 +68,8 @@ static bool check_cells(struct runner *runner, GError **error)
 	for (i = 0; i < experiment->cell_count; i++) {
 		const struct settings *settings =
 			&experiment->cells[i].settings;
-		const struct guest_image *image =
-			fleet_image(runner->images, settings, error);
 
-		if (!image || !preflight_image(&pre, settings, image, error))
+		if (!check_images(runner, &pre, settings, error))
 			return false;
 		if (!warning)
 			warning = preflight_memory_warning(pre.site, settings);
@@ -104,7 +118,9 @@ static bool check_mode(const struct runner *runner, GError **error)
 			  "the Intel nested host", error) ||
 		    !same(repeat, "profiled", request->options.profile,
 			  "--profile", error) ||
-		    !same(repeat, "emulated", !runner->kvm, "emulation", error))
+		    !same(repeat, "emulated",
+			  !runner->kvm && settings_booted(&cell->settings),
+			  "emulation", error))
 			return false;
 	}
 	return true;
@@ -119,13 +135,11 @@ static bool rehearse(const struct runner *runner, GError **error)
 	for (i = 0; i < experiment->cell_count; i++) {
 		const struct cell *cell = &experiment->cells[i];
 		const struct trial trial = { .cell = cell };
-		const struct repeat_order order = {
-			&trial, &request->options,
-			fleet_image(runner->images, &cell->settings, error),
-			runner->kvm
-		};
+		const struct repeat_order order = { &trial, &request->options,
+						    runner->images,
+						    runner->kvm };
 
-		if (!order.image || loop_interrupted(error))
+		if (loop_interrupted(error))
 			return false;
 		if (!request->site->rehearse(request->site, &order, error)) {
 			g_prefix_error(error,
@@ -142,10 +156,8 @@ static bool run_trial(struct runner *runner, const struct trial *trial,
 {
 	const struct run_request *request = runner->request;
 	const struct cell *cell = trial->cell;
-	const struct repeat_order order = {
-		trial, &request->options,
-		fleet_image(runner->images, &cell->settings, error), runner->kvm
-	};
+	const struct repeat_order order = { trial, &request->options,
+					    runner->images, runner->kvm };
 	g_autofree char *folder = repeat_folder(request->options.dir, trial);
 	g_autofree char *path = g_build_filename(folder, REPEAT_RECORD, NULL);
 	g_autoptr(json_object) record = NULL;
@@ -154,7 +166,7 @@ static bool run_trial(struct runner *runner, const struct trial *trial,
 	bool ok;
 
 	eta_begin(&runner->eta, cell);
-	ok = order.image && request->site->run(request->site, &order, error);
+	ok = request->site->run(request->site, &order, error);
 	taken_ns = eta_end(&runner->eta);
 	if (!ok)
 		return false;

@@ -77,7 +77,7 @@ static bool check_knob(const struct host_setting *setting, GError **error)
 		return lab_fail(
 			error,
 			"the nested host has no pause-loop exiting, as QEMU emulates none; use ple_* settings with nested_vendor = intel, or bare metal");
-	return nested_check_swap(setting, error);
+	return nested_check_hardware(setting, error);
 }
 
 /*

@@ -46,7 +46,9 @@ static u64 repeat_limit_ns(const struct repeat_order *order,
 	const struct settings *settings = &order->trial->cell->settings;
 	u64 guests = settings_guests(settings, host->cpus, NULL);
 	u64 work_ns =
-		settings->warmup_ns + COMMAND_DURATIONS * settings->duration_ns;
+		settings->warmup_ns +
+		(SETTINGS_MAX_GROUPS * settings_any(settings, "setup") + 1ULL) *
+			COMMAND_DURATIONS * settings->duration_ns;
 
 	return SECONDS(guests * MACHINE_BOOT_TRIES * MACHINE_BOOT_TIMEOUT_S +
 		       SPARE_S) +
@@ -98,12 +100,9 @@ static bool run_cell(json_object *root, const struct cell *cell, GError **error)
 		.profile = json_get_bool(root, "profile"),
 		.outer = json_get_bool(root, "outer"),
 	};
-	const struct repeat_order order = {
-		&trial, &options, fleet_image(images, &cell->settings, error),
-		true
-	};
+	const struct repeat_order order = { &trial, &options, images, true };
 	struct site *site = site_local(NULL);
-	bool ok = order.image && site->open(site, &options, error) &&
+	bool ok = site->open(site, &options, error) &&
 		  (json_get_bool(root, "rehearsal") ?
 			   site->rehearse :
 			   site->run)(site, &order, error);

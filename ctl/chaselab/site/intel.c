@@ -43,7 +43,7 @@ static bool check_knob(const struct host_setting *setting, GError **error)
 	struct param param;
 
 	if (!param_resolve(setting, &param))
-		return nested_check_swap(setting, error);
+		return nested_check_hardware(setting, error);
 	if (!strcmp(param.module, "kvm_amd"))
 		return lab_fail(
 			error,

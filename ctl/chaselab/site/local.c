@@ -45,44 +45,10 @@ static bool open_site(struct site *site, const struct repeat_options *options,
 	return self->observer;
 }
 
-bool site_needs_rehearsal(const struct settings *settings)
-{
-	return settings->host->len || settings_limit_memory(settings) ||
-	       settings->cpu || settings->qemu_args;
-}
-
-/* Only QEMU knows whether it takes the user's CPU model and options. */
-static bool try_machine(const struct repeat_order *order, GError **error)
-{
-	const struct settings *settings = &order->trial->cell->settings;
-	const struct machine_config config =
-		fleet_machine(order->image, order->kvm, settings);
-	g_autofree cpu_set_t *cpus = g_new(cpu_set_t, config.vcpus);
-	g_autoptr(machine_t) machine = NULL;
-	unsigned int vcpu;
-
-	if (!settings->cpu && !settings->qemu_args)
-		return true;
-	for (vcpu = 0; vcpu < config.vcpus; vcpu++)
-		cpus_available(&cpus[vcpu]);
-	machine = machine_start(&config, error);
-	if (!machine)
-		return false;
-	if (machine_place(machine, cpus, error))
-		return true;
-	machine_explain(machine, error);
-	g_prefix_error(error, "cannot start a guest: ");
-	return false;
-}
-
 static bool rehearse(struct site *site, const struct repeat_order *order,
 		     GError **error)
 {
-	g_autoptr(json_object) warnings = json_object_new_array();
-
-	return host_apply(((struct local *)site)->host,
-			  &order->trial->cell->settings, warnings, error) &&
-	       try_machine(order, error);
+	return repeat_rehearse(order, ((struct local *)site)->host, error);
 }
 
 static bool run(struct site *site, const struct repeat_order *order,

@@ -12,6 +12,7 @@
 #include "site/site.h"
 #include "site/top_proxy.h"
 #include "util/argv.h"
+#include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/loop.h"
@@ -121,7 +122,7 @@ static bool same_host(const struct nested_config *a,
 		      const struct nested_config *b)
 {
 	return a->vendor == b->vendor && a->guest == b->guest &&
-	       !g_strcmp0(a->kernel, b->kernel) &&
+	       a->network == b->network && !g_strcmp0(a->kernel, b->kernel) &&
 	       a->machine.vcpus == b->machine.vcpus &&
 	       a->machine.memory_bytes == b->machine.memory_bytes &&
 	       !g_strcmp0(a->writable[0], b->writable[0]) &&
@@ -133,6 +134,7 @@ static struct nested_config bare_config(const struct nested *self,
 					const struct repeat_order *order)
 {
 	const struct settings *settings = &order->trial->cell->settings;
+	const struct settings *guests = settings_booted(settings);
 	const struct vendor *vendor = vendor_of(self, settings);
 
 	return (struct nested_config){
@@ -140,8 +142,33 @@ static struct nested_config bare_config(const struct nested *self,
 		.kernel = settings->host_kernel,
 		.machine = { .vcpus = 1,
 			     .memory_bytes = memory_bytes(self, settings) },
-		.guest = vendor->traits.packed_guest ? order->image : NULL,
+		.guest = vendor->traits.packed_guest && guests ?
+				 fleet_image(order->images, guests, NULL) :
+				 NULL,
+		.network = settings->networked,
 	};
+}
+
+static void give_cpus(struct nested_config *config,
+		      const struct settings *settings)
+{
+	config->machine.vcpus = settings->nested_cpus;
+	if (config->vendor->spare_cpus)
+		config->spare_cpus =
+			config->vendor->spare_cpus(settings->nested_cpus);
+}
+
+/* A rehearsal is quicker on one CPU, unless it has to do with the others. */
+static bool names_cpus(const struct settings *settings)
+{
+	const struct host_setting *knob;
+
+	for_each_element(knob, settings->host)
+		if (strstr(knob->name, "cpu") || strstr(knob->name, "sched"))
+			return true;
+	return settings_any(settings, "host_cpus") ||
+	       settings_any(settings, "overcommit") ||
+	       settings_any(settings, "cgroup.cpuset.cpus");
 }
 
 static bool have_host(struct nested *self, const struct nested_config *wanted,
@@ -167,13 +194,10 @@ static bool have_repeat_host(struct nested *self,
 		note("running in an emulated KVM host: the mechanisms are real, and the timings are not the hardware's");
 		self->console_path = g_build_filename(dir, CONSOLE_FILE, NULL);
 	}
-	wanted.machine.vcpus = settings->nested_cpus;
+	give_cpus(&wanted, settings);
 	wanted.machine.console_path = self->console_path;
-	if (wanted.vendor->spare_cpus)
-		wanted.spare_cpus =
-			wanted.vendor->spare_cpus(settings->nested_cpus);
 	wanted.writable[0] = dir;
-	wanted.writable[1] = settings->share;
+	wanted.writable[1] = settings_share(settings);
 	if (!have_host(self, &wanted, error))
 		return false;
 	self->proxy.command = wanted.vendor->command;
@@ -186,6 +210,7 @@ static bool have_repeat_host(struct nested *self,
 static bool check_kernels(const struct nested *self,
 			  const struct repeat_order *order, GError **error)
 {
+	const struct settings *group;
 	GHashTableIter each;
 	void *kernel;
 
@@ -193,7 +218,13 @@ static bool check_kernels(const struct nested *self,
 	while (g_hash_table_iter_next(&each, NULL, &kernel))
 		if (!kernel_check_unchanged(kernel, error))
 			return false;
-	return kernel_check_unchanged(order->image->kernel, error);
+	for_each_group(group, &order->trial->cell->settings)
+		if (group->on == ON_GUEST &&
+		    !kernel_check_unchanged(
+			    fleet_image(order->images, group, NULL)->kernel,
+			    error))
+			return false;
+	return true;
 }
 
 static GPtrArray *trial_command(const struct nested *self,
@@ -308,13 +339,15 @@ static bool rehearse(struct site *site, const struct repeat_order *order,
 {
 	const struct settings *settings = &order->trial->cell->settings;
 	struct nested *self = (struct nested *)site;
-	const struct nested_config wanted = bare_config(self, order);
+	struct nested_config wanted = bare_config(self, order);
 	g_autoptr(GError) cause = NULL;
 
 	if (!note_kernel(self, settings, error))
 		return false;
-	if (!site_needs_rehearsal(settings))
+	if (!repeat_needs_rehearsal(settings))
 		return true;
+	if (names_cpus(settings))
+		give_cpus(&wanted, settings);
 	if (!self->machine)
 		note("trying the settings in a nested host");
 	if (!have_host(self, &wanted, error))

@@ -18,11 +18,11 @@ u64 nested_default_memory_bytes(const struct experiment *experiment)
 
 	for (i = 0; i < experiment->cell_count; i++) {
 		const struct settings *cell = &experiment->cells[i].settings;
-		u64 guests = settings_guests(cell, cell->nested_cpus, NULL);
 
 		if (!cell->nested_memory_bytes)
-			most = MAX(most, guests * (cell->memory_bytes +
-						   GUEST_OVERHEAD_BYTES));
+			most = MAX(most,
+				   fleet_memory_bytes(cell, cell->nested_cpus,
+						      GUEST_OVERHEAD_BYTES));
 	}
 	return NESTED_BASE_BYTES + most;
 }

@@ -18,11 +18,14 @@ bool nested_check_kmod(GError **error)
 		       "the nested host needs depmod and modprobe: install kmod");
 }
 
-bool nested_check_swap(const struct host_setting *setting, GError **error)
+bool nested_check_hardware(const struct host_setting *setting, GError **error)
 {
 	if (!strcmp(setting->name, "swap") && setting->value[0] == '/')
 		return lab_fail(error,
 				"the nested host has no disks; use zram:SIZE");
+	if (strstr(setting->name, "/cpu/smt/"))
+		return lab_fail(error,
+				"the nested host has no SMT; use bare metal");
 	return true;
 }
 
@@ -83,7 +86,11 @@ static struct machine *boot(const struct nested_config *config,
 	struct machine_config machine = config->machine;
 	g_autoptr(GPtrArray) setup = argv_new();
 	g_autoptr(machine_t) host = NULL;
+	const char *const *name;
 
+	for (name = ARGV("tun", "bridge", "vhost_net");
+	     image && config->network && *name; name++)
+		config->vendor->add_driver(image, kernel, *name, NULL);
 	machine.vcpus += config->spare_cpus;
 	machine.kernel = kernel;
 	machine.image = image;

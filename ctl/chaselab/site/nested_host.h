@@ -21,6 +21,7 @@ struct vendor;
  *           console_path, as for any machine
  * @spare_cpus: more CPUs, before those of @machine, that guests keep off
  * @writable: folders whose changes reach this machine; NULL ones are skipped
+ * @network: it has what vhost-net takes, if its kernel does
  * @guest: what its guests boot from, if it is to come with that
  */
 struct nested_config {
@@ -29,6 +30,7 @@ struct nested_config {
 	struct machine_config machine;
 	unsigned int spare_cpus;
 	const char *writable[NESTED_MAX_WRITABLE];
+	bool network;
 	const struct guest_image *guest;
 };
 
@@ -69,7 +71,7 @@ bool intel_host_check(GError **error);
 
 /* What every vendor's checks include. */
 bool nested_check_kmod(GError **error);
-bool nested_check_swap(const struct host_setting *setting, GError **error);
+bool nested_check_hardware(const struct host_setting *setting, GError **error);
 
 /* For the cells of @experiment without nested_vendor, or nested_memory. */
 const struct vendor *nested_default_vendor(const struct experiment *experiment);

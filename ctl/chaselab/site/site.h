@@ -12,7 +12,7 @@
  * @memory_bytes: what it takes of this machine's memory; 0 if it is this one
  * @max_memory_bytes: the most that it can have; 0 for no limit
  * @max_cpus: likewise
- * @no_shares: it cannot reach this machine's folders
+ * @no_shares: it cannot reach this machine's files, and so has one image and one QEMU
  * @instruction_clock: as in struct host_traits
  * @slowdown: how many times longer its seconds are than ours, roughly
  * @boot_ns: what each guest adds to a repeat there, roughly
@@ -66,9 +66,6 @@ struct site *site_local(struct observer *observer);
 
 /* Emulated hosts, booted as the repeats of @experiment need them. */
 struct site *site_nested(const struct experiment *experiment);
-
-/* Whether only a rehearsal can tell that @settings will work. */
-bool site_needs_rehearsal(const struct settings *settings);
 
 /* Adds to @argv the arguments that have another chaselab run @order. */
 void far_side_arguments(const struct repeat_order *order, bool rehearsal,

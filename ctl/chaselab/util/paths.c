@@ -106,6 +106,16 @@ char *paths_agent(GError **error)
 	return find_part(near, "chaselab-agent", error);
 }
 
+char **paths_tools_first(char **env)
+{
+	g_autofree char *self = paths_self(), *dir = g_path_get_dirname(self);
+	g_autofree char *path = g_strjoin(
+		":", dir, g_environ_getenv(env, "PATH") ?: "/usr/bin:/bin",
+		NULL);
+
+	return g_environ_setenv(env, "PATH", path, TRUE);
+}
+
 bool paths_make_dir(const char *dir, GError **error)
 {
 	if (g_mkdir_with_parents(dir, 0755))

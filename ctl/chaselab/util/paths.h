@@ -24,6 +24,9 @@ char *paths_chasectl(GError **error);
 /* The guests' init, which goes with that chasectl. */
 char *paths_agent(GError **error);
 
+/* Takes over the environment @env, and puts our own programs first on its PATH. */
+char **paths_tools_first(char **env);
+
 /* Makes @dir and its parents. */
 bool paths_make_dir(const char *dir, GError **error);
 

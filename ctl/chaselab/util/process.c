@@ -20,6 +20,7 @@ struct child_setup {
 	pid_t parent;
 	const char *cgroup_procs;
 	const cpu_set_t *cpus;
+	bool tidies_up;
 };
 
 static void __attribute__((noreturn)) child_fail(const char *message)
@@ -32,7 +33,8 @@ static void set_up_child(gpointer data)
 	const struct child_setup *setup = data;
 
 	setpgid(0, 0);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (!setup->tidies_up)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != setup->parent)
 		_exit(126);
 	if (setup->cgroup_procs) {
@@ -51,7 +53,8 @@ GPid process_start(const char *const *argv,
 {
 	g_autofree int *targets = g_new(int, options->fd_count);
 	g_autofree char *procs = NULL;
-	struct child_setup setup = { getpid(), NULL, options->cpus };
+	struct child_setup setup = { getpid(), NULL, options->cpus,
+				     options->tidies_up };
 	GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
 	int output = options->output_fd ? options->output_fd : -1;
 	unsigned int i;
@@ -68,19 +71,23 @@ GPid process_start(const char *const *argv,
 		targets[i] = STDERR_FILENO + 1 + (int)i;
 	if (!g_spawn_async_with_pipes_and_fds(
 		    options->dir, argv, (const char *const *)options->env,
-		    flags, set_up_child, &setup, -1, output, output,
-		    options->fds, targets, options->fd_count, &pid, NULL, NULL,
-		    NULL, error))
+		    flags, set_up_child, &setup, options->stdio_fd ?: -1,
+		    options->stdio_fd ?: output, output, options->fds, targets,
+		    options->fd_count, &pid, NULL, NULL, NULL, error))
 		return 0;
 	return pid;
 }
 
-static bool has_ended(GPid pid)
+bool process_ended(GPid pid, int *status)
 {
 	siginfo_t info = {};
+	bool ended = waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) ||
+		     info.si_pid;
 
-	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) ||
-	       info.si_pid;
+	if (status)
+		*status =
+			info.si_status + (info.si_code == CLD_EXITED ? 0 : 128);
+	return ended;
 }
 
 static bool await(GPid pid, u64 deadline_ns, bool despite_signals)
@@ -88,11 +95,12 @@ static bool await(GPid pid, u64 deadline_ns, bool despite_signals)
 	GPollFD ended = { (int)syscall(SYS_pidfd_open, pid, 0), G_IO_IN, 0 };
 
 	/* Before Linux 5.3 there is no descriptor, and this only sleeps. */
-	while (!has_ended(pid) && (despite_signals || !loop_signal()) &&
+	while (!process_ended(pid, NULL) &&
+	       (despite_signals || !loop_signal()) &&
 	       loop_now_ns() <= deadline_ns)
 		g_poll(&ended, 1, ended.fd < 0 ? 10 : 500);
 	close_and_clear(&ended.fd);
-	return has_ended(pid);
+	return process_ended(pid, NULL);
 }
 
 bool process_await(GPid pid, u64 deadline_ns)

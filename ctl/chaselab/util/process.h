@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Other programs. None of them outlives chaselab, however that ends. */
+/* Other programs. None of them outlives chaselab for long, however that ends. */
 #ifndef UTIL_PROCESS_H
 #define UTIL_PROCESS_H
 
@@ -15,6 +15,8 @@ struct process_options {
 	const char *dir; /* its working folder, or NULL */
 	char **env; /* its environment, or NULL for ours */
 	int output_fd; /* its stdout and stderr, or 0 for /dev/null */
+	int stdio_fd; /* if not 0, its stdin and stdout instead */
+	bool tidies_up; /* it ends by itself once that is closed: do not kill it */
 	const int *fds; /* descriptors that it gets as 3, 4 and so on */
 	unsigned int fd_count; /* their number */
 	const char *cgroup_dir; /* a cgroup to start in, or NULL */
@@ -34,6 +36,9 @@ bool process_await(GPid pid, u64 deadline_ns);
 
 /* The same, and no signal cuts it short. */
 bool process_await_fully(GPid pid, u64 deadline_ns);
+
+/* If so, @status is as a shell gives it. It is not collected, and its group lives on. */
+bool process_ended(GPid pid, int *status);
 
 /* A large guest takes a while to give back its memory and swap. */
 #define PROCESS_DEATH_S 120

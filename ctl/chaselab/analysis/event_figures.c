@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What each event did to a measured group's first job. compare.md has the method. */
+#include <math.h>
+
+#include "analysis/gather.h"
+#include "analysis/guest_time.h"
+#include "analysis/happened.h"
+#include "results/series.h"
+
+#define RECOVERED 0.9
+
+/* One interval of one guest. @gap_ns is what all its threads had at least. */
+struct beat {
+	double ops;
+	double gap_ns;
+	bool sampled;
+};
+
+struct track {
+	struct guest_time time;
+	double error_ns;
+	GArray *beats;
+};
+
+/* @tracks has a place for every guest of the repeat, and beats for the group's. */
+struct course {
+	const struct repeat *repeat;
+	double interval_ns;
+	double duration_ns;
+	char *rate_unit;
+	struct track *tracks;
+};
+
+/* Of times, the worst guest's. Of rates, the sum. */
+struct impact {
+	double blackout_ns;
+	double recovery_ns;
+	double before;
+	double during;
+	double after;
+};
+
+static void *start(json_object *settings, const struct repeat *repeat)
+{
+	struct course *self;
+
+	if (!json_count(repeat->record, "events") ||
+	    !json_get(settings, "job") || guest_is_load(settings) ||
+	    !saved_time_ns(settings, "interval"))
+		return NULL;
+	self = g_new(struct course, 1);
+	*self = (struct course){ repeat, saved_time_ns(settings, "interval"),
+				 saved_time_ns(settings, "duration"), NULL,
+				 g_new0(struct track, repeat->guests) };
+	return self;
+}
+
+static const char *add(void *state, json_object *guest, unsigned int index)
+{
+	g_autofree char *unit = metric_op_unit(json_at(guest, "stats.jobs", 0));
+	struct course *self = state;
+	struct track *track = &self->tracks[index];
+
+	guest_time_read(&track->time, guest);
+	track->error_ns = json_get_number(guest, "clock.error_ns");
+	track->beats = g_array_new(FALSE, TRUE, sizeof(struct beat));
+	self->rate_unit = self->rate_unit ?: g_strconcat(unit, "/s", NULL);
+	return NULL;
+}
+
+static void add_sample(const struct course *self,
+		       const struct guest_sample *sample)
+{
+	GArray *beats = sample->guest < self->repeat->guests ?
+				self->tracks[sample->guest].beats :
+				NULL;
+	double gap_ns = sample->max_gap_ns == SAMPLE_UNKNOWN ?
+				NAN :
+				(double)sample->max_gap_ns;
+	struct beat *beat;
+
+	/* After a lost interval, nothing is known. */
+	if (!beats || sample->job || sample->interval > beats->len ||
+	    sample->ops == SAMPLE_UNKNOWN)
+		return;
+	if (sample->interval == beats->len)
+		g_array_set_size(beats, beats->len + 1);
+	beat = &g_array_index(beats, struct beat, sample->interval);
+	beat->gap_ns = beat->sampled ? fmin(beat->gap_ns, gap_ns) : gap_ns;
+	beat->ops += (double)sample->ops;
+	beat->sampled = true;
+}
+
+static bool read_samples(const struct course *self)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(series_t) series =
+		series_open(&series_of_guests, self->repeat->folder, &error);
+	struct guest_sample sample;
+
+	while (series && series_read(series, &sample, &error))
+		add_sample(self, &sample);
+	return !error;
+}
+
+/* When the interval at @index began, on the host's clock. */
+static double edge(const struct course *self, const struct track *track,
+		   unsigned int index)
+{
+	return guest_time_on_host(&track->time, fmin(index * self->interval_ns,
+						     self->duration_ns));
+}
+
+/* How many intervals had ended by @host_ns. */
+static unsigned int ended_by(const struct course *self,
+			     const struct track *track, double host_ns)
+{
+	unsigned int count = 0;
+
+	while (count < track->beats->len &&
+	       !(edge(self, track, count + 1) > host_ns))
+		count++;
+	return count;
+}
+
+static double rate(const struct course *self, const struct track *track,
+		   unsigned int from, unsigned int to)
+{
+	double ops = 0;
+	unsigned int i;
+
+	if (from >= to || to > track->beats->len)
+		return NAN;
+	for (i = from; i < to; i++)
+		ops += g_array_index(track->beats, struct beat, i).ops;
+	return ops * 1e9 / (edge(self, track, to) - edge(self, track, from));
+}
+
+/* Unlike fmax(), it keeps what is unknown so. */
+static void worsen(double *worst, double value)
+{
+	if (isnan(value) || value > *worst)
+		*worst = value;
+}
+
+/* @since_ns and @until_ns bound the time in which no other event went on. */
+static void add_impact(const struct course *self, const struct track *track,
+		       const struct happening *event, double since_ns,
+		       double until_ns, struct impact *impact)
+{
+	unsigned int first =
+		ended_by(self, track, event->start_ns - track->error_ns);
+	unsigned int end =
+		ended_by(self, track, event->end_ns + track->error_ns) + 1;
+	unsigned int quiet = since_ns ? ended_by(self, track, since_ns) + 1 : 0;
+	unsigned int last = ended_by(self, track, until_ns), good, i;
+	double before = rate(self, track, quiet, first), gap_ns = NAN;
+
+	end = MIN(end, track->beats->len);
+	for (good = MAX(end, 1) - 1;
+	     good < last &&
+	     rate(self, track, good, good + 1) < RECOVERED * before;)
+		good++;
+	for (i = first; i < MIN(MAX(good, end) + 1, MAX(last, end)); i++)
+		gap_ns = fmax(
+			gap_ns,
+			g_array_index(track->beats, struct beat, i).gap_ns);
+	worsen(&impact->blackout_ns,
+	       gap_ns + guest_time_stood(&track->time, event->start_ns,
+					 event->end_ns));
+	if (good >= last || isnan(before))
+		impact->recovery_ns = NAN;
+	while (good > first &&
+	       rate(self, track, good - 1, good) >= RECOVERED * before)
+		good--;
+	worsen(&impact->recovery_ns, edge(self, track, good) - event->start_ns);
+	impact->before += before;
+	impact->during += rate(self, track, first, end);
+	impact->after += rate(self, track, end, last);
+}
+
+static void give_impact(const struct course *self, const struct figure_list *to,
+			const struct impact *impact)
+{
+	figure_give(to, "blackout_ns", "ns", BETTER_LOWER, false,
+		    impact->blackout_ns);
+	figure_give(to, "recovery_ns", "ns", BETTER_LOWER, false,
+		    impact->recovery_ns);
+	figure_give(to, "rate_before", self->rate_unit, BETTER_HIGHER, false,
+		    impact->before);
+	figure_give(to, "rate_during", self->rate_unit, BETTER_HIGHER, false,
+		    impact->during);
+	figure_give(to, "rate_after", self->rate_unit, BETTER_HIGHER, false,
+		    impact->after);
+}
+
+static void give_event(const struct course *self, const struct figure_list *to,
+		       const struct happening *all, unsigned int count,
+		       unsigned int index)
+{
+	g_autofree char *prefix =
+		g_strdup_printf("%sevent%u.", to->prefix, index);
+	const struct happening *event = &all[index];
+	double since_ns = 0, until_ns = INFINITY;
+	struct impact impact = {};
+	unsigned int i;
+
+	for (i = 0; i < count; i++) {
+		if (all[i].end_ns < event->start_ns)
+			since_ns = fmax(since_ns, all[i].end_ns);
+		if (all[i].start_ns > event->end_ns)
+			until_ns = fmin(until_ns, all[i].start_ns);
+	}
+	for (i = 0; i < self->repeat->guests; i++)
+		if (self->tracks[i].beats)
+			add_impact(self, &self->tracks[i], event, since_ns,
+				   until_ns, &impact);
+	give_impact(self, &(struct figure_list){ to->all, prefix, false },
+		    &impact);
+}
+
+static void give(void *state, const struct figure_list *to)
+{
+	struct happening all[SETTINGS_MAX_EVENTS];
+	const struct course *self = state;
+	unsigned int i, count = happenings_read(self->repeat->record, all);
+
+	if (self->rate_unit && read_samples(self))
+		for (i = 0; i < count; i++)
+			give_event(self, to, all, count, i);
+}
+
+static void free_state(void *state)
+{
+	struct course *self = state;
+	unsigned int i;
+
+	for (i = 0; i < self->repeat->guests; i++)
+		g_clear_pointer(&self->tracks[i].beats, g_array_unref);
+	g_free(self->rate_unit);
+	g_free(self->tracks);
+	g_free(self);
+}
+
+const struct gatherer event_gatherer = { start, add, give, free_state };
+
+void event_figures_give(const struct figure_list *to,
+			const struct repeat *repeat)
+{
+	struct happening all[SETTINGS_MAX_EVENTS];
+	unsigned int i, count = happenings_read(repeat->record, all);
+
+	for (i = 0; i < count; i++) {
+		g_autofree char *prefix = g_strdup_printf("event%u.", i);
+		const struct figure_list own = { to->all, prefix, false };
+
+		figure_give(&own, "duration_ns", "ns", BETTER_LOWER, false,
+			    all[i].end_ns - all[i].start_ns);
+		figure_give(&own, "downtime_ns", "ns", BETTER_LOWER, false,
+			    all[i].downtime_ns);
+	}
+}

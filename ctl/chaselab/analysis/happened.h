@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The events of a saved repeat, each over all the guests that it happened to. */
+#ifndef ANALYSIS_HAPPENED_H
+#define ANALYSIS_HAPPENED_H
+
+#include "experiment/settings.h"
+
+/* Times are the host's. All are NAN for an event that never started. */
+struct happening {
+	const char *text;
+	double start_ns;
+	double end_ns; /* NAN if it was still going on */
+	double downtime_ns; /* the longest that QEMU reported, or NAN */
+};
+
+/* Fills @all from a repeat's @record, which the texts belong to. Returns how many. */
+unsigned int happenings_read(json_object *record,
+			     struct happening all[SETTINGS_MAX_EVENTS]);
+
+#endif /* ANALYSIS_HAPPENED_H */

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What must hold between the settings of one case and arm, on any host. */
+#include <kchase/units.h>
+
+#include "experiment/event.h"
+#include "experiment/sections.h"
+#include "util/array.h"
+#include "util/error.h"
+
+/* The names of metrics that every command or repeat has. */
+#define TAKEN_METRICS \
+	"^(value|seconds|guest_fairness|resident_bytes|host_cpu_\\w+|(exits|z?swap_ins|refaults)(_per_s)?|run_delay_ns|\\w+_pressure_pct|foreign_cpu_pct|host_steal_pct)$"
+
+struct subject {
+	const struct layers *layers;
+	const struct settings *cell;
+	const struct settings *group;
+	GError **error;
+};
+
+static unsigned int line_of(const struct subject *of, const char *name)
+{
+	return settings_line(of->layers, of->group->name, name,
+			     of->layers->of[SECTION_EXPERIMENT]->line);
+}
+
+#define refuse(of, name, ...)                                           \
+	lab_fail_at((of)->error, (of)->layers->path, line_of(of, name), \
+		    __VA_ARGS__)
+
+static bool check_window(const struct subject *of)
+{
+	const struct settings *group = of->group;
+
+	return !group->job || group->duration_ns >= group->interval_ns ||
+	       refuse(of,
+		      line_of(of, "duration") > line_of(of, "interval") ?
+			      "duration" :
+			      "interval",
+		      "duration (%s) is shorter than interval (%s)",
+		      settings_value(group, "duration"),
+		      settings_value(group, "interval"));
+}
+
+static bool check_metrics(const struct subject *of)
+{
+	const struct named_metric *metric;
+
+	for_each_element(metric, of->group->metrics) {
+		g_autofree char *key =
+			g_strjoin(".", "metric", metric->name, NULL);
+
+		if (of->group->metrics->len > SETTINGS_MAX_METRICS)
+			return refuse(of, key,
+				      "the limit is %d metrics of a command",
+				      SETTINGS_MAX_METRICS);
+		if (metric->name &&
+		    g_regex_match_simple(TAKEN_METRICS, metric->name, 0, 0))
+			return refuse(
+				of, key,
+				"chaselab has a metric %s of its own: choose another name",
+				metric->name);
+	}
+	return true;
+}
+
+static bool check_memory(const struct subject *of)
+{
+	const struct settings *group = of->group;
+	u64 nodes = MAX(group->guest_nodes, 1), page = group->hugepage_bytes;
+
+	if (nodes > 1 && group->machine == BOARD_MICROVM)
+		return refuse(
+			of, "guest_nodes",
+			"a microvm shows its guest one node: set machine = q35");
+	if (group->vcpus % nodes ||
+	    (nodes > 1 && group->memory_bytes % (nodes << 20)))
+		return refuse(
+			of, "guest_nodes",
+			"guest_nodes must divide both vcpus and the MiB of memory");
+	if (page && (page & (page - 1) || page < 64 << 10))
+		return refuse(
+			of, "hugepages",
+			"hugepages is the size of a page, such as 2m or 1g");
+	if (page && group->memory_bytes / nodes % page)
+		return refuse(
+			of, "hugepages",
+			"each node's memory must be a multiple of hugepages");
+	if (group->share && strcmp(group->share, settings_share(of->cell)) != 0)
+		return refuse(of, "share",
+			      "all groups must share the same folder");
+	if (group->memory_high_bytes &&
+	    settings_value(group, "cgroup.memory.high"))
+		return refuse(of, "cgroup.memory.high",
+			      "set either memory_high or cgroup.memory.high");
+	if (group->memory_max_bytes &&
+	    settings_value(group, "cgroup.memory.max"))
+		return refuse(of, "cgroup.memory.max",
+			      "set either memory_max or cgroup.memory.max");
+	return true;
+}
+
+static bool check_event(const struct subject *of, const struct event *event)
+{
+	bool lasts = event->kind == EVENT_PAUSE ||
+		     event->kind == EVENT_DIRTY_LOG;
+	const struct settings *group = of->group;
+	char time[KCHASE_UNIT_LEN];
+	g_autofree char *key = g_strconcat(
+		"at.", kchase_format_time(time, event->time_ns), NULL);
+
+	if (of->cell->events->len > SETTINGS_MAX_EVENTS)
+		return refuse(of, key, "the limit is %d events",
+			      SETTINGS_MAX_EVENTS);
+	if (settings_timed(of->cell) &&
+	    event->time_ns + (lasts ? event->amount : 0) >= group->duration_ns)
+		return refuse(of, key,
+			      "'%s' at %s does not end within duration (%s)",
+			      event->text, time,
+			      settings_value(group, "duration"));
+	if (event->kind == EVENT_MIGRATE && group->share)
+		return refuse(of, key,
+			      "a guest with a share cannot migrate: use copy");
+	if (event->kind == EVENT_BALLOON && event->amount > group->memory_bytes)
+		return refuse(
+			of, key,
+			"a balloon cannot make a guest larger than memory (%s)",
+			settings_value(group, "memory"));
+	if ((event->kind == EVENT_BALLOON || event->kind == EVENT_RECLAIM) &&
+	    group->hugepage_bytes)
+		return refuse(of, key,
+			      "'%s' frees nothing of a guest with hugepages",
+			      event->text);
+	return true;
+}
+
+static bool check_events(const struct subject *of)
+{
+	const struct event *event;
+
+	for_each_element(event, of->group->events)
+		if (!check_event(of, event))
+			return false;
+	return true;
+}
+
+static bool is_job_on_host(const struct settings *group)
+{
+	return group->job && group->on == ON_HOST;
+}
+
+/* The module has one run at a time, and its threads are the kernel's. */
+static bool check_host_job(const struct subject *of)
+{
+	const struct settings *group = of->group, *other;
+
+	if (!is_job_on_host(group))
+		return true;
+	if (group->guests != 1)
+		return refuse(
+			of, "on",
+			"the host runs one job: set guests = 1, and give the job threads");
+	for_each_group(other, of->cell)
+		if (other != group && is_job_on_host(other))
+			return refuse(
+				of, "on",
+				"only one group can have a job on the host: join the jobs with +");
+	if (group->vcpu_policy || group->cgroup->len ||
+	    group->memory_high_bytes || group->memory_max_bytes)
+		return refuse(
+			of, "on",
+			"a job on the host is kernel threads, which vcpu_policy, memory limits and cgroup files do not reach");
+	return true;
+}
+
+bool settings_check(const struct layers *layers, const struct settings *cell,
+		    GError **error)
+{
+	struct subject of = { layers, cell, settings_group(cell, 0), error };
+	const struct settings *group;
+	bool measured = false;
+
+	for_each_group(group, cell)
+		measured |= group->role == ROLE_MEASURED &&
+			    (group->job || group->command);
+	if (!measured)
+		return refuse(
+			&of, "role",
+			"nothing is measured: one group needs role = measured");
+	for_each_group(group, cell) {
+		of.group = group;
+		if (!check_window(&of) || !check_metrics(&of) ||
+		    !check_memory(&of) || !check_events(&of) ||
+		    !check_host_job(&of))
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The events that a guest's QEMU carries out. */
+#include "fleet/action.h"
+#include "lib/human.h"
+#include "machine/disrupt.h"
+#include "machine/migration.h"
+#include "util/loop.h"
+
+/* QEMU's monitor takes its big lock, so a slow event is seldom asked about. */
+#define SLOW_POLL_NS (50 * NSEC_PER_MSEC)
+
+static void note_stop(struct action *action)
+{
+	struct member *member = action->member;
+	json_object *stop;
+	u64 from_ns, to_ns;
+
+	machine_last_stop(member->machine, &from_ns, &to_ns);
+	member->stopped_ns += to_ns - from_ns;
+	member->record.stops = member->record.stops ?: json_object_new_array();
+	stop = json_append_object(member->record.stops);
+	json_set_u64(stop, "event", action->index);
+	json_set_u64(stop, "start_ns", from_ns);
+	json_set_u64(stop, "end_ns", to_ns);
+}
+
+static bool start_pause(struct action *action, GError **error)
+{
+	u64 from_ns, to_ns;
+
+	if (!machine_pause(action->member->machine, error))
+		return false;
+	machine_last_stop(action->member->machine, &from_ns, &to_ns);
+	action->due_ns = from_ns + action->event->amount;
+	return true;
+}
+
+static bool end_pause(struct action *action, bool *done, GError **error)
+{
+	*done = machine_resume(action->member->machine, error);
+	if (*done)
+		note_stop(action);
+	return *done;
+}
+
+const struct action_kind pause_action = { .start = start_pause,
+					  .poll = end_pause };
+
+static bool prepare_migration(struct action *action, GError **error)
+{
+	struct machine *twin = fleet_start_twin(action->member, error);
+
+	if (twin)
+		action->data = migration_new(action->member->machine, twin,
+					     action->event->postcopy, error);
+	return action->data;
+}
+
+static bool start_migration(struct action *action, GError **error)
+{
+	return migration_start(action->data, error);
+}
+
+static bool follow_guest(struct action *action, GError **error)
+{
+	struct member *member = action->member;
+
+	monitor_guest_leaves(action->monitor, member->index);
+	migration_switch(action->data);
+	monitor_guest_arrives(action->monitor, member->index,
+			      machine_process(member->machine));
+	return fleet_set_policy(member, true, error);
+}
+
+static void release_migration(struct action *action)
+{
+	migration_free(g_steal_pointer(&action->data));
+}
+
+static bool poll_migration(struct action *action, bool *done, GError **error)
+{
+	enum migration_state state = migration_poll(action->data, error);
+
+	if (state == MIGRATION_MUST_SWITCH)
+		return follow_guest(action, error);
+	g_free(action->progress);
+	action->progress = migration_progress(action->data);
+	*done = state == MIGRATION_DONE;
+	if (*done) {
+		action->downtime_ns = migration_downtime_ns(action->data);
+		note_stop(action);
+		release_migration(action);
+	}
+	return state != MIGRATION_FAILED;
+}
+
+const struct action_kind migrate_action = { prepare_migration, start_migration,
+					    poll_migration, release_migration };
+
+static bool start_logging(struct action *action, GError **error)
+{
+	action->due_ns = loop_after(action->event->amount);
+	return machine_log_dirty(action->member->machine,
+				 action->event->amount / SECONDS(1), error);
+}
+
+static bool poll_logging(struct action *action, bool *done, GError **error)
+{
+	return machine_dirty_logged(action->member->machine, done, error);
+}
+
+const struct action_kind dirty_log_action = { .start = start_logging,
+					      .poll = poll_logging };
+
+static bool start_balloon(struct action *action, GError **error)
+{
+	return machine_balloon(action->member->machine, action->event->amount,
+			       error);
+}
+
+static bool poll_balloon(struct action *action, bool *done, GError **error)
+{
+	u64 bytes;
+
+	if (!machine_ballooned(action->member->machine, &bytes, error))
+		return false;
+	/* It moves in pages. */
+	*done = ABS((s64)(bytes - action->event->amount)) < 1 << 16;
+	action->due_ns = loop_after(SLOW_POLL_NS);
+	g_free(action->progress);
+	action->progress =
+		g_strdup_printf("the guest had %s, and may need that much",
+				human_size((double)bytes).text);
+	return true;
+}
+
+const struct action_kind balloon_action = { .start = start_balloon,
+					    .poll = poll_balloon };
