@@ -70,8 +70,9 @@ check:
 check-nested: LANES := -j 2
 check-nested: FIRST := tests/nested/profile.bats
 check-intel: LANES := -j 2
+check-experiments: EXTRA := $(if $(TESTS),,examples)
 check-nested check-experiments check-intel: check-%:
-	@$(NEED) build guest test nested intel
+	@$(NEED) build guest test nested intel $(EXTRA)
 	@$(MAKE) -s $(PARALLEL) chasectl chaselab
 	@$(PLAIN_TOOLS) tests/run $(LANES) $(call suites,$(FIRST) \
 		$(filter-out $(FIRST),$(wildcard tests/$*/*.bats)))
