@@ -38,7 +38,7 @@ static void take_line(const char *line, size_t size, G_GNUC_UNUSED bool whole,
 
 static void take_output(struct task *task, const char *data, size_t size)
 {
-	g_autoptr(json_object) parsed = parse_stats(data, size, NULL);
+	g_autoptr(json_object) parsed = parse_stats(data, size, false, NULL);
 	g_autoptr(GRegex) pattern =
 		g_regex_new("^Time: (\\S+)", G_REGEX_MULTILINE, 0, NULL);
 	struct listener *listener = task->data;
