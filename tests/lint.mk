@@ -40,6 +40,9 @@ lint-layers:
 
 # clang-format has the last word on layout, and these three disagree with it.
 CHECKPATCH_IGNORE := LEADING_SPACE,CODE_INDENT,SUSPECT_CODE_INDENT
+# Macros for a table's rows, for functions or for assembly take no parentheses.
+$(LINT)/kmod/portable/checkpatch $(LINT)/kmod/workloads/checkpatch: \
+	CHECKPATCH_IGNORE := $(CHECKPATCH_IGNORE),COMPLEX_MACRO
 
 # In user space: advice to use what only the kernel has;
 USER_IGNORE := PREFER_DEFINED_ATTRIBUTE_MACRO PREFER_KERNEL_TYPES STRCPY \

@@ -64,7 +64,8 @@ static u64 random_bytes(const struct kchase_settings *job)
 	if (KNOB(job, FILL) == KCHASE_FILL_ZERO)
 		return 0;
 	if (KNOB(job, FILL) != KCHASE_FILL_COMPRESS ||
-	    target_bytes(job) == KCHASE_FILL_BLOCK)
+	    target_bytes(job) == KCHASE_FILL_BLOCK ||
+	    links >= KCHASE_FILL_BLOCK)
 		return KCHASE_FILL_BLOCK;
 	return (target_bytes(job) - ZEROES_BYTES - links) * KCHASE_FILL_BLOCK /
 	       (KCHASE_FILL_BLOCK - links);

@@ -20,6 +20,7 @@
  */
 struct lock {
 	union kchase_lock_word word;
+
 	u64 line __aligned(KCHASE_APART);
 	struct kchase_worker *owner;
 	u64 released_ns;

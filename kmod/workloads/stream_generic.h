@@ -11,14 +11,14 @@
 struct vector_state {
 };
 
-#define vector_lacks(vector)				NULL
-#define vector_begin(state)				((void)(state))
-#define vector_end(state, vector)			((void)0)
-#define vector_clear_sums(vector)			((void)0)
-#define vector_sum(vector)				0
-#define vector_spread(vector, word)			((void)0)
-#define vector_step(a, b, c, kind, vector, nontemporal) ((void)0)
-#define store_nontemporal(to, first, second)		((void)0)
-#define drain_nontemporal()				((void)0)
+#define vector_lacks(...)      NULL
+#define vector_begin(state)    ((void)(state))
+#define vector_end(...)	       ((void)0)
+#define vector_clear_sums(...) ((void)0)
+#define vector_sum(...)	       0
+#define vector_spread(...)     ((void)0)
+#define vector_step(...)       ((void)0)
+#define store_nontemporal(...) ((void)0)
+#define drain_nontemporal()    ((void)0)
 
 #endif /* KMOD_STREAM_GENERIC_H */

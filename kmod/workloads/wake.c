@@ -20,6 +20,7 @@ struct sleeper {
 	struct wait_queue_entry listener;
 	u64 due_ns;
 	struct task_struct *waker;
+
 	u64 planned_ns __aligned(KCHASE_APART);
 	u64 called_ns;
 };
@@ -29,8 +30,7 @@ static u32 other_cpu(const struct kchase_worker *worker)
 {
 	unsigned int cpu, next = nr_cpu_ids;
 
-	for_each_cpu_wrap(cpu, cpu_online_mask, worker->cpu)
-	{
+	for_each_cpu_wrap(cpu, cpu_online_mask, worker->cpu) {
 		if (cpu == worker->cpu)
 			continue;
 		if (!cpumask_test_cpu(cpu, &worker->run->cpus))
@@ -146,9 +146,10 @@ static int kchase_wake_caller(void *data)
 	while (!is_ending(worker->run) && !kthread_should_stop()) {
 		u64 due_ns = next_due(worker);
 
+		if (!sleep_until(worker->run, due_ns))
+			continue;
 		/* Pairs with kchase_wake_by_ipi(), which has read the last call. */
-		if (!sleep_until(worker->run, due_ns) ||
-		    smp_load_acquire(&sleeper->called_ns))
+		if (smp_load_acquire(&sleeper->called_ns))
 			continue;
 		sleeper->planned_ns = due_ns;
 		/* The plan is written before the call counts. */

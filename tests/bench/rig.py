@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from statistics import median
 from typing import Optional, Union
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -41,7 +41,7 @@ every_loop() {
 		done
 		echo "start ${line}run,duration=1ms,warmup=0" >$D/control
 		echo wait >$D/control
-		state_is done || fail "$(cat $D/status)"
+		state_is "done" || fail "$(cat $D/status)"
 		equal "$(grep -c " vector_bits=$(echo $width | sed s/off/64/) " $D/stats)" 9
 	done
 }
