@@ -18,6 +18,7 @@ setup() {
 means() {
 	output=$("$CHASELAB" compare --json --metric "$2" "$1" 2>/dev/null | jq -c '.summaries | map(.mean)')
 	echo "# $2: $output" >&3
+	assert_json "$(jq -s . "$1"/repeats/*/repeat.json | jq 'map(.cause)')" 'all(. == null)'
 }
 
 @test "a cap on the neighbour shortens the victim's tail, and only the victim has a headline" {
@@ -29,17 +30,18 @@ means() {
 }
 
 @test "pause 600ms is a blackout of 0.6 s" {
-	means disruptions event0.blackout_ns
-	assert_json "$output" '.[0] / 6e8 - 1 | fabs < 0.1'
+	# A busy machine can only add to a blackout.
+	means paused 'event?.blackout_ns'
+	assert_json "$output" 'length == 5 and (min / 6e8 - 1 | fabs < 0.1)'
 }
 
 @test "both migrations lose no sample, and QEMU's downtime stands beside the blackout" {
 	local arm
 	for arm in disruptions/repeats/case0-arm[12]-0; do
-		assert_json "$(<"$arm/repeat.json")" '.status == "ok" and .events[0].downtime_ns != null and
+		assert_json "$(jq 'del(.host, .counters.kvm)' "$arm/repeat.json")" '.status == "ok" and .events[0].downtime_ns != null and
 			.counters.exits > 0 and .counters.cpu_ns > 0'
 		assert_json "$(jq -s '.[1:] | map(.[5])' "$arm/samples.jsonl")" \
-			"length == 48 and add == $(jq .stats.jobs[0].ops "$arm/guest0.json")"
+			"length == 60 and add == $(jq .stats.jobs[0].ops "$arm/guest0.json")"
 	done
 	means disruptions event0.downtime_ns
 }
@@ -53,7 +55,7 @@ means() {
 
 @test "balloon and reclaim lower the resident memory" {
 	means disruptions resident_bytes
-	assert_json "$output" '.[3] < .[0] - 5e6 and .[4] < .[0] - 5e7'
+	assert_json "$output" '.[3] < .[0] - 1e7 and .[4] < .[0] - 5e7'
 }
 
 @test "swappiness, KSM and a scheduler feature are arms" {
@@ -62,7 +64,7 @@ means() {
 	assert_contains "$(<knobs/repeats/case0-arm2-0/hooks.output)" "ksm 1,"
 	assert_contains "$(<knobs/repeats/case0-arm3-0/hooks.output)" "NO_PLACE_LAG"
 	diff as-found after-run
-	assert_contains "$(<knobs.log)" "differ in sysctl.vm.swappiness, but the host reclaimed nothing"
+	assert_contains "$("$CHASELAB" compare --json knobs 2>/dev/null)" "the host reclaimed nothing"
 }
 
 @test "after SIGKILL, restore leaves the host as it was" {
@@ -71,7 +73,7 @@ means() {
 }
 
 @test "a misspelt or refused knob is an error before the first repeat" {
-	assert_contains "$(<mistake0)" "vm.swappiness"
+	assert_contains "$(<mistake0)" "did you mean swappiness?"
 	assert_contains "$(<mistake1)" "PLACE_LAG"
 	assert_contains "$(<mistake2)" "the nearest is cpu.max"
 	assert_contains "$(<mistake3)" "swappiness"

@@ -89,7 +89,7 @@ shows() {
 
 @test "12: a host program's large folios go to swap" {
 	ran 12
-	shows '.["vmstat.zswpout"][0] > 0 and (.["mthp.64kB.anon_fault_alloc"] | .[0] == 0 and .[1] > 0)'
+	shows '.["vmstat.pswpout"][0] > 0 and (.["mthp.64kB.anon_fault_alloc"] | .[0] == 0 and .[1] > 0)'
 }
 
 @test "13: host programs swap over a grid" {
