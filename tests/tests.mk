@@ -46,7 +46,8 @@ $(ASAN)/tests/%: $(ASAN)/obj/tests/%.o $(ASAN)/libtools.a
 
 # A folder's rules.mk may add rules, and add its suites to CHECK_SUITES.
 # The longest comes first, so that the others run beside it.
-CHECK_SUITES := tests/guest/run $(wildcard tests/unit/*.c)
+SIMULATIONS := tests/unit/decisions.c
+CHECK_SUITES := tests/guest/run $(filter-out $(SIMULATIONS),$(wildcard tests/unit/*.c))
 include $(wildcard tests/*/rules.mk)
 CHECK_SUITES += $(wildcard tests/lab/*.bats)
 
@@ -58,12 +59,15 @@ SANITIZED_TOOLS = $(if $(filter-out $(ASAN)/%,$(CHECK)),\
 use_tools = CHASELAB="$(abspath $(1))" CHASECTL="$(abspath $(2))"
 PLAIN_TOOLS = $(call use_tools,$(BUILD)/chaselab,$(BUILD)/chasectl)
 
-.PHONY: check check-nested check-experiments check-intel bench
+.PHONY: check check-simulations check-nested check-experiments check-intel bench
 check:
 	@$(NEED) build guest test sanitize
 	@$(MAKE) -s $(PARALLEL) $(SANITIZED_TOOLS) $(CHECK)
 	@$(call use_tools,$(ASAN)/chaselab,$(ASAN)/host-chasectl) \
 		tests/run -j 2 $(CHECK)
+
+check-simulations:
+	@$(MAKE) -s check TESTS=$(SIMULATIONS)
 
 # The longest suite starts first. An experiment runs alone, to tell its arms
 # apart.

@@ -7,6 +7,7 @@ enum exit_status {
 	STATUS_OK = 0,
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
+	STATUS_REGRESSED = 3,
 };
 
 /**

@@ -17,11 +17,17 @@ static void check_schedule(const struct experiment *experiment)
 	for (i = 0; i < experiment->cell_count; i++) {
 		const struct settings *settings =
 			&experiment->cells[i].settings;
+		const struct settings *group;
 
-		fuzz_assert(!settings->job != !settings->command);
+		for_each_group(group, settings)
+			fuzz_assert(group->job ?
+					    !group->command :
+					    group->command ||
+						    group->role == ROLE_LOAD);
 		fuzz_assert(settings_guests(settings, 16, NULL) <=
 			    SETTINGS_MAX_GUESTS);
-		if (settings->repeats > MAX_REPEATS)
+		if (settings->repeats > MAX_REPEATS ||
+		    (settings->least_repeats && experiment->arm_count < 2))
 			return;
 		total += settings->repeats;
 	}

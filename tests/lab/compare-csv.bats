@@ -112,7 +112,7 @@ warns() {
 @test "compare: a wrong CSV file gets its line and the cause" {
 	refused 'title\narm,case,vlaue\na,x,1' "in.csv:2: unknown column 'vlaue'; did you mean 'value'?"
 	refused 'arm,case,value,beter\na,x,1,lower' "in.csv:1: unknown column 'beter'"
-	refused 'arm,value\na,1' "in.csv:1: no column 'case'"
+	refused 'arm,case\na,1' "in.csv:1: no column 'value'"
 	refused 'arm,case,value,value\na,x,1,2' "two columns are named 'value'"
 	refused 'arm,case,value\na,x,1\na,x,30,044' "in.csv:3: more fields"
 	refused 'arm,case,value,note\na,x,1,\na,x,30,044,' "in.csv:3: more fields"
@@ -269,13 +269,6 @@ sample() {
 	warns 'arm;case;value\na;x;1.234\nb;x;1300.5' doubtful_number
 	mean_is 'arm;case;value\na;x;1.234\na;y;1.000,5' 1234
 	mean_is 'arm,case,value\na,x,1.234\nb,x,1300.5' 1.234
-}
-
-@test "compare: a wide file, and one with no case, are told what is wanted" {
-	sample wide
-	assert_contains "$stderr" "in.csv:1: no column 'arm'; a file has a row for each repeat"
-	sample nocase
-	assert_contains "$stderr" "in.csv:1: no column 'case'"
 }
 
 @test "compare: names stay text, and long ones stay whole in 72 columns" {

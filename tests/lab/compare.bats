@@ -197,7 +197,7 @@ assert_metric() {
 		run_ns: 5, run_delay_ns: 7, exits: 30}' r/repeats/*/repeat.json >new
 	mv new r/repeats/case0-arm0-0/repeat.json
 	compare --json r
-	assert_json "$output" '[.summaries[2:][] | [.metric, .mean, .unit]] == [
+	assert_json "$output" '[.summaries[3:][] | [.metric, .mean, .unit]] == [
 		["swap_ins", 10, "pages"], ["swap_ins_per_s", 1, "pages/s"],
 		["refaults", 20, "pages"], ["refaults_per_s", 2, "pages/s"],
 		["exits", 30, "exits"], ["exits_per_s", 3, "exits/s"], ["run_delay_ns", 7, "ns"],
@@ -320,7 +320,7 @@ steady 6.0% 6.0%" ]]
 @test "compare: a later job gets what the first does" {
 	make_results r a=1000 b=1000
 	for file in r/repeats/*/guest*.json; do
-		jq '.stats.jobs += .stats.jobs' "$file" >new
+		jq '.stats.jobs += [.stats.jobs[0] + {workload: "chase"}]' "$file" >new
 		mv new "$file"
 	done
 	jq '.cells[].settings.job = "lock + chase"' r/results.json >new

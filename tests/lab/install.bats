@@ -63,7 +63,7 @@ completions() {
 	[[ $(completions chasectl run p) == pingpong ]]
 	[[ $(completions chasectl run lock --ho) == --hold ]]
 	[[ $(completions chasectl run chase --dur) == --duration ]]
-	[[ -z $(completions chasectl run chase --ho) ]]
+	[[ -z $(completions chasectl run chase --hol) ]]
 	[[ $(completions chasectl run chase + lo) == lock ]]
 	[[ $(completions chasectl run chase + lock -c rw) == "rwlock rwsem" ]]
 	[[ $(completions chasectl run stream --kind tr) == triad ]]

@@ -20,10 +20,10 @@ make_results() {
 	run -0 "$CHASELAB" report r -o r.html
 	page=$(probe_page r.html)
 
-	assert_json "$page" '.headings == ["Comparison", "Metrics by arm", "Timelines",
-		"Tails", "Profiles", "Environment"]'
+	assert_json "$page" '.headings == ["Comparison", "Metrics by arm", "Arms over time",
+		"Timelines", "Tails", "Profiles", "Set-up", "Environment"]'
 	assert_json "$page" '.foreign == 0 and .requests == 0 and .clipped == [] and (.overflows | not)'
-	assert_json "$page" '.dots[:2] == [6, 5] and (.curves | length == 4 and all(. > 100))'
+	assert_json "$page" '.dots[:2] == [6, 5] and (.curves | length == 8 and all(. > 100))'
 	text=$(jq -r .text <<<"$page")
 	for part in "pv against $name: ops_per_s" '</svg><script>/pv, repeat 1 [nested, profiled]' \
 		"OOM killer" "within ±250 us" queued_spin_lock_slowpath host.settings.thp; do
@@ -102,7 +102,7 @@ make_results() {
 	run -1 "$CHASELAB" report in.csv -o in.csv
 	grep -q '^a,x,1' in.csv
 	run -1 "$CHASELAB" report in.csv -o missing/in.html
-	echo '{"schema": 1}' >other.json
+	echo '{"schema": 1, "points": []}' >other.json
 	run -1 "$CHASELAB" report other.json -o out.html
 	assert_contains "$output" "not what 'chasectl sweep --json' prints"
 	[[ ! -e out.html ]]

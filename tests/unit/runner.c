@@ -127,7 +127,7 @@ static bool run_in(const char *dir, const char *conclusion)
 	g_autoptr(experiment_t) experiment =
 		experiment_parse("x.ini", TEXT, strlen(TEXT), NULL);
 	g_autoptr(policy_t) policy =
-		policy_fixed(experiment, SHARD_WHOLE, NULL);
+		policy_rounds(experiment, SHARD_WHOLE, dir, NULL, NULL);
 	struct site site = { .name = "nowhere",
 			     .phase = &phase,
 			     .describe = describe,

@@ -21,7 +21,7 @@
 static struct contrast contrast(struct summary base, struct summary arm,
 				enum better better)
 {
-	return stats_contrast(&base, &arm, better);
+	return stats_contrast(&base, &arm, better, STATS_ALPHA);
 }
 
 /* With 2 degrees of freedom, p is 1 - t / sqrt(2 + t^2). */
@@ -92,7 +92,7 @@ static void undefined_is_nan(void **state G_GNUC_UNUSED)
 }
 
 #define PAIRED(base, arm) \
-	stats_paired(base, arm, ARRAY_SIZE(base), BETTER_HIGHER)
+	stats_paired(base, arm, ARRAY_SIZE(base), BETTER_HIGHER, STATS_ALPHA)
 
 static void pairs_of_one_size_get_the_ordinary_test(void **state G_GNUC_UNUSED)
 {

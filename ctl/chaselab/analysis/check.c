@@ -20,7 +20,8 @@ static bool is_harmless(const char *name)
 {
 	return matches_any(ARGV("host.name", "host.boot_id",
 				"guest*.clock_resolution_ns",
-				"guest*.clock_cost_ns", "setting.repeats"),
+				"guest*.clock_cost_ns", "setting.repeats",
+				"setting.margin"),
 			   name);
 }
 
@@ -199,7 +200,7 @@ static void check_group(struct dataset *dataset, const struct row *row,
 			     "arm '%s' has no case '%s'",
 			     (const char *)dataset->arms->pdata[arm],
 			     row->name);
-	if (group->repeats->len < group->planned)
+	if (group->repeats->len < group->planned && !row_is_decided(row, arm))
 		dataset_warn(dataset, "missing_repeats",
 			     "%s: %u of %u repeats have not been run", name,
 			     group->planned - group->repeats->len,

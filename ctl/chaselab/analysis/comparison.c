@@ -44,29 +44,118 @@ void pairs_clear(struct pairs *pairs)
 	g_free(pairs->origins);
 }
 
+static unsigned int rounds_of(const struct group *group)
+{
+	const GPtrArray *repeats = group->repeats;
+
+	return repeats->len ?
+		       ((struct repeat *)repeats->pdata[repeats->len - 1])
+				       ->index +
+			       1 :
+		       0;
+}
+
+/* The baseline may have gone on for another arm. Its values are in order of round. */
+static struct summary summarize_base(const struct row *row, const char *metric,
+				     const struct group *arm)
+{
+	const struct group *base = row->groups->pdata[0];
+	const GArray *values = group_values(base, metric);
+	struct summary all = group_summary(base, metric), some;
+	size_t n = all.n;
+
+	if (!arm->looks.least)
+		return all;
+	while (n && group_origins(base, metric)[n - 1].round >= rounds_of(arm))
+		n--;
+	some = stats_summarize(n ? (double *)values->data : NULL, n);
+	some.untestable = all.untestable;
+	return some;
+}
+
+static struct contrast contrast_at(const struct comparison *of,
+				   const struct pairs *pairs,
+				   enum better better, double alpha)
+{
+	if (of->paired)
+		return stats_paired(pairs->base, pairs->arm, pairs->n, better,
+				    alpha);
+	return stats_contrast(&of->base, &of->arm, better, alpha);
+}
+
+/* A count that is the same in every repeat must still be able to fail a gate. */
+static void judge(struct comparison *result, const struct pairs *pairs,
+		  enum better better, const struct group *group)
+{
+	const double means[] = { result->base.mean, result->arm.mean };
+	struct comparison rounded = *result;
+
+	result->alpha = looks_alpha(&group->looks);
+	if (rounded.base.stddev == 0 && rounded.arm.stddev == 0) {
+		rounded.base.stddev =
+			sqrt(stats_rounding(means, ARRAY_SIZE(means)));
+		rounded.arm.stddev = rounded.base.stddev;
+		rounded.paired = false;
+	}
+	result->strict =
+		group->looks.least || isnan(result->contrast.p) ?
+			contrast_at(&rounded, pairs, better, result->alpha) :
+			result->contrast;
+	if (looks_include(&group->looks, rounds_of(group)))
+		result->verdict = verdict_of(
+			&result->strict,
+			(means[1] > means[0]) == (better == BETTER_HIGHER),
+			result->alpha, group->looks.margin_pct);
+}
+
 struct comparison comparison_of(const struct row *row, const char *metric,
 				unsigned int arm)
 {
 	const struct metric *known = row_metric(row, metric);
 	enum better better = known ? known->better : BETTER_HIGHER;
+	const struct group *group = row->groups->pdata[arm];
 	struct comparison result = { .p_adjusted = NAN };
 	g_auto(pairs_t) pairs = {};
 
 	if (known && known->comparisons)
 		return known->comparisons[arm];
-	result.base = group_summary(row->groups->pdata[0], metric);
-	result.arm = group_summary(row->groups->pdata[arm], metric);
+	result.base = summarize_base(row, metric, group);
+	result.arm = group_summary(group, metric);
 	result.paired = !result.base.untestable && !result.arm.untestable &&
 			pairs_find(&pairs, row, metric, arm);
-	if (!result.paired) {
-		result.contrast =
-			stats_contrast(&result.base, &result.arm, better);
-		return result;
+	if (result.paired) {
+		result.base = stats_summarize(pairs.base, pairs.n);
+		result.arm = stats_summarize(pairs.arm, pairs.n);
 	}
-	result.base = stats_summarize(pairs.base, pairs.n);
-	result.arm = stats_summarize(pairs.arm, pairs.n);
-	result.contrast = stats_paired(pairs.base, pairs.arm, pairs.n, better);
+	result.contrast = contrast_at(&result, &pairs, better, STATS_ALPHA);
+	judge(&result, &pairs, better, group);
 	return result;
+}
+
+static bool arm_is_decided(const struct row *row, unsigned int arm)
+{
+	const struct group *group = row->groups->pdata[arm];
+	const struct metric *metric;
+
+	if (group->repeats->len >= group->planned)
+		return true;
+	for_each_item(metric, row->metrics)
+		if (metric->headline &&
+		    !comparison_of(row, metric->name, arm).verdict)
+			return false;
+	return group->looks.least && group->good;
+}
+
+bool row_is_decided(const struct row *row, unsigned int arm)
+{
+	const struct group *base = row->groups->pdata[0];
+
+	if (arm)
+		return arm_is_decided(row, arm);
+	for (arm = 1; arm < row->groups->len; arm++)
+		if (!arm_is_decided(row, arm))
+			return false;
+	return base->looks.least;
 }
 
 /* Adds those of its comparisons that have a p to @tested. */

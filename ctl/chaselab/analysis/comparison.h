@@ -5,13 +5,27 @@
 
 #include "analysis/dataset.h"
 
-/* If it is @paired, the summaries are of the rounds that both sides have. */
+/**
+ * struct comparison - the result
+ * @base: if it is @paired, of the rounds that both sides have; if the arm repeats
+ *        until decided, of no later rounds than the arm's
+ * @arm: likewise
+ * @contrast: with its interval at STATS_ALPHA
+ * @paired: by round
+ * @p_adjusted: Holm's, over the headline rows; NAN for the others
+ * @alpha: the level of its verdict
+ * @strict: the contrast at that level; values that never vary count as rounded
+ * @verdict: from that
+ */
 struct comparison {
 	struct summary base;
 	struct summary arm;
 	struct contrast contrast;
 	bool paired;
-	double p_adjusted; /* Holm's, over the headline rows; NAN for the others */
+	double p_adjusted;
+	double alpha;
+	struct contrast strict;
+	enum verdict verdict;
 };
 
 /* The values of the rounds that an arm and the baseline both have. */
@@ -35,5 +49,8 @@ struct comparison comparison_of(const struct row *row, const char *metric,
 
 /* Works out the headline rows of a filled @dataset, and adjusts their p. */
 void comparisons_adjust(struct dataset *dataset);
+
+/* Whether @arm, which may be the baseline, needs no more repeats for a verdict. */
+bool row_is_decided(const struct row *row, unsigned int arm);
 
 #endif /* ANALYSIS_COMPARISON_H */

@@ -3,9 +3,6 @@
 #include <math.h>
 
 #include "analysis/csv.h"
-#include "analysis/sources.h"
-#include "util/file.h"
-#include "util/text.h"
 
 /* Each arm gets a mean of each metric, so a sparse file can ask for millions. */
 #define MAX_MEANS 50000
@@ -45,8 +42,10 @@ static bool add_row(struct loader *loader, const struct sheet_row *row,
 	struct group *group;
 	unsigned int known;
 
-	group = dataset_place(loader->dataset, row->cells[COLUMN_CASE],
-			      row->cells[COLUMN_ARM], &target, &problem);
+	group = input_place(loader->input, row->cells[COLUMN_CASE],
+			    loader->sheet.has_arms ? row->cells[COLUMN_ARM] :
+						     NULL,
+			    &target, &problem);
 	if (!group)
 		return refuse(loader, row, "%s", problem->message);
 	if (isnan(value)) {
@@ -64,9 +63,18 @@ static bool add_row(struct loader *loader, const struct sheet_row *row,
 			      "the limit is %d for cases x metrics x arms",
 			      MAX_MEANS);
 	group->paired = row->round != ROUND_UNKNOWN;
-	group->good++;
-	loader->dataset->good++;
+	input_count(loader->input, group, false);
 	return true;
+}
+
+static bool arms_differ(const struct sheet *sheet)
+{
+	const struct sheet_row *row, *first = (void *)sheet->rows->data;
+
+	for_each_element(row, sheet->rows)
+		if (row->cells[COLUMN_ARM] != first->cells[COLUMN_ARM])
+			return true;
+	return false;
 }
 
 static bool add_rows(struct loader *loader)
@@ -86,28 +94,23 @@ static bool add_rows(struct loader *loader)
 	csv_read_rounds(loader);
 	if (!csv_check_ignored(loader))
 		return false;
+	if (loader->input->several && !arms_differ(sheet))
+		loader->sheet.has_arms = false;
 	for_each_element(row, sheet->rows)
 		if (!add_row(loader, row, &metrics))
 			return false;
 	return true;
 }
 
-struct dataset *dataset_from_csv(const char *path, const char *data,
-				 size_t size, GError **error)
+bool input_csv(const struct input *input, const char *text, GError **error)
 {
-	g_autofree char *name = g_filename_display_basename(path);
-	g_autofree char *title = text_one_line(name);
-	g_autofree char *text = file_decode(path, data, size, error);
-	g_autoptr(dataset_t) dataset = dataset_new(title);
-	struct loader loader = { .path = path,
-				 .dataset = dataset,
+	struct loader loader = { .input = input,
+				 .path = input->path,
+				 .dataset = input->dataset,
 				 .error = error };
-	bool ok = text && sheet_parse(&loader.sheet, path, text, error) &&
+	bool ok = sheet_parse(&loader.sheet, input->path, text, error) &&
 		  add_rows(&loader);
 
 	sheet_clear(&loader.sheet);
-	if (!ok)
-		return NULL;
-	dataset_check(dataset);
-	return g_steal_pointer(&dataset);
+	return ok;
 }

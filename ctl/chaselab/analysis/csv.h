@@ -3,11 +3,12 @@
 #ifndef ANALYSIS_CSV_H
 #define ANALYSIS_CSV_H
 
-#include "analysis/dataset.h"
+#include "analysis/input.h"
 #include "analysis/sheet.h"
 #include "util/error.h"
 
 struct loader {
+	const struct input *input;
 	const char *path;
 	struct sheet sheet;
 	struct dataset *dataset; /* for warnings; its rows come last */

@@ -23,6 +23,12 @@ struct spread {
 	unsigned int levels; /* in the whole file */
 };
 
+bool sheet_is_harmless(const char *heading)
+{
+	return g_regex_match_simple(HARMLESS, heading, G_REGEX_CASELESS, 0) ||
+	       g_regex_match_simple(PLACE, heading, G_REGEX_CASELESS, 0);
+}
+
 static int by_group(const struct sheet_row *a, const struct sheet_row *b)
 {
 	static const enum column keys[] = { COLUMN_CASE, COLUMN_METRIC,

@@ -180,11 +180,17 @@ static const char *assume_direction(struct loader *loader,
 		cost = g_regex_match(hints->cost, name, 0, NULL);
 	}
 	if (lower || cost ||
+	    (loader->sheet.bare && !*unit &&
+	     !g_regex_match(hints->gain, name, 0, NULL)) ||
 	    g_regex_match(hints->unclear, row->cells[COLUMN_METRIC], 0, NULL))
 		dataset_warn(
 			loader->dataset, "assumed_direction",
-			"nothing says which way '%s' is better, so %s is assumed; add a column 'better'",
-			name, lower ? "lower" : "higher");
+			"nothing says which way '%s' is better, so %s is assumed; %s",
+			loader->sheet.bare ? row->cells[COLUMN_METRIC] : name,
+			lower ? "lower" : "higher",
+			loader->sheet.bare ?
+				"put '(lower is better)', or a unit such as '(ms)', in a heading" :
+				"add a column 'better'");
 	return lower ? "lower" : "higher";
 }
 

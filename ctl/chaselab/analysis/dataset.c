@@ -34,6 +34,7 @@ static struct group *group_new(void)
 	group->absent =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	group->repeats = g_ptr_array_new();
+	group->looks = looks_of(NULL);
 	group->facts = facts_new();
 	group->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 					     part_free);

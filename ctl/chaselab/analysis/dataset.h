@@ -10,6 +10,7 @@
 
 #include "analysis/stats.h"
 #include "analysis/tail.h"
+#include "analysis/verdict.h"
 #include "results/reader.h"
 #include "results/warning.h"
 #include "util/array.h"
@@ -79,6 +80,7 @@ struct part {
  * @paired: whether its rounds differ, in the same way as the baseline's
  * @repeats: of struct repeat, good and failed; empty for a CSV file
  * @planned: how many there should be
+ * @looks: how it is judged against the baseline
  * @good: how many count
  * @under: how many of those ran under each condition
  * @settings: from results.json, or NULL
@@ -94,6 +96,7 @@ struct group {
 	bool paired;
 	GPtrArray *repeats;
 	unsigned int planned;
+	struct looks looks;
 	unsigned int good;
 	unsigned int under[CONDITIONS];
 	json_object *settings;
@@ -131,7 +134,7 @@ struct dataset {
 	unsigned int under[CONDITIONS];
 };
 
-/* Reads results folders, or one CSV file. */
+/* Reads results folders, or files. */
 struct dataset *dataset_load(const char *const *paths, size_t count,
 			     GError **error);
 

@@ -81,8 +81,10 @@ void shares_give(const struct shares *shares, const struct figure_list *to)
 	if (shares->count > 1)
 		figure_give(to, "guest_fairness", "Jain's index", BETTER_HIGHER,
 			    false,
-			    shares->sum * shares->sum /
-				    (shares->count * shares->squares));
+			    shares->squares == 0 ?
+				    1 :
+				    shares->sum * shares->sum /
+					    (shares->count * shares->squares));
 }
 
 static void party_start(struct party *party, const char *name,
@@ -217,4 +219,24 @@ GArray *figures_of_repeat(const char *dir, const struct trial *trial)
 	figures = figures_measure(repeat, settings, &context);
 	repeat_free(repeat);
 	return figures;
+}
+
+GArray *figures_of_stats(json_object *stats)
+{
+	g_autoptr(json_object) guest = json_object_new_object();
+	GArray *all = NULL;
+	void *state;
+
+	/* One object stands for both the settings and the guest's record. */
+	json_set_bool(guest, "job", true);
+	json_set_ref(guest, "stats", stats);
+	state = job_gatherer.start(guest, NULL);
+	if (!job_gatherer.add(state, guest, 0)) {
+		all = g_array_new(FALSE, FALSE, sizeof(struct figure_value));
+		g_array_set_clear_func(all, figure_clear);
+		job_gatherer.give(state,
+				  &(struct figure_list){ all, "", false });
+	}
+	job_gatherer.free(state);
+	return all;
 }

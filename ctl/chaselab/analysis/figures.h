@@ -25,6 +25,9 @@ GArray *figures_of_repeat(const char *dir, const struct trial *trial);
 GArray *figures_measure(struct repeat *repeat, json_object *settings,
 			struct profile_context *context);
 
+/* The same for what "chasectl stats --json" printed. */
+GArray *figures_of_stats(json_object *stats);
+
 /* A new string, with which the names of a job's metrics start: "", "victim.job1.". */
 char *part_new(const char *group, unsigned int job);
 

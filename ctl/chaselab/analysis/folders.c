@@ -8,7 +8,6 @@
 #include "analysis/sources.h"
 #include "util/argv.h"
 #include "util/error.h"
-#include "util/file.h"
 #include "util/text.h"
 
 /* Which names the folders give to the table. */
@@ -282,6 +281,12 @@ static bool place_cell(struct place *place, const struct results *results,
 	place->group->settings =
 		json_get(results_cell(results, row, column), "settings");
 	facts_add(place->group->facts, "setting", place->group->settings);
+	place->group->looks = looks_of(place->group->settings);
+	/* Against another folder, it has not been looked at before. */
+	if (layout != LAYOUT_ONE_FOLDER && place->group->looks.least) {
+		place->group->looks.least = 0;
+		place->group->planned = 0;
+	}
 	note_parties(place->dataset, place->group->settings);
 	return true;
 }
@@ -396,9 +401,8 @@ static char *folder_label(const char *const *dirs, size_t count, size_t index)
 	return g_steal_pointer(&name);
 }
 
-/* Several folders become arms, named after them. */
-static struct dataset *dataset_from_folders(const char *const *dirs,
-					    size_t count, GError **error)
+struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
+				     GError **error)
 {
 	g_autoptr(dataset_t) dataset = dataset_new(NULL);
 	g_autoptr(GPtrArray) warnings = saved_warnings_new();
@@ -436,16 +440,4 @@ static struct dataset *dataset_from_folders(const char *const *dirs,
 	saved_warnings_tell(warnings, dataset);
 	dataset_check(dataset);
 	return g_steal_pointer(&dataset);
-}
-
-struct dataset *dataset_load(const char *const *paths, size_t count,
-			     GError **error)
-{
-	g_autofree char *data = NULL;
-	size_t size = 0;
-
-	if (count > 1 || g_file_test(paths[0], G_FILE_TEST_IS_DIR))
-		return dataset_from_folders(paths, count, error);
-	data = file_read(paths[0], CSV_MAX_BYTES, &size, error);
-	return data ? dataset_from_csv(paths[0], data, size, error) : NULL;
 }

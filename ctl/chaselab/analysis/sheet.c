@@ -1,33 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <csv.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/heading.h"
 #include "analysis/sheet.h"
 #include "lib/nearest.h"
 #include "util/error.h"
-#include "util/text.h"
 #include "util/unit.h"
 
-#define SEPARATORS	",;\t|"
-#define MAX_TITLE_LINES 100
-#define MAX_FIELDS	1024
-#define ABSENT		G_MAXUINT
+#define ABSENT G_MAXUINT
 
 static const char *const column_names[COLUMNS] = { "arm",    "case",   "value",
 						   "metric", "better", "unit",
 						   "round" };
-
-/* Hands libcsv a line at a time, so that each record has a line number. */
-struct cursor {
-	const char *at;
-	char separator;
-	unsigned int line;
-	unsigned int record_line;
-	GPtrArray *fields;
-	unsigned int cells; /* the fields, and the empty ones after them */
-	bool complete;
-};
 
 struct header {
 	unsigned int index[COLUMNS];
@@ -35,96 +20,40 @@ struct header {
 	unsigned int width;
 	unsigned int cells;
 	unsigned int twice; /* a column that comes twice, or ABSENT */
-	const char *better; /* what the value's heading says, or "" */
-	char unit[32]; /* likewise */
+	struct heading value;
 	char *const *names; /* the headings, of the first header only */
 };
 
-static void on_field(void *data, size_t size, void *context)
+enum column sheet_column(const char *heading)
 {
-	struct cursor *cursor = context;
-	g_autofree char *raw = g_strndup(data ?: "", size);
+	g_autofree char *name = heading_of(heading);
+	enum column column = 0;
 
-	if (cursor->fields->len <= MAX_FIELDS)
-		g_ptr_array_add(cursor->fields, g_strstrip(text_one_line(raw)));
-}
-
-static void on_record(int terminator G_GNUC_UNUSED, void *context)
-{
-	((struct cursor *)context)->complete = true;
-}
-
-static bool is_blank_or_comment(const char *line)
-{
-	return strchr("#\n", line[strspn(line, " \t")]);
-}
-
-/* Reads a record, or just the next line of one. False at the text's end. */
-static bool next_record(struct cursor *cursor, bool one_line)
-{
-	struct csv_parser parser;
-
-	csv_init(&parser, 0);
-	csv_set_delim(&parser, cursor->separator);
-	g_ptr_array_set_size(cursor->fields, 0);
-	cursor->complete = false;
-	cursor->record_line = 0;
-
-	while (*cursor->at && !cursor->complete) {
-		const char *line = cursor->at;
-		size_t length = strcspn(line, "\n");
-
-		cursor->at += length + !!line[length];
-		cursor->line++;
-		if (!cursor->record_line && is_blank_or_comment(line))
-			continue;
-		if (!cursor->record_line)
-			cursor->record_line = cursor->line;
-		csv_parse(&parser, line, length, on_field, on_record, cursor);
-		csv_parse(&parser, "\n", 1, on_field, on_record, cursor);
-		if (one_line)
-			break;
-	}
-	csv_free(&parser);
-
-	cursor->cells = cursor->fields->len;
-	/* Spreadsheets pad rows with empty cells. */
-	while (cursor->fields->len &&
-	       !*(char *)cursor->fields->pdata[cursor->fields->len - 1])
-		g_ptr_array_set_size(cursor->fields,
-				     (int)cursor->fields->len - 1);
-	return cursor->record_line != 0;
-}
-
-/* "Value (s)" is the column "value". */
-static char *heading_of(const char *field)
-{
-	return g_strstrip(g_ascii_strdown(field, (gssize)strcspn(field, "([")));
+	if (!strcmp(name, "units"))
+		return COLUMN_UNIT;
+	while (column < COLUMNS && strcmp(name, column_names[column]) != 0)
+		column++;
+	return column;
 }
 
 static struct header read_header(const GPtrArray *fields)
 {
 	struct header header = { .width = fields->len,
 				 .twice = ABSENT,
-				 .better = "" };
+				 .value.better = "" };
 	unsigned int column, i;
 
 	for (column = 0; column < COLUMNS; column++)
 		header.index[column] = ABSENT;
 	for (i = 0; i < fields->len; i++) {
-		g_autofree char *heading = heading_of(fields->pdata[i]);
-
-		if (!strcmp(heading, "units"))
-			heading[strlen("unit")] = '\0';
-		for (column = 0; column < COLUMNS; column++) {
-			if (strcmp(heading, column_names[column]) != 0)
-				continue;
-			if (header.index[column] == ABSENT)
-				header.found++;
-			else
-				header.twice = column;
-			header.index[column] = i;
-		}
+		column = sheet_column(fields->pdata[i]);
+		if (column == COLUMNS)
+			continue;
+		if (header.index[column] == ABSENT)
+			header.found++;
+		else
+			header.twice = column;
+		header.index[column] = i;
 	}
 	return header;
 }
@@ -158,63 +87,12 @@ static void find_header(struct cursor *cursor)
 	next_record(cursor, true);
 }
 
-/* Whether @heading calls one of @words better: "(s, lower is better)". */
-static bool prefers(const char *heading, const char *words)
-{
-	g_autofree char *pattern = g_strdup_printf(
-		"\\b(%s)(\\W+(the|is|are|values?))*\\W+(better|best)\\b|\\bbetter(\\W+is)?\\W+(%s)\\b|[(\\[]\\s*(%s)\\s*[)\\]]",
-		words, words, words);
-
-	return g_regex_match_simple(pattern, heading, G_REGEX_CASELESS, 0);
-}
-
-/*
- * The unit ends a phrase in the brackets: "(time in ms; lower is better)", but
- * not "(ops in 10 s)". Failing a known one, it is a word that stands alone.
- */
-static void read_unit(struct header *header, const char *heading)
-{
-	g_autofree char *tidy = unit_tidy(heading);
-	g_auto(GStrv) phrases = g_strsplit_set(tidy, ",;:-()[]", -1);
-	const char *unit = "";
-	char **phrase;
-
-	for (phrase = phrases + 1; *phrase && !unit_is_known(unit); phrase++) {
-		const char *blank = strrchr(g_strstrip(*phrase), ' ');
-		const char *word = blank ? blank + 1 : *phrase;
-
-		if (g_regex_match_simple("\\b\\d+ \\S+$", *phrase, 0, 0))
-			continue;
-		if (unit_is_known(word) || (!blank && !*unit))
-			unit = word;
-	}
-	g_strlcpy(header->unit, unit, sizeof(header->unit));
-}
-
 static bool read_value_heading(struct header *header,
 			       const struct cursor *cursor, const char *path,
 			       GError **error)
 {
-	const char *heading =
-		cursor->fields->pdata[header->index[COLUMN_VALUE]];
-	bool lower = prefers(heading, "lower|smaller|shorter|less|fewer");
-	bool higher = prefers(heading, "higher|larger|bigger|greater|more");
-
-	/* The separator has cut off the rest, which may have said it. */
-	if (strpbrk(heading, "([") && !strpbrk(heading, ")]"))
-		return lab_fail_at(
-			error, path, cursor->record_line,
-			"'%s' is cut short; a heading with '%c' in it needs quotes",
-			heading, cursor->separator);
-	read_unit(header, heading);
-	header->better = lower ? "lower" : higher ? "higher" : "";
-	if (lower != higher ||
-	    !g_regex_match_simple("better|worse", heading, G_REGEX_CASELESS, 0))
-		return true;
-	return lab_fail_at(
-		error, path, cursor->record_line,
-		"'%s' is unclear; write 'lower is better' or 'higher is better'",
-		heading);
+	return heading_read(&header->value, cursor, header->index[COLUMN_VALUE],
+			    path, error);
 }
 
 /*
@@ -283,10 +161,10 @@ static bool check_header(const struct header *header,
 				error, path, line,
 				"unknown column '%s'; did you mean '%s'?",
 				typed, name);
-		if (column < COLUMN_METRIC)
+		if (column == COLUMN_VALUE)
 			return lab_fail_at(
 				error, path, line,
-				"no column '%s'; a file has a row for each repeat, under the columns arm, case and value, and may have metric, better, unit and round",
+				"no column '%s'; a file has a row for each repeat, with a column value or a column for each arm; it may have arm, case, metric, better, unit and round",
 				name);
 	}
 	return true;
@@ -320,9 +198,11 @@ static bool add_row(struct sheet *sheet, struct header *header,
 	if (!fields->len)
 		return true;
 	/* Files that were joined with cat repeat their header. */
-	if (again.index[COLUMN_ARM] != ABSENT &&
-	    again.index[COLUMN_CASE] != ABSENT &&
-	    again.index[COLUMN_VALUE] != ABSENT) {
+	if (again.index[COLUMN_VALUE] != ABSENT &&
+	    (again.index[COLUMN_ARM] != ABSENT ||
+	     header->index[COLUMN_ARM] == ABSENT) &&
+	    (again.index[COLUMN_CASE] != ABSENT ||
+	     header->index[COLUMN_CASE] == ABSENT)) {
 		if (memcmp(again.index, header->index, sizeof(again.index)) !=
 		    0)
 			return lab_fail_at(
@@ -351,17 +231,22 @@ static bool add_row(struct sheet *sheet, struct header *header,
 							    fields->pdata[i]));
 	for (i = 0; i < COLUMNS; i++)
 		row.cells[i] = sheet_field(sheet, &row, header->index[i]);
+	for (i = COLUMN_ARM; i <= COLUMN_CASE; i++)
+		if (header->index[i] == ABSENT)
+			row.cells[i] = sheet->unnamed;
 	unit = *row.cells[COLUMN_UNIT] ? unit_tidy(row.cells[COLUMN_UNIT]) :
-					 g_strdup(header->unit);
+					 g_strdup(header->value.unit);
 	row.cells[COLUMN_UNIT] =
 		g_string_chunk_insert_const(sheet->strings, unit);
 	if (!*row.cells[COLUMN_BETTER])
-		row.cells[COLUMN_BETTER] = header->better;
-	else if (*header->better &&
-		 g_ascii_strcasecmp(row.cells[COLUMN_BETTER], header->better))
+		row.cells[COLUMN_BETTER] = header->value.better;
+	else if (*header->value.better &&
+		 g_ascii_strcasecmp(row.cells[COLUMN_BETTER],
+				    header->value.better))
 		return lab_fail_at(error, path, row.line,
 				   "better is '%s' here and '%s' in the header",
-				   row.cells[COLUMN_BETTER], header->better);
+				   row.cells[COLUMN_BETTER],
+				   header->value.better);
 	g_array_append_val(sheet->rows, row);
 	return true;
 }
@@ -408,9 +293,15 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 	sheet->ignored = g_ptr_array_new();
 	sheet->strings = g_string_chunk_new(BUFSIZ);
 	sheet->empty = g_string_chunk_insert_const(sheet->strings, "");
+	sheet->unnamed = g_string_chunk_insert_const(sheet->strings, "default");
 	find_header(&cursor);
-	sheet->separator = cursor.separator;
 	header = read_header(fields);
+	if (header.index[COLUMN_ARM] == ABSENT &&
+	    header.index[COLUMN_VALUE] == ABSENT &&
+	    sheet_is_wide(text, &cursor))
+		return sheet_parse_wide(sheet, path, &cursor, error);
+	sheet->separator = cursor.separator;
+	sheet->has_arms = header.index[COLUMN_ARM] != ABSENT;
 	header.cells = cursor.cells;
 	if (!check_header(&header, &cursor, path, error) ||
 	    !read_value_heading(&header, &cursor, path, error))

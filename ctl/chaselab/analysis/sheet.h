@@ -3,8 +3,7 @@
 #ifndef ANALYSIS_SHEET_H
 #define ANALYSIS_SHEET_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "analysis/records.h"
 
 #define SHEET_MAX_ROWS 200000
 
@@ -12,7 +11,6 @@ enum column {
 	COLUMN_ARM,
 	COLUMN_CASE,
 	COLUMN_VALUE,
-	/* The rest may be absent. */
 	COLUMN_METRIC,
 	COLUMN_BETTER,
 	COLUMN_UNIT,
@@ -44,6 +42,9 @@ struct sheet {
 	unsigned int first_skipped; /* a line */
 	GStringChunk *strings;
 	const char *empty;
+	const char *unnamed; /* a case or an arm with no column */
+	bool has_arms;
+	bool bare; /* it has no column that could say which way is better */
 };
 
 static inline const char *sheet_field(const struct sheet *sheet,
@@ -60,6 +61,20 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 		 GError **error);
 
 void sheet_clear(struct sheet *sheet);
+
+/*
+ * For sheet_parse(): a file with a column for each arm, or with only numbers. The
+ * first leaves @cursor just before its header, or else its first number.
+ */
+bool sheet_is_wide(const char *text, struct cursor *cursor);
+bool sheet_parse_wide(struct sheet *sheet, const char *path,
+		      struct cursor *cursor, GError **error);
+
+/* The column that @heading names, or COLUMNS. */
+enum column sheet_column(const char *heading);
+
+/* Whether a column with that heading is meant to differ between repeats. */
+bool sheet_is_harmless(const char *heading);
 
 /* Numbers as spreadsheets write them: 1234.5, 1234,5, 1,234.5 or 1.234,5. */
 

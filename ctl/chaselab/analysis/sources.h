@@ -5,11 +5,13 @@
 
 #include "analysis/dataset.h"
 
-#define CSV_MAX_BYTES (16 * 1024 * 1024)
+/* Several become arms, named after them. */
+struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
+				     GError **error);
 
-/* @data is the file's contents. An error starts with "FILE:LINE: ". */
-struct dataset *dataset_from_csv(const char *path, const char *data,
-				 size_t size, GError **error);
+/* Of one file, whose contents are @data. An error starts with "FILE:". */
+struct dataset *dataset_from_data(const char *path, const char *data,
+				  size_t size, GError **error);
 
 /* The warnings that were saved with the repeats: each once, and who had it. */
 GPtrArray *saved_warnings_new(void);

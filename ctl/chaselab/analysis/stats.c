@@ -34,12 +34,17 @@ static double standard_error(const struct summary *summary)
 	return summary->stddev / sqrt((double)summary->n);
 }
 
-double stats_margin(const struct summary *summary)
+static double margin_at(const struct summary *summary, double alpha)
 {
 	if (!(summary->stddev > 0) || summary->untestable)
 		return NAN;
-	return gsl_cdf_tdist_Qinv(STATS_ALPHA / 2, (double)summary->n - 1) *
+	return gsl_cdf_tdist_Qinv(alpha / 2, (double)summary->n - 1) *
 	       standard_error(summary);
+}
+
+double stats_margin(const struct summary *summary)
+{
+	return margin_at(summary, STATS_ALPHA);
 }
 
 /* Welch's two-sided p for "the arm's mean is @ratio times the baseline's". */
@@ -59,18 +64,12 @@ static double p_of_ratio(const struct summary *base, const struct summary *arm,
 	return 2 * gsl_cdf_tdist_Q(t, freedom);
 }
 
-static bool is_accepted(const struct summary *base, const struct summary *arm,
-			double ratio)
-{
-	return p_of_ratio(base, arm, ratio) >= STATS_ALPHA;
-}
-
 /*
  * The end of the interval that lies in @direction, 1 or -1. The degrees of
  * freedom depend on the ratio, so there is no closed form.
  */
 static double find_bound(const struct summary *base, const struct summary *arm,
-			 double direction)
+			 double direction, double alpha)
 {
 	double inside = arm->mean / base->mean, outside = NAN;
 	double step =
@@ -80,7 +79,7 @@ static double find_bound(const struct summary *base, const struct summary *arm,
 
 	/* Starting from a ratio of 1 keeps the interval and p in agreement. */
 	if ((1 - inside) * direction > 0) {
-		if (is_accepted(base, arm, 1))
+		if (p_of_ratio(base, arm, 1) >= alpha)
 			inside = 1;
 		else
 			outside = 1;
@@ -88,7 +87,7 @@ static double find_bound(const struct summary *base, const struct summary *arm,
 	for (i = 0; isnan(outside) && i < MAX_STEPS; i++) {
 		double next = inside + direction * ldexp(step, i);
 
-		if (is_accepted(base, arm, next))
+		if (p_of_ratio(base, arm, next) >= alpha)
 			inside = next;
 		else
 			outside = next;
@@ -98,7 +97,7 @@ static double find_bound(const struct summary *base, const struct summary *arm,
 
 		if (middle == inside || middle == outside)
 			return inside;
-		if (is_accepted(base, arm, middle))
+		if (p_of_ratio(base, arm, middle) >= alpha)
 			inside = middle;
 		else
 			outside = middle;
@@ -123,15 +122,16 @@ static struct contrast in_percent(double base, double arm, enum better better,
 }
 
 struct contrast stats_contrast(const struct summary *base,
-			       const struct summary *arm, enum better better)
+			       const struct summary *arm, enum better better,
+			       double alpha)
 {
 	double p = p_of_ratio(base, arm, 1), low = NAN, high = NAN;
 
 	/* A baseline that may be zero allows any ratio. */
 	if (!isnan(p) && isfinite(arm->mean / base->mean) &&
-	    !(fabs(base->mean) <= stats_margin(base))) {
-		low = find_bound(base, arm, -1);
-		high = find_bound(base, arm, 1);
+	    !(fabs(base->mean) <= margin_at(base, alpha))) {
+		low = find_bound(base, arm, -1, alpha);
+		high = find_bound(base, arm, 1, alpha);
 	}
 	return in_percent(base->mean, arm->mean, better, low, high, p);
 }
@@ -166,7 +166,7 @@ static bool have_one_sign(const double *base, const double *arm, size_t n)
  * the degrees of freedom come from Kish's effective number of pairs.
  */
 struct contrast stats_paired(const double *base, const double *arm, size_t n,
-			     enum better better)
+			     enum better better, double alpha)
 {
 	struct summary before = stats_summarize(base, n),
 		       after = stats_summarize(arm, n);
@@ -195,7 +195,7 @@ struct contrast stats_paired(const double *base, const double *arm, size_t n,
 	if (isfinite(error) && isfinite(t) &&
 	    (before.stddev > 0 || after.stddev > 0))
 		p = 2 * gsl_cdf_tdist_Q(t, freedom);
-	margin = gsl_cdf_tdist_Qinv(STATS_ALPHA / 2, freedom) * error / 2;
+	margin = gsl_cdf_tdist_Qinv(alpha / 2, freedom) * error / 2;
 	if (scaled && !isnan(p) && margin < fabs(b)) {
 		low = (fabs(a) - margin) / (fabs(b) + margin);
 		high = (fabs(a) + margin) / (fabs(b) - margin);
@@ -216,25 +216,16 @@ void stats_holm(double *p, size_t count)
 	}
 }
 
-static int by_pointed_value(const void *a, const void *b)
-{
-	double left = **(double *const *)a, right = **(double *const *)b;
-
-	return (left > right) - (left < right);
-}
-
 void stats_fdr(double *p, size_t count)
 {
-	g_autofree double **ranked = g_new(double *, count + 1);
-	double least = 1;
+	g_autofree size_t *order = g_new(size_t, count);
+	double adjusted = 1;
 	size_t i;
 
-	for (i = 0; i < count; i++)
-		ranked[i] = &p[i];
-	qsort(ranked, count, sizeof(*ranked), by_pointed_value);
+	gsl_sort_index(order, p, 1, count);
 	for (i = count; i--;) {
-		least = fmin(least,
-			     *ranked[i] * (double)count / (double)(i + 1));
-		*ranked[i] = least;
+		adjusted = fmin(adjusted,
+				p[order[i]] * (double)count / (double)(i + 1));
+		p[order[i]] = adjusted;
 	}
 }

@@ -29,13 +29,14 @@ struct summary stats_summarize(const double *values, size_t n);
 double stats_margin(const struct summary *summary);
 
 /*
- * Welch's p, and Fieller's 95% interval for the ratio of the means. The
+ * Welch's p, and Fieller's interval for the ratio of the means. The
  * interval holds the ratios that Welch's test would not reject, so it leaves
- * out 0% exactly when p is below STATS_ALPHA. There is neither if a side is
+ * out 0% exactly when p is below @alpha. There is neither if a side is
  * untestable.
  */
 struct contrast stats_contrast(const struct summary *base,
-			       const struct summary *arm, enum better better);
+			       const struct summary *arm, enum better better,
+			       double alpha);
 
 /*
  * The same for @n pairs, at least two: a paired t-test that expects each pair
@@ -44,7 +45,7 @@ struct contrast stats_contrast(const struct summary *base,
  * signs are mixed, the ordinary test is used, and there is no interval.
  */
 struct contrast stats_paired(const double *base, const double *arm, size_t n,
-			     enum better better);
+			     enum better better, double alpha);
 
 /* The variance that comes of printing @values with as few digits as they have. */
 double stats_rounding(const double *values, size_t n);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "analysis/gate.h"
 #include "commands/command.h"
 #include "output/compare.h"
 
 static gboolean json, csv, markdown, matrix;
-static char **metrics;
+static char **metrics, *gate;
 static const GOptionEntry options[] = {
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print every metric as JSON",
 	  NULL },
@@ -16,12 +17,15 @@ static const GOptionEntry options[] = {
 	{ "metric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &metrics,
 	  "Compare this metric or counter; may have a *, and may be repeated",
 	  "NAME" },
+	{ "fail-on-regression", 0, 0, G_OPTION_ARG_STRING, &gate, GATE_HELP,
+	  "PCT" },
 	{}
 };
 
 static bool run(int argc, char **argv, GError **error)
 {
 	enum compare_form form = COMPARE_TEXT;
+	double pct;
 
 	if (json + csv + markdown > 1)
 		return lab_usage(error,
@@ -31,22 +35,25 @@ static bool run(int argc, char **argv, GError **error)
 			error,
 			"--matrix is a table, and goes with neither --json nor --csv");
 	if (argc < 1)
-		return lab_usage(error,
-				 "name results folders, or one CSV file");
+		return lab_usage(error, "name results folders, or files");
 	if (json)
 		form = COMPARE_JSON;
 	else if (csv)
 		form = COMPARE_CSV;
 	else if (markdown)
 		form = COMPARE_MARKDOWN;
-	return compare_paths((const char *const *)argv, argc,
-			     form | (matrix ? COMPARE_MATRIX : 0),
-			     (const char *const *)metrics, error);
+	return (!gate || gate_parse(gate, &pct, error)) &&
+	       compare_paths((const char *const *)argv, argc,
+			     &(struct compare_options){
+				     form | (matrix ? COMPARE_MATRIX : 0),
+				     (const char *const *)metrics,
+				     gate ? &pct : NULL },
+			     error);
 }
 
 static const struct command command COMMAND_ENTRY = {
 	.name = "compare",
-	.operands = "DIR... | FILE.csv",
+	.operands = "DIR... | FILE...",
 	.summary = "print each arm against the baseline, in a table for a mail",
 	.example = "chaselab compare results/before results/after",
 	.options = options,

@@ -138,7 +138,8 @@ static void print_fleet(struct plan *plan, const struct settings *settings,
 
 	if (!each.guests)
 		return;
-	printf("  %-8s %u, each about %s\n", "repeats", repeats,
+	printf("  %-8s %s%u, each about %s\n", "repeats",
+	       settings->least_repeats ? "until decided, up to " : "", repeats,
 	       human_time(each.time_ns).text);
 	plan->repeats += repeats;
 	plan->time_ns += repeats * each.time_ns;

@@ -3,6 +3,7 @@
 
 #include "commands/command.h"
 #include "output/compare.h"
+#include "util/file.h"
 
 /* The first character of a regular file that is no blank, or EOF. */
 static int first_character(const char *path)
@@ -21,12 +22,25 @@ static int first_character(const char *path)
 	return c;
 }
 
+/* One that is damaged is still known by its start. */
+static bool is_sweep(const char *path)
+{
+	size_t size;
+	g_autofree char *text =
+		first_character(path) == '{' ?
+			file_read(path, JSON_MAX_BYTES, &size, NULL) :
+			NULL;
+
+	return text && g_regex_match_simple("\"(sweep|points)\"\\s*:", text,
+					    G_REGEX_RAW, 0);
+}
+
 static bool render(GString *page, const char *const *paths, size_t count,
 		   GError **error)
 {
 	g_autoptr(dataset_t) dataset = NULL;
 
-	if (first_character(paths[0]) == '{')
+	if (is_sweep(paths[0]))
 		return report_sweeps(page, paths, count, error);
 	dataset = dataset_load(paths, count, error);
 	if (!dataset)
@@ -85,7 +99,7 @@ static bool run(int argc, char **argv, GError **error)
 
 static const struct command command COMMAND_ENTRY = {
 	.name = "report",
-	.operands = "DIR... | FILE.csv | SWEEP.json... -o FILE.html",
+	.operands = "DIR... | FILE... -o FILE.html",
 	.summary = "write results as one HTML page, with plots",
 	.example = "chaselab report results -o report.html",
 	.options = options,

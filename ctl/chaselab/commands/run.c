@@ -2,6 +2,7 @@
 /* chaselab run: an experiment, from its file to its table. */
 #include <kchase/units.h>
 
+#include "analysis/gate.h"
 #include "commands/command.h"
 #include "output/compare.h"
 #include "runner/runner.h"
@@ -12,7 +13,7 @@
 
 /* The options as they were typed. */
 static struct {
-	char *output, *shard, *grace;
+	char *output, *shard, *grace, *gate;
 	gboolean no_cgroups, resume, nested, profile;
 } given;
 
@@ -20,7 +21,7 @@ static const GOptionEntry options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
 	  "The results folder, new or empty", "DIR" },
 	{ "resume", 0, 0, G_OPTION_ARG_NONE, &given.resume,
-	  "Run only the repeats that DIR lacks", NULL },
+	  "Run only the repeats, cases and arms that DIR lacks", NULL },
 	{ "nested", 0, 0, G_OPTION_ARG_NONE, &given.nested,
 	  "Run in a throw-away, emulated KVM host; needs no root", NULL },
 	{ "profile", 0, 0, G_OPTION_ARG_NONE, &given.profile,
@@ -31,6 +32,8 @@ static const GOptionEntry options[] = {
 	  "A guest that is this late has hung (" DEFAULT_GRACE ")", "T" },
 	{ "no-cgroups", 0, 0, G_OPTION_ARG_NONE, &given.no_cgroups,
 	  "Make no cgroups on this host", NULL },
+	{ "fail-on-regression", 0, 0, G_OPTION_ARG_STRING, &given.gate,
+	  GATE_HELP, "PCT" },
 	{}
 };
 
@@ -61,14 +64,19 @@ static bool run(int argc, char **argv, GError **error)
 	g_autoptr(experiment_t) experiment = NULL;
 	g_autoptr(policy_t) policy = NULL;
 	struct run_request request;
+	double pct;
 	bool ok;
 
 	if (argc != 1)
 		return lab_usage(error, "name one experiment file");
-	if (parse_request(&request, error))
+	if (parse_request(&request, error) &&
+	    (!given.gate || gate_parse(given.gate, &pct, error)))
 		experiment = experiment_load(argv[0], error);
+	if (experiment && given.resume)
+		results_align(given.output, experiment);
 	if (experiment)
-		policy = policy_fixed(experiment, request.shard, error);
+		policy = policy_rounds(experiment, request.shard, given.output,
+				       NULL, error);
 	if (!policy)
 		return false;
 	request.experiment = experiment;
@@ -78,7 +86,9 @@ static bool run(int argc, char **argv, GError **error)
 	loop_catch_signals();
 	ok = runner_run(&request, error);
 	return request.site->close(request.site, ok ? error : NULL) && ok &&
-	       compare_paths(&request.options.dir, 1, COMPARE_TEXT, NULL,
+	       compare_paths(&request.options.dir, 1,
+			     &(struct compare_options){
+				     .gate_pct = given.gate ? &pct : NULL },
 			     error) &&
 	       policy->conclude(policy, error);
 }

@@ -53,7 +53,7 @@ bool event_sets_host(const struct event *event);
 
 /* Fills all of a zeroed @event but its time and groups. Clear it either way. */
 bool event_parse(const char *text, struct event *event, GError **error);
-void event_clear(void *event);
+void event_clear(void *data);
 
 char *event_normalize(const char *text, GError **error);
 

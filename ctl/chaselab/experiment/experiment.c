@@ -258,6 +258,46 @@ struct experiment *experiment_load(const char *path, GError **error)
 	return data ? experiment_parse(path, data, size, error) : NULL;
 }
 
+static void swap_cells(struct cell *a, struct cell *b)
+{
+	const struct cell first = *a, second = *b;
+
+	*a = second;
+	a->case_index = first.case_index;
+	a->arm_index = first.arm_index;
+	*b = first;
+	b->case_index = second.case_index;
+	b->arm_index = second.arm_index;
+}
+
+bool experiment_move(struct experiment *experiment, bool arm, const char *name,
+		     unsigned int place)
+{
+	char **names = arm ? experiment->arms : experiment->cases;
+	unsigned int at = 0, i;
+
+	while (names[at] && strcmp(names[at], name) != 0)
+		at++;
+	if (!names[at] || at < place)
+		return false;
+	for (; at > place; at--) {
+		char *moved = names[at];
+
+		names[at] = names[at - 1];
+		names[at - 1] = moved;
+		for (i = 0; i < experiment->cell_count; i++) {
+			struct cell *cell = &experiment->cells[i];
+
+			if ((arm ? cell->arm_index : cell->case_index) == at)
+				swap_cells(
+					cell,
+					cell - (arm ? 1 :
+						      experiment->arm_count));
+		}
+	}
+	return true;
+}
+
 void experiment_free(struct experiment *experiment)
 {
 	unsigned int i;

@@ -45,6 +45,10 @@ struct experiment *experiment_load(const char *path, GError **error);
 struct experiment *experiment_parse(const char *path, const char *data,
 				    size_t size, GError **error);
 
+/* Moves the case, or with @arm the arm, of that @name to @place. False if there is none. */
+bool experiment_move(struct experiment *experiment, bool arm, const char *name,
+		     unsigned int place);
+
 void experiment_free(struct experiment *experiment);
 
 /* For g_autoptr(experiment_t). */

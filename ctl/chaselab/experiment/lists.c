@@ -120,12 +120,13 @@ bool list_expand(struct sections *sections, enum section_kind kind,
 			error, path, list->line,
 			"the list needs a setting, such as 'vcpus = 4, 8'");
 	for_each_item(entry, list->entries) {
-		g_autoptr(GError) cause = NULL;
-		GPtrArray *values = split(entry->value, &cause);
+		GPtrArray *values = split(entry->value, error);
 
-		if (!values)
-			return lab_fail_at(error, path, entry->line, "%s: %s",
-					   entry->key, cause->message);
+		if (!values) {
+			g_prefix_error(error, "%s:%u: %s: ", path, entry->line,
+				       entry->key);
+			return false;
+		}
 		g_ptr_array_add(columns, values);
 		count *= values->len;
 		if (count > EXPERIMENT_MAX_CASES)

@@ -176,7 +176,9 @@ static bool check_host_job(const struct subject *of)
 bool settings_check(const struct layers *layers, const struct settings *cell,
 		    GError **error)
 {
-	struct subject of = { layers, cell, settings_group(cell, 0), error };
+	struct subject of = { layers, cell,
+			      cell->groups ? cell->groups->pdata[0] : cell,
+			      error };
 	const struct settings *group;
 	bool measured = false;
 

@@ -64,13 +64,24 @@ bool shard_check(const struct experiment *experiment, struct shard shard,
 {
 	const struct cell *cell = experiment->cells;
 
-	for (; cell < experiment->cells + experiment->cell_count; cell++)
+	for (; cell < experiment->cells + experiment->cell_count; cell++) {
+		if (cell->settings.least_repeats && experiment->arm_count < 2)
+			return lab_usage(
+				error,
+				"repeats = %s goes on until a comparison is decided, and there is only one arm",
+				settings_value(&cell->settings, "repeats"));
+		if (cell->settings.least_repeats && shard.count > 1)
+			return lab_usage(
+				error,
+				"repeats = %s rules out --shard: a verdict needs every round so far, and a shard has only its own",
+				settings_value(&cell->settings, "repeats"));
 		if (cell->settings.repeats < shard.count)
 			return lab_usage(
 				error,
 				"%u shards need %u repeats, so that each runs every arm; case '%s', arm '%s' has %llu",
 				shard.count, shard.count, cell->case_name,
 				cell->arm_name, cell->settings.repeats);
+	}
 	return true;
 }
 

@@ -25,7 +25,7 @@ struct trial {
 /* Reads "I/N". A mistake is a usage error. */
 bool shard_parse(const char *text, struct shard *shard, GError **error);
 
-/* Fails if there are too few repeats to give @shard every arm. */
+/* Fails if there are too few repeats to give @shard every arm, or it cannot decide. */
 bool shard_check(const struct experiment *experiment, struct shard shard,
 		 GError **error);
 

@@ -13,6 +13,8 @@ enum setting_type {
 	SETTING_NANOSECONDS, /* a count that may be written as a time */
 	SETTING_SIZE,
 	SETTING_TIME,
+	SETTING_REPEATS, /* a count, or two with ".." between */
+	SETTING_PERCENT,
 	SETTING_RATIO,
 	SETTING_CHOICE,
 	SETTING_CPUS,

@@ -88,7 +88,8 @@ struct host_setting {
  * group's have both. Without, the cell is its own one group.
  */
 struct settings {
-	u64 repeats;
+	u64 repeats; /* at most */
+	u64 least_repeats; /* 0 unless it repeats until decided */
 	u64 duration_ns;
 	u64 warmup_ns;
 	u64 interval_ns;
@@ -181,6 +182,12 @@ u64 settings_warmup_ns(const struct settings *cell);
 
 /* The folder that the guests of a @cell share, or NULL. There is at most one. */
 const char *settings_share(const struct settings *cell);
+
+/* Reads a saved value of repeats into the two fields above. */
+void settings_parse_repeats(const char *value, u64 *least, u64 *most);
+
+/* Reads "2.5%", or "2.5". */
+bool setting_parse_percent(const char *text, double *pct);
 
 /* The text of the setting @name, or NULL if it has no value. */
 const char *settings_value(const struct settings *settings, const char *name);

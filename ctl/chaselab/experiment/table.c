@@ -35,8 +35,9 @@ static const char *const networks[] = { "auto", "none", "socket", "vhost",
 static const char *const thp_modes[] = { "always", "madvise", "never", NULL };
 
 const struct setting setting_table[] = {
-	{ FIELD("repeats", SETTING_COUNT, repeats),
+	{ FIELD("repeats", SETTING_REPEATS, repeats),
 	  RANGE(1, SETTINGS_MAX_REPEATS), .fallback = "5" },
+	{ TEXT("margin", SETTING_PERCENT) },
 	{ FIELD("duration", SETTING_TIME, duration_ns),
 	  RANGE(NSEC_PER_MSEC, 30 * DAY), .fallback = "30s" },
 	{ FIELD("warmup", SETTING_TIME, warmup_ns), RANGE(0, HOUR) },

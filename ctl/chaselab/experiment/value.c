@@ -99,6 +99,49 @@ static char *normalize_number(const struct setting *setting, const char *text,
 	return lab_null(error, "must be from %s to %s", min, max);
 }
 
+static char *normalize_repeats(const struct setting *setting, const char *text,
+			       GError **error)
+{
+	g_auto(GStrv) ends =
+		g_regex_split_simple("\\s*(?:\\.\\.+|\u2026)\\s*", text, 0, 0);
+	g_autofree char *least = normalize_number(setting, ends[0], error),
+			*most = NULL;
+	u64 low, high;
+
+	if (!least || !ends[1])
+		return g_steal_pointer(&least);
+	most = normalize_number(setting, ends[1], error);
+	if (!most)
+		return NULL;
+	kchase_parse_count(least, &low);
+	kchase_parse_count(most, &high);
+	if (ends[2] || low < 2 || low > high)
+		return lab_null(
+			error,
+			"wants a range from 2 or more upwards, such as 3..20");
+	return g_strconcat(least, "..", most, NULL);
+}
+
+bool setting_parse_percent(const char *text, double *pct)
+{
+	g_autofree char *tidy = tidy_number(text);
+
+	*pct = g_ascii_strtod(tidy, NULL);
+	return g_regex_match_simple("^[0-9]{0,4}\\.?[0-9]{1,6}%?$", tidy,
+				    G_REGEX_RAW, 0);
+}
+
+/* A bare 0.02 could be a fraction. */
+static char *normalize_percent(const char *text, GError **error)
+{
+	double pct;
+
+	if (setting_parse_percent(text, &pct) &&
+	    (!pct || g_str_has_suffix(text, "%")))
+		return g_strdup_printf("%.10g%%", pct);
+	return lab_null(error, "wants a percentage, such as 2%%");
+}
+
 static char *normalize_ratio(const struct setting *setting, const char *text,
 			     GError **error)
 {
@@ -283,6 +326,10 @@ char *setting_normalize(const struct setting *setting, const char *text,
 	case SETTING_SIZE:
 	case SETTING_TIME:
 		return normalize_number(setting, text, error);
+	case SETTING_REPEATS:
+		return normalize_repeats(setting, text, error);
+	case SETTING_PERCENT:
+		return normalize_percent(text, error);
 	case SETTING_RATIO:
 		return normalize_ratio(setting, text, error);
 	case SETTING_CHOICE:
@@ -312,12 +359,23 @@ static char *absolute_path(const char *path, const char *folder)
 	return g_canonicalize_filename(path, folder);
 }
 
+void settings_parse_repeats(const char *value, u64 *least, u64 *most)
+{
+	const char *dots = strstr(value, "..");
+
+	*least = dots ? g_ascii_strtoull(value, NULL, 10) : 0;
+	*most = g_ascii_strtoull(dots ? dots + 2 : value, NULL, 10);
+}
+
 void setting_store(const struct setting *setting, const char *value,
 		   struct settings *settings)
 {
 	void *field = (char *)settings + setting->offset;
 
 	switch (setting->type) {
+	case SETTING_REPEATS:
+		settings_parse_repeats(value, &settings->least_repeats, field);
+		break;
 	case SETTING_RATIO:
 		*(double *)field = g_ascii_strtod(value, NULL);
 		break;

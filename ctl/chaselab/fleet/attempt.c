@@ -144,6 +144,8 @@ static bool run_window(struct attempt *attempt)
 	struct member *member;
 	bool ok;
 
+	/* It is the slowest to read, and so stays outside the others' windows. */
+	ledger_open(attempt->ledger);
 	observer->open(observer);
 	attempt->outcome.profiled = attempt->profile;
 	disturbance_open(&attempt->disturbance);
@@ -151,12 +153,11 @@ static bool run_window(struct attempt *attempt)
 	fleet->window_start_ns = loop_now_ns();
 	attempt->outcome.window_start_ns = fleet->window_start_ns;
 	monitor_start(attempt->monitor);
-	ledger_open(attempt->ledger);
 	ok = work_measure(fleet);
 	attempt->outcome.window_end_ns = loop_now_ns();
 	monitor_stop(attempt->monitor);
-	attempt->outcome.ledger = ledger_close(attempt->ledger);
 	observer->close(observer);
+	attempt->outcome.ledger = ledger_close(attempt->ledger);
 	disturbance_close(&attempt->disturbance);
 	if (!events_close(fleet->events) || !ok || !work_finish(fleet))
 		return false;

@@ -68,8 +68,7 @@ static bool prepare(struct fleet *fleet)
 {
 	struct member *member;
 
-	for_each_worker(member, fleet, &command_work)
-	{
+	for_each_worker(member, fleet, &command_work) {
 		g_autofree char *path = repeat_writer_path(
 			fleet->writer, member->index, "output");
 		struct transcript *transcript = g_new0(struct transcript, 1);
@@ -107,9 +106,9 @@ static bool start_all(struct fleet *fleet, enum role role)
 {
 	struct member *member;
 
-	for_each_worker(member, fleet,
-			&command_work) if (member->settings->role == role &&
-					   !start(member)) return false;
+	for_each_worker(member, fleet, &command_work)
+		if (member->settings->role == role && !start(member))
+			return false;
 	return true;
 }
 
@@ -243,8 +242,7 @@ static bool collect(struct fleet *fleet)
 {
 	struct member *member;
 
-	for_each_worker(member, fleet, &command_work)
-	{
+	for_each_worker(member, fleet, &command_work) {
 		if (!member->record.measured || member->record.seconds >= 1)
 			continue;
 		if (!member_is_measured(member))

@@ -113,17 +113,17 @@ static bool advance(const struct events *self, struct action *action)
 	const struct action *other = action->start_ns ? NULL :
 							blocker(self, action);
 	g_autoptr(GError) cause = NULL;
-	bool done = !kind->poll, ok;
+	bool done = !kind->poll, ok = true;
 
 	if (other)
 		return fail(other, "had not ended when the next was due",
 			    other->progress);
 	action->due_ns = loop_after(POLL_NS);
-	if (action->start_ns) {
-		ok = kind->poll(action, &done, &cause);
-	} else {
+	if (!action->start_ns) {
 		action->start_ns = loop_now_ns();
 		ok = kind->start(action, &cause);
+	} else if (kind->poll) {
+		ok = kind->poll(action, &done, &cause);
 	}
 	if (ok && done)
 		action->end_ns = loop_now_ns();

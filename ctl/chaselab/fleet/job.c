@@ -117,8 +117,7 @@ static bool prepare(struct fleet *fleet)
 	struct member *member;
 	u64 mib = 0;
 
-	for_each_worker(member, fleet, &job_work)
-	{
+	for_each_worker(member, fleet, &job_work) {
 		g_autoptr(GPtrArray) argv =
 			job_start_command(fleet->settings, member->settings,
 					  (u64)fleet->seed + member->index);
@@ -142,10 +141,22 @@ static bool window_closed(struct member *member)
 	return !has_job(member) || fleet_task_done(member, &follower->task);
 }
 
-/* The host's window is that of the last guest to start. */
+static bool has_load_job(struct member *member)
+{
+	return has_job(member) && !member_is_measured(member);
+}
+
+static bool has_measured_job(struct member *member)
+{
+	return has_job(member) && member_is_measured(member);
+}
+
+/* Loads go first, as a limit may slow them. The host's window is the last guest's. */
 static bool warm_up(struct fleet *fleet)
 {
-	return fleet_run(fleet, has_job, ARGV("chasectl", "go"),
+	return fleet_run(fleet, has_load_job, ARGV("chasectl", "go"),
+			 loop_after(fleet->grace_ns)) &&
+	       fleet_run(fleet, has_measured_job, ARGV("chasectl", "go"),
 			 loop_after(fleet->grace_ns));
 }
 
@@ -186,10 +197,11 @@ static void check_all_stats(struct fleet *fleet)
 	unsigned int gappy = 0;
 	double spread_ns;
 
-	for_each_worker(member, fleet, &job_work)
-	{
+	for_each_worker(member, fleet, &job_work) {
 		s64 start_ns = check_stats(member, &gappy);
 
+		if (!member_is_measured(member))
+			continue;
 		first_ns = MIN(first_ns, start_ns);
 		last_ns = MAX(last_ns, start_ns);
 	}

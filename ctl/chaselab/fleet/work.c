@@ -36,14 +36,18 @@ static bool has_caught_up(struct member *member)
 bool work_prepare(struct fleet *fleet)
 {
 	fleet->phase = "setting up";
-	for_each_kind(kind) if (!(*kind)->prepare(fleet)) return false;
+	for_each_kind(kind)
+		if (!(*kind)->prepare(fleet))
+			return false;
 	return true;
 }
 
 bool work_warm_up(struct fleet *fleet)
 {
 	fleet->phase = "warming up";
-	for_each_kind(kind) if (!(*kind)->warm_up(fleet)) return false;
+	for_each_kind(kind)
+		if (!(*kind)->warm_up(fleet))
+			return false;
 	return fleet_idle(fleet, serve,
 			  loop_after(settings_warmup_ns(fleet->settings)));
 }
@@ -60,8 +64,9 @@ bool work_measure(struct fleet *fleet)
 	bool timed = settings_timed(fleet->settings);
 
 	fleet->phase = timed ? "measuring" : "running the command";
-	for_each_kind(kind) if ((*kind)->open &&
-				!(*kind)->open(fleet)) return false;
+	for_each_kind(kind)
+		if ((*kind)->open && !(*kind)->open(fleet))
+			return false;
 	if (!timed)
 		return fleet_wait(fleet, serve, deadline_ns(fleet));
 	return fleet_idle(fleet, serve,
@@ -85,6 +90,8 @@ bool work_finish(struct fleet *fleet)
 bool work_collect(struct fleet *fleet)
 {
 	fleet->phase = "reporting";
-	for_each_kind(kind) if (!(*kind)->collect(fleet)) return false;
+	for_each_kind(kind)
+		if (!(*kind)->collect(fleet))
+			return false;
 	return true;
 }

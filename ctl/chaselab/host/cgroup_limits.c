@@ -130,7 +130,7 @@ static char *spell_out(const char *file, const char *value)
 /* A file may show more than it was given, as cpu.max and io.max do. */
 static bool shows(const char *text, const char *value)
 {
-	g_auto(GStrv) shown = g_strsplit_set(text, " \n", -1);
+	g_auto(GStrv) shown = g_strsplit_set(text, "\n ", -1);
 	g_auto(GStrv) given = g_strsplit_set(value, " \t", -1);
 	char **word;
 

@@ -22,20 +22,19 @@ struct migration *migration_new(struct machine *machine, struct machine *twin,
 				bool postcopy, GError **error);
 
 /* From here to the switch, what is sent to the guest waits. */
-bool migration_start(struct migration *migration, GError **error);
+bool migration_start(struct migration *self, GError **error);
 
-enum migration_state migration_poll(struct migration *migration,
-				    GError **error);
+enum migration_state migration_poll(struct migration *self, GError **error);
 
-void migration_switch(struct migration *migration);
+void migration_switch(struct migration *self);
 
 /* QEMU's own figure, once it is done; else U64_MAX. */
-u64 migration_downtime_ns(const struct migration *migration);
+u64 migration_downtime_ns(const struct migration *self);
 
 /* A new string: how far it had got at the last poll. */
-char *migration_progress(const struct migration *migration);
+char *migration_progress(const struct migration *self);
 
 /* Ends whichever QEMU the machine does not have. */
-void migration_free(struct migration *migration);
+void migration_free(struct migration *self);
 
 #endif /* MACHINE_MIGRATION_H */

@@ -46,8 +46,8 @@ void monitor_add_guest(struct monitor *monitor,
 void monitor_start(struct monitor *monitor);
 
 /* Round a migration's switch: its counts go on from where they were. */
-void monitor_guest_leaves(struct monitor *monitor, unsigned int guest);
-void monitor_guest_arrives(struct monitor *monitor, unsigned int guest,
+void monitor_guest_leaves(struct monitor *monitor, unsigned int index);
+void monitor_guest_arrives(struct monitor *monitor, unsigned int index,
 			   const struct machine_process *process);
 
 /* Closes the window. KVM's counters vanish with QEMU, so call this first. */

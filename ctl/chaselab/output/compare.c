@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/gate.h"
 #include "output/compare.h"
 #include "output/sections.h"
 #include "util/error.h"
@@ -16,8 +17,10 @@ static void render_document(const struct dataset *dataset,
 	section_heading(document, dataset);
 	if (form & COMPARE_MATRIX) {
 		section_matrix(document, dataset);
+		section_verdicts(document, dataset);
 	} else {
 		section_contrasts(document, dataset);
+		section_verdicts(document, dataset);
 		section_causes(document, dataset);
 		section_events(document, dataset);
 		section_costs(document, dataset);
@@ -66,13 +69,14 @@ static bool outputs_are_one(void)
 }
 
 bool compare_paths(const char *const *paths, size_t count,
-		   enum compare_form form, const char *const *metrics,
-		   GError **error)
+		   const struct compare_options *options, GError **error)
 {
 	g_autoptr(dataset_t) dataset = dataset_load(paths, count, error);
 	g_autoptr(GString) out = g_string_new(NULL);
+	enum compare_form form = options->form;
 
-	if (!dataset || (metrics && !dataset_choose(dataset, metrics, error)))
+	if (!dataset || (options->metrics &&
+			 !dataset_choose(dataset, options->metrics, error)))
 		return false;
 	compare_render(dataset, form, out);
 	fputs(out->str, stdout);
@@ -81,6 +85,9 @@ bool compare_paths(const char *const *paths, size_t count,
 	/* A table carries its warnings into the mail; don't show them twice. */
 	if (form == COMPARE_JSON || form == COMPARE_CSV || !outputs_are_one())
 		compare_warn(dataset);
-	return dataset->good ||
-	       lab_fail(error, "nothing to compare: no repeat has a result");
+	if (!dataset->good)
+		return lab_fail(error,
+				"nothing to compare: no repeat has a result");
+	return !options->gate_pct ||
+	       gate_check(dataset, *options->gate_pct, error);
 }

@@ -22,14 +22,19 @@ void export_csv(const struct dataset *dataset, GString *out);
 void compare_render(const struct dataset *dataset, enum compare_form form,
 		    GString *out);
 
+/* @metrics is NULL, or as for dataset_choose(). Likewise @gate_pct, for gate_check(). */
+struct compare_options {
+	enum compare_form form;
+	const char *const *metrics;
+	const double *gate_pct;
+};
+
 /*
- * Prints the comparison of results folders or of a CSV file, with its warnings
- * on stderr. It is an error, after the failures are listed, if no repeat counts.
- * @metrics is NULL, or as for dataset_choose().
+ * Prints the comparison of results folders or of files, with its warnings on
+ * stderr. It is an error, after the failures are listed, if no repeat counts.
  */
 bool compare_paths(const char *const *paths, size_t count,
-		   enum compare_form form, const char *const *metrics,
-		   GError **error);
+		   const struct compare_options *options, GError **error);
 
 /* Prints the failed repeats and the warnings on stderr. */
 void compare_warn(const struct dataset *dataset);

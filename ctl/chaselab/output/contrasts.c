@@ -46,6 +46,13 @@ static const char *mark_of(struct block *table,
 {
 	const struct contrast *contrast = &comparison->contrast;
 
+	if (comparison->alpha < STATS_ALPHA &&
+	    comparison->strict.p >= comparison->alpha) {
+		table_note(
+			table,
+			"~ not significant, at the level that repeated looks need");
+		return " ~";
+	}
 	if (contrast->p >= STATS_ALPHA) {
 		table_note(table,
 			   comparison->paired ?
@@ -108,7 +115,9 @@ static void add_summary(struct block *table, const struct dataset *dataset,
 static void add_interval(struct block *table,
 			 const struct comparison *comparison)
 {
-	const struct contrast *contrast = &comparison->contrast;
+	const struct contrast *contrast = comparison->alpha < STATS_ALPHA ?
+						  &comparison->strict :
+						  &comparison->contrast;
 	double size = fmax(fabs(contrast->low_pct), fabs(contrast->high_pct));
 	int decimals = size < 10 ? 2 : size < 100;
 	g_autofree char *cell = NULL;
@@ -172,7 +181,8 @@ static bool roles_mislead(const struct dataset *dataset, unsigned int arm)
 
 static struct block *start_table(GPtrArray *document,
 				 const struct dataset *dataset,
-				 const char *title, unsigned int arm)
+				 const char *title, unsigned int arm,
+				 const char *level)
 {
 	const char *base = dataset->arms->pdata[0];
 	const char *other = dataset->arms->pdata[arm];
@@ -195,7 +205,7 @@ static struct block *start_table(GPtrArray *document,
 	add_headings(table, dataset, named ? other : "arm");
 	table_cell(table, "%improve");
 	if (has_intervals(dataset))
-		table_cell(table, "95% CI");
+		table_cell(table, level);
 	return table;
 }
 
@@ -208,7 +218,7 @@ static char *title_of(const struct row *row, const struct metric *metric,
 	return g_strconcat(label, paired ? ", paired by round" : "", NULL);
 }
 
-/* Cases share a table if they have one metric, unit, direction and test. */
+/* Cases share a table if they have one metric, unit, direction, test and level. */
 static void add_tables(GPtrArray *document, const struct dataset *dataset,
 		       unsigned int arm)
 {
@@ -219,17 +229,22 @@ static void add_tables(GPtrArray *document, const struct dataset *dataset,
 
 	for_each_item(row, dataset->rows) {
 		for_each_item(metric, row->metrics) {
+			const struct group *group = row->groups->pdata[arm];
+			g_autofree char *title = NULL, *level = NULL;
 			struct block *table;
-			char *title;
+			char *key;
 
 			if (!metric->headline)
 				continue;
 			title = title_of(row, metric, arm);
-			table = g_hash_table_lookup(tables, title);
-			if (!table)
-				table = start_table(document, dataset, title,
-						    arm);
-			g_hash_table_insert(tables, title, table);
+			level = g_strdup_printf(
+				"%.3g%% CI",
+				100 * (1 - looks_alpha(&group->looks)));
+			key = g_strconcat(title, level, NULL);
+			table = g_hash_table_lookup(tables, key) ?:
+					start_table(document, dataset, title,
+						    arm, level);
+			g_hash_table_insert(tables, key, table);
 			add_row(table, dataset, row, metric, arm);
 		}
 	}

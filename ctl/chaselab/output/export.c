@@ -86,19 +86,23 @@ static void add_summary(json_object *list, const struct subject *of)
 	set_conditions(entry, group, group);
 }
 
+static void set_interval(json_object *entry, const char *key,
+			 const struct contrast *contrast)
+{
+	json_object *interval = json_set_new(
+		entry, key,
+		isnan(contrast->low_pct) ? NULL : json_object_new_array());
+
+	if (!interval)
+		return;
+	json_object_array_add(interval, json_new_number(contrast->low_pct));
+	json_object_array_add(interval, json_new_number(contrast->high_pct));
+}
+
 static void set_contrast(json_object *entry, const struct contrast *contrast)
 {
-	json_object *interval;
-
 	json_set_number(entry, "improvement_pct", contrast->improvement_pct);
-	json_set_ref(entry, "ci95_pct", NULL);
-	if (!isnan(contrast->low_pct)) {
-		interval = json_add_array(entry, "ci95_pct");
-		json_object_array_add(interval,
-				      json_new_number(contrast->low_pct));
-		json_object_array_add(interval,
-				      json_new_number(contrast->high_pct));
-	}
+	set_interval(entry, "ci95_pct", contrast);
 	json_set_number(entry, "p", contrast->p);
 	json_set_ref(entry, "significant", NULL);
 	if (!isnan(contrast->p))
@@ -123,6 +127,9 @@ static void add_row(json_object *list, const struct subject *of)
 	json_set_number(entry, "base_stddev", before.stddev);
 	set_contrast(entry, &comparison.contrast);
 	json_set_number(entry, "p_adjusted", comparison.p_adjusted);
+	json_set_text(entry, "verdict", verdict_names[comparison.verdict]);
+	json_set_number(entry, "level", 1 - comparison.alpha);
+	set_interval(entry, "ci_pct", &comparison.strict);
 	json_set_text(entry, "test", comparison.paired ? "paired" : "welch");
 	json_set_bool(entry, "incomplete",
 		      group_is_incomplete(base, of->metric->name) ||

@@ -87,6 +87,7 @@ void report_dataset(GString *out, const struct dataset *dataset)
 
 	section_problems(document, dataset);
 	section_contrasts(document, dataset);
+	section_verdicts(document, dataset);
 	section_causes(document, dataset);
 	section_events(document, dataset);
 	section_costs(document, dataset);

@@ -15,6 +15,9 @@ void section_contrasts(GPtrArray *document, const struct dataset *dataset);
 /* The same in one table: a row for each case, and a column for each arm. */
 void section_matrix(GPtrArray *document, const struct dataset *dataset);
 
+/* Those of the arms that repeat until decided. */
+void section_verdicts(GPtrArray *document, const struct dataset *dataset);
+
 /* The upshot of those, in a sentence. */
 void section_outcome(GPtrArray *document, const struct dataset *dataset);
 

@@ -23,9 +23,14 @@ struct policy {
 	void (*free)(struct policy *self);
 };
 
-/* Each repeat of @shard, whatever the results. NULL as for schedule_new(). */
-struct policy *policy_fixed(const struct experiment *experiment,
-			    struct shard shard, GError **error);
+/*
+ * Each repeat of @shard, less those that a verdict has made needless. It reads the
+ * verdicts from the results folder @dir, on @metrics if that is not NULL. It
+ * fails as schedule_new().
+ */
+struct policy *policy_rounds(const struct experiment *experiment,
+			     struct shard shard, const char *dir,
+			     const char *const *metrics, GError **error);
 
 static inline void policy_free(struct policy *policy)
 {

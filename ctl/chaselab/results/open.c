@@ -35,32 +35,77 @@ static bool has_repeats(const char *dir, const struct cell *cell, u64 repeats)
 	return false;
 }
 
-/*
- * A cell that has no repeat yet takes its settings from @wanted, so that a
- * mistake in it costs none of the others' repeats. Returns whether any did.
- */
-static bool update_unrun_cells(const char *dir,
-			       const struct experiment *experiment,
-			       json_object *index, json_object *wanted)
+/* The baseline stays the file's, so that another is refused. */
+void results_align(const char *dir, struct experiment *experiment)
 {
-	bool changed = false;
+	g_autoptr(json_object) index = results_index_load(dir, NULL);
 	unsigned int i;
 
-	if (json_count(index, "cells") != experiment->cell_count)
-		return false;
-	for (i = 0; i < experiment->cell_count; i++) {
-		json_object *old = json_at(index, "cells", i);
-		json_object *new = json_at(wanted, "cells", i);
+	for (i = 0; i < json_count(index, "cases"); i++)
+		experiment_move(
+			experiment, false,
+			json_get_text(json_at(index, "cases", i), "", ""), i);
+	for (i = 1; i < json_count(index, "arms"); i++)
+		experiment_move(
+			experiment, true,
+			json_get_text(json_at(index, "arms", i), "", ""), i);
+}
 
-		if (json_object_equal(old, new) ||
-		    has_repeats(dir, &experiment->cells[i],
-				json_get_u64(old, "repeats", 0)))
-			continue;
-		json_object_array_put_idx(json_get(index, "cells"), i,
-					  json_object_get(new));
-		changed = true;
+static void copy_setting(json_object *to, json_object *from, const char *name)
+{
+	json_object_object_del(to, name);
+	if (json_get(from, name))
+		json_set_ref(to, name, json_get(from, name));
+}
+
+static void extend_names(json_object *index, json_object *wanted,
+			 const char *key)
+{
+	size_t i;
+
+	for (i = json_count(index, key); i < json_count(wanted, key); i++)
+		json_object_array_add(json_get(index, key),
+				      json_object_get(json_at(wanted, key, i)));
+}
+
+/*
+ * Makes @index as like @wanted as its saved repeats allow. A cell that has none
+ * takes all its settings, so that a mistake in it costs none of the others' repeats.
+ */
+static void extend(const char *dir, const struct experiment *experiment,
+		   json_object *index, json_object *wanted)
+{
+	g_autoptr(json_object) before =
+		json_object_get(json_get(index, "cells"));
+	size_t cases = json_count(index, "cases"),
+	       arms = json_count(index, "arms");
+	json_object *cells = json_add_array(index, "cells");
+	unsigned int i;
+
+	extend_names(index, wanted, "cases");
+	extend_names(index, wanted, "arms");
+	for (i = 0; i < experiment->cell_count; i++) {
+		const struct cell *cell = &experiment->cells[i];
+		json_object *new = json_at(wanted, "cells", i);
+		json_object *old = cell->case_index < cases &&
+						   cell->arm_index < arms ?
+					   json_at(before, "",
+						   cell->case_index * arms +
+							   cell->arm_index) :
+					   NULL;
+		u64 repeats = json_get_u64(old, "repeats", 0);
+
+		if (!has_repeats(dir, cell, repeats)) {
+			old = new;
+		} else if (cell->settings.repeats >= repeats) {
+			copy_setting(old, new, "repeats");
+			copy_setting(json_get(old, "settings"),
+				     json_get(new, "settings"), "repeats");
+			copy_setting(json_get(old, "settings"),
+				     json_get(new, "settings"), "margin");
+		}
+		json_object_array_add(cells, json_object_get(old));
 	}
-	return changed;
 }
 
 static bool check_same(const char *dir, json_object *index, json_object *wanted,
@@ -100,7 +145,9 @@ static bool prepare_folder(const char *dir, const struct experiment *experiment,
 	index = results_index_load(dir, error);
 	if (!index)
 		return false;
-	changed = update_unrun_cells(dir, experiment, index, wanted);
+	changed = !json_object_equal(json_get(index, "cells"),
+				     json_get(wanted, "cells"));
+	extend(dir, experiment, index, wanted);
 	if (!check_same(dir, index, wanted, error))
 		return false;
 	if ((changed || !g_file_test(copy, G_FILE_TEST_EXISTS)) &&

@@ -97,13 +97,16 @@ struct repeat_outcome {
  * @dir: made if it is missing; refused if it is not empty, unless @resume
  * @experiment: what it is to hold
  * @shard: the share that this folder holds
- * @resume: accept a folder of the same experiment and shard
+ * @resume: accept a folder of the same shard, whose experiment this one extends
  * @error: set on failure, and while another process is writing to @dir
  *
  * Return: the lock that keeps other runs out, or -1.
  */
 path_lock results_open(const char *dir, const struct experiment *experiment,
 		       struct shard shard, bool resume, GError **error);
+
+/* Gives the cases and arms that @dir holds their places there. New ones come last. */
+void results_align(const char *dir, struct experiment *experiment);
 
 /* Whether @trial has been finished, well or not. */
 bool repeat_is_saved(const char *dir, const struct trial *trial);

@@ -14,6 +14,7 @@
 enum lab_error {
 	LAB_ERROR_FAILED = STATUS_FAILED,
 	LAB_ERROR_USAGE = STATUS_USAGE,
+	LAB_ERROR_REGRESSED = STATUS_REGRESSED,
 };
 
 /* Sets @error to a failure, and returns false. */

@@ -162,7 +162,7 @@ json_object *json_append_object(json_object *array)
 	return element;
 }
 
-static bool check_size(const char *text, size_t size, GError **error)
+bool json_check_size(const char *text, size_t size, GError **error)
 {
 	size_t i, objects = 0;
 
@@ -176,32 +176,41 @@ static bool check_size(const char *text, size_t size, GError **error)
 			JSON_MAX_OBJECTS);
 }
 
-json_object *json_parse(const char *text, size_t size, GError **error)
+json_object *json_parse_next(const char *text, size_t size, size_t *used,
+			     GError **error)
 {
-	g_autoptr(json_object) value = NULL;
+	json_tokener *tokener = json_tokener_new();
 	enum json_tokener_error status;
-	json_tokener *tokener;
-	size_t end;
+	json_object *value;
 
-	if (!check_size(text, size, error))
-		return NULL;
-	tokener = json_tokener_new();
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	json_tokener_set_flags(tokener,
+			       JSON_TOKENER_STRICT |
+				       JSON_TOKENER_ALLOW_TRAILING_CHARS);
 	value = json_tokener_parse_ex(tokener, text, (int)size);
 	status = json_tokener_get_error(tokener);
-	end = json_tokener_get_parse_end(tokener);
+	*used = json_tokener_get_parse_end(tokener);
 	json_tokener_free(tokener);
 
 	if (status == json_tokener_continue)
 		lab_fail(error, "the JSON is cut short");
 	else if (status != json_tokener_success)
-		lab_fail(error, "bad JSON at byte %zu: %s", end,
+		lab_fail(error, "bad JSON at byte %zu: %s", *used,
 			 json_tokener_error_desc(status));
-	else if (end < size || !json_get_object(value, ""))
+	else if (!value)
 		lab_fail(error, "not one JSON object");
-	else
-		return g_steal_pointer(&value);
-	return NULL;
+	return value;
+}
+
+json_object *json_parse(const char *text, size_t size, GError **error)
+{
+	g_autoptr(json_object) value = NULL;
+	size_t used;
+
+	if (json_check_size(text, size, error))
+		value = json_parse_next(text, size, &used, error);
+	if (value && (used < size || !json_get_object(value, "")))
+		return lab_null(error, "not one JSON object");
+	return g_steal_pointer(&value);
 }
 
 json_object *json_load(const char *path, GError **error)

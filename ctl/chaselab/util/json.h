@@ -80,7 +80,12 @@ json_object *json_new_number(double number);
 /* Parses exactly one JSON object of @size bytes, or sets @error. */
 json_object *json_parse(const char *text, size_t size, GError **error);
 
-/* The same for a regular file; an error names the file. */
+/* For a text of several values: check it once, and then parse each. */
+bool json_check_size(const char *text, size_t size, GError **error);
+json_object *json_parse_next(const char *text, size_t size, size_t *used,
+			     GError **error);
+
+/* As json_parse(), for a regular file; an error names the file. */
 json_object *json_load(const char *path, GError **error);
 
 /* Indented text, which belongs to @value. */

@@ -13,7 +13,7 @@
 #include "util/process.h"
 #include "util/text.h"
 
-#define OUTPUT_MAX_BYTES  (4U << 20)
+#define OUTPUT_MAX_BYTES  (8U << 20)
 #define OUTPUT_TAIL_BYTES 3000
 
 struct child_setup {

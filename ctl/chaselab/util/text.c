@@ -67,3 +67,12 @@ int text_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)
 {
 	return strcmp(a, b);
 }
+
+unsigned int text_line_of(const char *text, const char *at)
+{
+	unsigned int line = 1;
+
+	while (text < at)
+		line += *text++ == '\n';
+	return line;
+}

@@ -27,6 +27,9 @@ char *text_one_line(const char *text);
 /* The same, with "..." for whatever follows the first @max_chars. */
 char *text_excerpt(const char *text, size_t max_chars);
 
+/* The number of the line of @text that @at is on, from 1. */
+unsigned int text_line_of(const char *text, const char *at);
+
 /* strcmp(), as a GCompareDataFunc. */
 int text_compare(const void *a, const void *b, void *data);
 

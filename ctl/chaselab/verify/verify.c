@@ -54,7 +54,7 @@ static bool run_in(const char *dir, const struct truth *truth,
 		   GError **error)
 {
 	g_autoptr(policy_t) policy =
-		policy_fixed(experiment, SHARD_WHOLE, error);
+		policy_rounds(experiment, SHARD_WHOLE, NULL, NULL, error);
 	const struct run_request request = {
 		.experiment = experiment,
 		.shard = SHARD_WHOLE,

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What "hyperfine --export-json" writes. Each of its runs is a repeat. */
+#include <math.h>
+
+#include "analysis/input.h"
+#include "util/error.h"
+#include "util/text.h"
+
+#define MAX_NAME_CHARS 200
+
+static bool add_runs(const struct input *input, json_object *result,
+		     struct row *row, struct group *group, GError **error)
+{
+	const struct metric seconds = { .name = "seconds",
+					.unit = "s",
+					.better = BETTER_LOWER,
+					.headline = true };
+	size_t i, failed = 0;
+
+	if (!json_count(result, "times"))
+		return lab_fail(error,
+				"one of hyperfine's results has no times");
+	for (i = 0; i < json_count(result, "times"); i++) {
+		double time = json_get_number(json_at(result, "times", i), "");
+
+		if (json_count(result, "exit_codes") &&
+		    json_get_number(json_at(result, "exit_codes", i), "") !=
+			    0) {
+			failed++;
+			continue;
+		}
+		if (isnan(time))
+			return lab_fail(
+				error, "one of hyperfine's times is no number");
+		if (!row_add_value(row, group, &seconds, time,
+				   (struct origin){ (unsigned int)i, 0 },
+				   error))
+			return false;
+		input_count(input, group, false);
+	}
+	if (failed)
+		dataset_warn(input->dataset, "no_value",
+			     "%s: %zu runs of '%s' failed, and are left out",
+			     input->path, failed,
+			     json_get_text(result, "command", ""));
+	return true;
+}
+
+/* Within one file, the commands are arms. Across files, they are cases. */
+bool input_hyperfine(const struct input *input, json_object *root,
+		     GError **error)
+{
+	size_t i, count = json_count(root, "results");
+
+	for (i = 0; i < count; i++) {
+		json_object *result = json_at(root, "results", i);
+		g_autofree char *command = text_excerpt(
+			json_get_text(result, "command", "?"), MAX_NAME_CHARS);
+		struct group *group;
+		struct row *row;
+
+		group = input_place(
+			input,
+			input->several && count > 1 ? command : "default",
+			input->several ? NULL : command, &row, error);
+		if (!group || !add_runs(input, result, row, group, error))
+			return false;
+	}
+	return true;
+}
