@@ -9,6 +9,16 @@
 
 #define PROFILE_NAMES 10
 
+void section_comparison(GPtrArray *document, const struct dataset *dataset)
+{
+	section_contrasts(document, dataset);
+	section_verdicts(document, dataset);
+	section_causes(document, dataset);
+	section_events(document, dataset);
+	section_costs(document, dataset);
+	section_leads(document, dataset);
+}
+
 static void render_document(const struct dataset *dataset,
 			    enum compare_form form, GString *out)
 {
@@ -19,12 +29,7 @@ static void render_document(const struct dataset *dataset,
 		section_matrix(document, dataset);
 		section_verdicts(document, dataset);
 	} else {
-		section_contrasts(document, dataset);
-		section_verdicts(document, dataset);
-		section_causes(document, dataset);
-		section_events(document, dataset);
-		section_costs(document, dataset);
-		section_leads(document, dataset);
+		section_comparison(document, dataset);
 		section_profiles(document, dataset, PROFILE_NAMES);
 	}
 	section_setup(document, dataset);

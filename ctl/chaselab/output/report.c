@@ -48,6 +48,15 @@ static const char head[] =
 	"circle{fill-opacity:.8}\n"
 	"</style>\n";
 
+void part_cases_left_out(GString *out, unsigned int count)
+{
+	if (count)
+		g_string_append_printf(
+			out,
+			"<p class=\"warning\">%u more cases would make this page too large.</p>\n",
+			count);
+}
+
 static void page_open(GString *out, const char *title)
 {
 	g_string_append(out, head);
@@ -86,12 +95,7 @@ void report_dataset(GString *out, const struct dataset *dataset)
 	g_string_append(out, "</header>\n");
 
 	section_problems(document, dataset);
-	section_contrasts(document, dataset);
-	section_verdicts(document, dataset);
-	section_causes(document, dataset);
-	section_events(document, dataset);
-	section_costs(document, dataset);
-	section_leads(document, dataset);
+	section_comparison(document, dataset);
 	flush(out, "Comparison", document);
 	part_curves(out, dataset);
 	part_metrics(out, dataset);

@@ -102,9 +102,5 @@ void part_overlays(GString *out, const struct dataset *dataset)
 			out,
 			"<h2>Arms over time</h2>\n<p class=\"note\">The first good repeat of each arm.</p>\n%s",
 			plots->str);
-	if (i < dataset->rows->len)
-		g_string_append_printf(
-			out,
-			"<p class=\"warning\">%u more cases would make this page too large.</p>\n",
-			dataset->rows->len - i);
+	part_cases_left_out(out, dataset->rows->len - i);
 }

@@ -17,6 +17,9 @@
 #define REPORT_CURVE_BYTES    (100 * 1024)
 #define REPORT_TAIL_BYTES     (400 * 1024)
 
+/* Warns of @count cases that a part had no room for, if any. */
+void part_cases_left_out(GString *out, unsigned int count);
+
 /* Each metric by arm, with its interval and the single repeats. */
 void part_metrics(GString *out, const struct dataset *dataset);
 

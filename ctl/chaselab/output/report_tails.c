@@ -136,9 +136,5 @@ void part_tails(GString *out, const struct dataset *dataset)
 		out,
 		"<h2>Tails</h2>\n<p class=\"note\">All guests and repeats together, on logarithmic axes.</p>\n<div class=\"plots\">\n%s</div>\n",
 		plots->str);
-	if (i < dataset->rows->len)
-		g_string_append_printf(
-			out,
-			"<p class=\"warning\">%u more cases would make this page too large.</p>\n",
-			dataset->rows->len - i);
+	part_cases_left_out(out, dataset->rows->len - i);
 }

@@ -33,6 +33,9 @@ void section_costs(GPtrArray *document, const struct dataset *dataset);
 /* The counters that differ between the arms. */
 void section_leads(GPtrArray *document, const struct dataset *dataset);
 
+/* The contrasts, verdicts, causes, events, costs and leads, in that order. */
+void section_comparison(GPtrArray *document, const struct dataset *dataset);
+
 /* Symbols, exits and the cross-check, a column an arm. */
 void section_profiles(GPtrArray *document, const struct dataset *dataset,
 		      unsigned int max_names);
