@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The check of `make lint` that folders do not include each other in a circle.
+# The check of `make lint` that folders keep to their layers.
 
 load ../lib/common
 
@@ -17,6 +17,9 @@ includes() {
 # Both programs have an output/, which must not be taken for one folder.
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
+	mkdir Documentation
+	printf '%s\n' 'commands -> output -> util' 'commands -> site' \
+		>Documentation/architecture.md
 	includes lib/human.h
 	includes agent/protocol.h lib/human.h
 	includes chaselab/util/text.h lib/human.h
@@ -60,6 +63,14 @@ circle() {
 @test "a relative path does not hide a circle" {
 	includes chaselab/util/text.c ../output/page.h
 	circle chaselab/output chaselab/util
+}
+
+@test "an include that no arrows allow fails, though it makes no circle" {
+	includes chaselab/commands/plan.c util/text.h
+	run -0 "$ROOT/tests/lib/check-layers"
+	includes chaselab/site/ssh.c output/page.h
+	run -1 "$ROOT/tests/lib/check-layers"
+	[[ ${#lines[@]} == 2 && ${lines[1]} == "  site uses output" ]]
 }
 
 @test "a tree with nothing to check fails" {
