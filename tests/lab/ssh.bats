@@ -151,7 +151,7 @@ long_run() {
 	run --separate-stderr -0 "$CHASELAB" compare --json out
 	assert_json "$output" '.rows[0] | .base_mean == 5 and .mean == 7'
 	assert_json "$(jq -s . out/repeats/*/repeat.json)" \
-		"all(.host.boot_id == \"$(on bare cat /proc/sys/kernel/random/boot_id)\")"
+		"all(.remote and .host.boot_id == \"$(on bare cat /proc/sys/kernel/random/boot_id)\")"
 	is_tidy bare
 }
 

@@ -300,12 +300,12 @@ bool experiment_move(struct experiment *experiment, bool arm, const char *name,
 
 void experiment_free(struct experiment *experiment)
 {
-	unsigned int i;
+	struct cell *cell;
 
 	if (!experiment)
 		return;
-	for (i = 0; i < experiment->cell_count; i++)
-		settings_clear(&experiment->cells[i].settings);
+	for_each_cell(cell, experiment)
+		settings_clear(&cell->settings);
 	g_free(experiment->cells);
 	g_strfreev(experiment->cases);
 	g_strfreev(experiment->arms);

@@ -35,6 +35,11 @@ struct experiment {
 	struct cell *cells; /* case by case, and within a case arm by arm */
 };
 
+#define for_each_cell(cell, experiment)                               \
+	for ((cell) = (experiment)->cells;                            \
+	     (cell) < (experiment)->cells + (experiment)->cell_count; \
+	     (cell)++)
+
 /*
  * Reads and checks a file, jobs included. It looks at nothing else on the
  * host. An error starts with "FILE:LINE: ".

@@ -62,9 +62,9 @@ static void add_block(GArray *trials, const struct cell *cells,
 bool shard_check(const struct experiment *experiment, struct shard shard,
 		 GError **error)
 {
-	const struct cell *cell = experiment->cells;
+	const struct cell *cell;
 
-	for (; cell < experiment->cells + experiment->cell_count; cell++) {
+	for_each_cell(cell, experiment) {
 		if (cell->settings.least_repeats && experiment->arm_count < 2)
 			return lab_usage(
 				error,
@@ -89,14 +89,15 @@ GArray *schedule_new(const struct experiment *experiment, struct shard shard,
 		     GError **error)
 {
 	unsigned int i, round, kept = 0;
+	const struct cell *cell;
 	GArray *trials;
 	u64 rounds = 0;
 
 	g_assert(shard.count >= 1);
 	if (!shard_check(experiment, shard, error))
 		return NULL;
-	for (i = 0; i < experiment->cell_count; i++)
-		rounds = MAX(rounds, experiment->cells[i].settings.repeats);
+	for_each_cell(cell, experiment)
+		rounds = MAX(rounds, cell->settings.repeats);
 	trials = g_array_new(FALSE, FALSE, sizeof(struct trial));
 	for (round = 0; round < rounds; round++)
 		for (i = 0; i < experiment->cell_count;

@@ -391,6 +391,7 @@ bool attempt_run(struct fleet *fleet, struct host *host,
 			     .emulated = !fleet->kvm &&
 					 settings_booted(fleet->settings),
 			     .nested = host_traits()->nested,
+			     .remote = options->remote,
 			     .instruction_clock =
 				     host_traits()->instruction_clock,
 			     .network = network_kind(fleet->network),

@@ -14,6 +14,7 @@
  * @profile: record each window with perf
  * @trace: trace the host, and put each gap down to a cause
  * @outer: a chaselab outside watches the machine that emulates this host
+ * @remote: the run is from another machine, by --site
  */
 struct repeat_options {
 	const char *dir;
@@ -22,6 +23,7 @@ struct repeat_options {
 	bool profile;
 	bool trace;
 	bool outer;
+	bool remote;
 };
 
 /* All that it takes to run one repeat. Without @kvm, guests are emulated. */

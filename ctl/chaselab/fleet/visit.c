@@ -4,8 +4,8 @@
 #include "machine/ssh.h"
 #include "util/argv.h"
 #include "util/error.h"
-#include "util/file.h"
 #include "util/loop.h"
+#include "util/process.h"
 
 #define BUILD_S 1800
 
@@ -104,16 +104,14 @@ static bool needs_module(struct member *member)
 
 bool visit_load_modules(struct fleet *fleet)
 {
-	g_autofree char *boot_id =
-		file_text("/proc/sys/kernel/random", "boot_id");
+	g_autofree char *boot_id = process_boot_id();
 	struct member *member;
 
 	kchase_for_each_member(member, fleet)
 		if (needs_module(member))
 			machine_at_exit(member->machine, UNLOAD);
 	if (!fleet_run(fleet, needs_module,
-		       ARGV("sh", "-c", load_script,
-			    boot_id ? g_strchomp(boot_id) : ""),
+		       ARGV("sh", "-c", load_script, boot_id),
 		       loop_after(SECONDS(BUILD_S) + fleet->grace_ns)))
 		return false;
 	kchase_for_each_member(member, fleet)

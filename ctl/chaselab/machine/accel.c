@@ -12,6 +12,7 @@
 #include "util/error.h"
 #include "util/loop.h"
 #include "util/paths.h"
+#include "util/process.h"
 
 #define TRIAL_TIMEOUT_S 20
 #define TRIAL_MEMORY	(512UL << 20)
@@ -56,16 +57,13 @@ static char *try_boot(const struct kernel *kernel, GError **error)
 static char *circumstances(const struct kernel *kernel)
 {
 	g_autofree char *qemu = g_find_program_in_path(kernel->arch->qemu);
-	g_autofree char *boot = NULL;
+	g_autofree char *boot = process_boot_id();
 	struct stat device = {}, program = {};
 
-	g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL,
-			    NULL);
 	stat("/dev/kvm", &device);
 	if (qemu)
 		stat(qemu, &program);
-	return g_strdup_printf("%s %lld %lld %lld %lld.%ld\n",
-			       boot ? g_strchomp(boot) : "",
+	return g_strdup_printf("%s %lld %lld %lld %lld.%ld\n", boot,
 			       (long long)device.st_ctime,
 			       (long long)program.st_mtime,
 			       (long long)kernel->image_bytes,

@@ -23,7 +23,7 @@ json_object *results_index_new(const struct experiment *experiment,
 {
 	g_autofree char *now = results_timestamp();
 	json_object *index = json_object_new_object(), *cells;
-	unsigned int i;
+	const struct cell *cell;
 
 	json_set_u64(index, "format", RESULTS_FORMAT);
 	json_set_text(index, "version", KCHASE_VERSION);
@@ -34,8 +34,7 @@ json_object *results_index_new(const struct experiment *experiment,
 	json_set_strv(index, "arms", (const char *const *)experiment->arms);
 
 	cells = json_add_array(index, "cells");
-	for (i = 0; i < experiment->cell_count; i++) {
-		const struct cell *cell = &experiment->cells[i];
+	for_each_cell(cell, experiment) {
 		json_object *entry = json_append_object(cells);
 
 		json_set_text(entry, "case", cell->case_name);

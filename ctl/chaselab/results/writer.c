@@ -166,6 +166,7 @@ bool repeat_writer_finish(struct repeat_writer *repeat,
 	json_set_u64(root, "guests", outcome->guests);
 	json_set_bool(root, "emulated", outcome->emulated);
 	json_set_bool(root, "nested", outcome->nested);
+	json_set_bool(root, "remote", outcome->remote);
 	json_set_bool(root, "instruction_clock", outcome->instruction_clock);
 	json_set_bool(root, "profiled", outcome->profiled);
 	json_set_bool(root, "traced", outcome->traced);

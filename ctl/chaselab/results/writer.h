@@ -79,6 +79,7 @@ struct repeat_outcome {
 	unsigned int guests; /* the size of the fleet */
 	bool emulated; /* the guests ran without KVM */
 	bool nested; /* they ran inside the nested host */
+	bool remote; /* or on a host that --site named */
 	bool instruction_clock; /* its time is a count of instructions */
 	bool profiled; /* perf was recording */
 	bool traced; /* so was ftrace */

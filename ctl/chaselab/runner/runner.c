@@ -59,20 +59,18 @@ static bool check_cells(struct runner *runner, GError **error)
 				 .options = &request->options,
 				 .problems = problems };
 	g_autofree char *warning = NULL;
-	unsigned int i;
+	const struct cell *cell;
 
-	for (i = 0; i < experiment->cell_count; i++)
-		preflight_cell(&pre, &experiment->cells[i].settings);
+	for_each_cell(cell, experiment)
+		preflight_cell(&pre, &cell->settings);
 	if (!refuse(&pre, error))
 		return false;
-	for (i = 0; i < experiment->cell_count; i++) {
-		const struct settings *settings =
-			&experiment->cells[i].settings;
-
-		if (!check_images(runner, &pre, settings, error))
+	for_each_cell(cell, experiment) {
+		if (!check_images(runner, &pre, &cell->settings, error))
 			return false;
 		if (!warning)
-			warning = preflight_memory_warning(pre.site, settings);
+			warning = preflight_memory_warning(pre.site,
+							   &cell->settings);
 	}
 	if (warning)
 		note("%s", warning);
@@ -131,11 +129,9 @@ static bool check_mode(const struct runner *runner, GError **error)
 static bool rehearse(const struct runner *runner, GError **error)
 {
 	const struct run_request *request = runner->request;
-	const struct experiment *experiment = request->experiment;
-	unsigned int i;
+	const struct cell *cell;
 
-	for (i = 0; i < experiment->cell_count; i++) {
-		const struct cell *cell = &experiment->cells[i];
+	for_each_cell(cell, request->experiment) {
 		const struct trial trial = { .cell = cell };
 		const struct repeat_order order = { &trial, &request->options,
 						    runner->images,

@@ -42,7 +42,7 @@ json_object *far_side_trial(const struct repeat_order *order, bool rehearsal)
 	json_set_u64(root, "grace_ns", options->grace_ns);
 	json_set_bool(root, "no_cgroups", options->no_cgroups);
 	json_set_bool(root, "profile", options->profile && !rehearsal);
-	json_set_bool(root, "trace", options->trace && !rehearsal);
+	json_set_bool(root, "trace", options->trace);
 	json_set_bool(root, "outer", options->outer);
 	json_set_bool(root, "rehearsal", rehearsal);
 	return root;
@@ -136,6 +136,7 @@ static bool run_cell(json_object *root, const struct cell *cell, GError **error)
 		.profile = json_get_bool(root, "profile"),
 		.trace = json_get_bool(root, "trace"),
 		.outer = json_get_bool(root, "outer"),
+		.remote = json_get_bool(root, "remote"),
 	};
 	const struct repeat_order order = { &trial, &options, images, true };
 	struct site *site = site_local(NULL);

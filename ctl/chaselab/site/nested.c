@@ -236,6 +236,7 @@ static GPtrArray *trial_command(const struct nested *self,
 
 	options.dir = vendor->results_dir ?: options.dir;
 	options.outer = !vendor->traits.instruction_clock;
+	options.trace = self->booted.traced;
 	inside.options = &options;
 	if (self->booted.spare_cpus) {
 		argv_extend(argv, ARGV("taskset", "-c"));

@@ -13,15 +13,16 @@
  */
 u64 nested_default_memory_bytes(const struct experiment *experiment)
 {
+	const struct cell *cell;
 	u64 most = 0;
-	unsigned int i;
 
-	for (i = 0; i < experiment->cell_count; i++) {
-		const struct settings *cell = &experiment->cells[i].settings;
+	for_each_cell(cell, experiment) {
+		const struct settings *settings = &cell->settings;
 
-		if (!cell->nested_memory_bytes)
+		if (!settings->nested_memory_bytes)
 			most = MAX(most,
-				   fleet_memory_bytes(cell, cell->nested_cpus,
+				   fleet_memory_bytes(settings,
+						      settings->nested_cpus,
 						      GUEST_OVERHEAD_BYTES));
 	}
 	return NESTED_BASE_BYTES + most;
@@ -31,11 +32,11 @@ u64 nested_default_memory_bytes(const struct experiment *experiment)
 const struct vendor *nested_default_vendor(const struct experiment *experiment)
 {
 	const struct host_setting *knob;
+	const struct cell *cell;
 	struct param param;
-	unsigned int i;
 
-	for (i = 0; i < experiment->cell_count; i++)
-		for_each_element(knob, experiment->cells[i].settings.host)
+	for_each_cell(cell, experiment)
+		for_each_element(knob, cell->settings.host)
 			if (param_resolve(knob, &param) &&
 			    !strcmp(param.module, "kvm_intel"))
 				return &intel_host;

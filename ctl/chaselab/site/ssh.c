@@ -8,12 +8,13 @@
 
 #include "image/luggage.h"
 #include "image/packed.h"
-#include "site/kexec.h"
+#include "site/reboots.h"
 #include "site/site.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/loop.h"
+#include "util/process.h"
 
 /* Within the visit's folder. */
 #define IMAGES	"images"
@@ -32,13 +33,10 @@ static const char trial_script[] = SELF " trial \"$0\"";
  * @destinations: one, which the login points to
  * @remote: the host
  * @unreachable: why it gave no facts, or NULL
- * @reboots: an arm names a host_kernel
+ * @rebooted: an arm names a host_kernel
  * @warning: says so
- * @home: the kernel that it ran first
- * @kernels: by that name, or ""; NULL until the host has been touched
+ * @reboots: their state
  * @visit: the agent there, or NULL
- * @booting: the host is on its way to another boot than its facts'
- * @gone: it has not come back from one
  * @phase: for the progress bar
  */
 struct far {
@@ -47,20 +45,12 @@ struct far {
 	char **destinations;
 	struct remote remote;
 	GError *unreachable;
-	bool reboots;
+	bool rebooted;
 	char *warning;
-	char *home;
-	GHashTable *kernels;
+	struct reboots reboots;
 	struct machine *visit;
-	bool booting;
-	bool gone;
 	const char *phase;
 };
-
-#define for_each_cell(cell, experiment)                               \
-	for ((cell) = (experiment)->cells;                            \
-	     (cell) < (experiment)->cells + (experiment)->cell_count; \
-	     (cell)++)
 
 /* Only the host itself can tell, in the rehearsal. */
 static bool check_knob(const struct host_setting *setting G_GNUC_UNUSED,
@@ -77,7 +67,7 @@ static struct site_host describe(const struct site *site,
 	return (struct site_host){ .cpus = self->remote.facts.cpus ?: 1,
 				   .all_cpus = self->remote.facts.all_cpus,
 				   .slowdown = 1,
-				   .reboot_ns = self->reboots ?
+				   .reboot_ns = self->rebooted ?
 							SECONDS(REBOOT_S) :
 							0,
 				   .check_knob = check_knob };
@@ -104,16 +94,16 @@ static bool check_qemu(const struct far *self, GError **error)
 static bool check(const struct site *site, GError **error)
 {
 	const struct far *self = (const struct far *)site;
-	g_autofree char *own = file_text("/proc/sys/kernel/random", "boot_id");
+	g_autofree char *own = process_boot_id();
 
 	if (self->unreachable)
 		lab_fail(error, "%s", self->unreachable->message);
-	else if (!own || g_str_has_prefix(own, self->remote.facts.boot_id))
+	else if (!*own || !strcmp(own, self->remote.facts.boot_id))
 		lab_fail(
 			error,
 			"it is this host, which chaselab never reboots: name another, or leave out --site");
 	else if (check_qemu(self, error) &&
-		 (!self->reboots || kexec_check(&self->remote, error)))
+		 (!self->rebooted || kexec_check(&self->remote, error)))
 		return true;
 	g_prefix_error(error, "%s: ", site->name);
 	return false;
@@ -127,29 +117,6 @@ static bool open_site(struct site *site, const struct repeat_options *options,
 	self->remote.login.patience_ns =
 		MAX(options->grace_ns, SECONDS(PATIENCE_S));
 	return check(site, error);
-}
-
-static bool prepare_kernels(struct far *self, GError **error)
-{
-	const struct cell *cell;
-
-	if (self->kernels)
-		return true;
-	note("%s", self->site.warning);
-	self->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-					      kexec_kernel_free);
-	for_each_cell(cell, self->experiment) {
-		char *name = cell->settings.host_kernel;
-		struct kexec_kernel *kernel;
-
-		if (g_hash_table_contains(self->kernels, name ?: ""))
-			continue;
-		kernel = kexec_prepare(&self->remote, name, error);
-		if (!kernel)
-			return false;
-		g_hash_table_insert(self->kernels, name ?: (char *)"", kernel);
-	}
-	return true;
 }
 
 static bool have_visit(struct far *self, GHashTable *images, GError **error)
@@ -167,56 +134,20 @@ static bool have_visit(struct far *self, GHashTable *images, GError **error)
 		self->visit = remote_visit(&self->remote, luggage, error);
 	if (!self->visit)
 		return false;
-	if (self->reboots)
+	if (self->rebooted)
 		kexec_enter(self->visit);
 	/* The agent may not wait for a trial to undo its changes. */
 	if (images)
 		machine_at_exit(self->visit, SELF " restore");
-	return !images || !self->reboots || kexec_settle(self->visit, error);
-}
-
-/* That sets off a boot, if the host runs a kernel of ours or has one loaded. */
-static void end_visit(struct far *self)
-{
-	self->booting |= self->visit && self->reboots &&
-			 self->remote.facts.home;
-	g_clear_pointer(&self->visit, machine_free);
-}
-
-static bool await_boot(struct far *self, bool despite_signals, GError **error)
-{
-	if (self->booting &&
-	    !kexec_await(&self->remote, despite_signals, error)) {
-		self->gone = despite_signals || !loop_signal();
-		return false;
-	}
-	self->booting = false;
-	return true;
+	return !images || !self->rebooted || kexec_settle(self->visit, error);
 }
 
 static bool boot(struct far *self, const char *name, GError **error)
 {
-	const struct kexec_kernel *kernel =
-		g_hash_table_lookup(self->kernels, name ?: "");
-	const struct remote_facts *facts = &self->remote.facts;
-
 	if (!have_visit(self, NULL, error))
 		return false;
 	self->phase = "rebooting the host";
-	if (kexec_load(self->visit, kernel, error)) {
-		self->booting = true;
-		end_visit(self);
-		if (await_boot(self, false, error) &&
-		    ((facts->home && !strcmp(facts->release, kernel->release)) ||
-		     lab_fail(
-			     error,
-			     "it did not come back, and the host fell back to %s",
-			     facts->release)))
-			return true;
-	}
-	g_prefix_error(error, "the kernel %s on %s: ", kernel->release,
-		       self->site.name);
-	return false;
+	return reboots_boot(&self->reboots, &self->visit, name, error);
 }
 
 static bool run_there(struct far *self, const struct repeat_order *order,
@@ -228,12 +159,12 @@ static bool run_there(struct far *self, const struct repeat_order *order,
 	struct task task = { .on_stdout = far_side_pass_on,
 			     .on_stderr = far_side_pass_on };
 
-	json_set_bool(trial, "trace", order->options->trace);
+	json_set_bool(trial, "remote", true);
 	json_set_text(trial, "dir", RESULTS);
 	json_set_text(trial, "images", IMAGES);
 	json_set_text(trial, "folder", self->remote.facts.folder);
 	if (have_visit(self, order->images, error)) {
-		self->phase = "on the far host";
+		self->phase = "on the remote host";
 		if (machine_exec(self->visit, &task,
 				 ARGV("sh", "-c", trial_script,
 				      json_object_to_json_string(trial)),
@@ -244,7 +175,7 @@ static bool run_there(struct far *self, const struct repeat_order *order,
 					rehearsal ? "refused that" :
 						    "could not run the repeat");
 		machine_explain(self->visit, error);
-		end_visit(self);
+		reboots_end_visit(&self->reboots, &self->visit);
 	}
 	if (!loop_signal())
 		g_prefix_error(error, "%s: ", self->site.name);
@@ -257,11 +188,15 @@ static bool rehearse(struct site *site, const struct repeat_order *order,
 {
 	struct far *self = (struct far *)site;
 
-	if (self->reboots)
-		return prepare_kernels(self, error);
-	return !(repeat_needs_rehearsal(&order->trial->cell->settings) ||
-		 order->options->trace) ||
-	       run_there(self, order, true, error);
+	if (!self->rebooted)
+		return !(repeat_needs_rehearsal(
+				 &order->trial->cell->settings) ||
+			 order->options->trace) ||
+		       run_there(self, order, true, error);
+	if (self->reboots.kernels)
+		return true;
+	note("%s", site->warning);
+	return reboots_prepare(&self->reboots, self->experiment, error);
 }
 
 static bool collect(struct far *self, const struct repeat_order *order,
@@ -284,31 +219,10 @@ static bool run(struct site *site, const struct repeat_order *order,
 {
 	struct far *self = (struct far *)site;
 
-	return (!self->reboots ||
+	return (!self->rebooted ||
 		boot(self, order->trial->cell->settings.host_kernel, error)) &&
 	       run_there(self, order, false, error) &&
 	       collect(self, order, error);
-}
-
-/* The visit's end usually does it. After a crash, or a signal, there may be none. */
-static bool give_back(struct far *self, GError **error)
-{
-	const char *home = self->home;
-	const struct remote_facts *facts = &self->remote.facts;
-
-	if (self->booting && !self->gone)
-		note("waiting for %s to boot %s again", self->site.name, home);
-	if (self->gone ? !remote_probe(&self->remote, error) :
-			 !await_boot(self, true, error))
-		return false;
-	self->booting = facts->home || strcmp(facts->release, home) != 0;
-	/* A connection may die with the host, before its status comes. */
-	if (!kexec_go_home(&self->remote, home, self->booting ? NULL : error) &&
-	    !self->booting)
-		return false;
-	return await_boot(self, true, error) &&
-	       ((!facts->home && !strcmp(facts->release, home)) ||
-		lab_fail(error, "it runs %s", facts->release));
 }
 
 static bool close_site(struct site *site, GError **error)
@@ -317,24 +231,15 @@ static bool close_site(struct site *site, GError **error)
 	g_autoptr(GError) cause = NULL;
 	bool ok = !self->unreachable;
 
-	end_visit(self);
-	if (self->kernels) {
-		ok = give_back(self, &cause);
-		g_hash_table_unref(self->kernels);
-	}
-	if (cause) {
-		g_prefix_error(&cause, "%s is not back on %s: ", site->name,
-			       self->home);
-		if (error)
-			g_propagate_error(error, g_steal_pointer(&cause));
-		else
-			note("%s", cause->message);
-	}
+	reboots_end_visit(&self->reboots, &self->visit);
+	if (!reboots_finish(&self->reboots, error ?: &cause))
+		ok = false;
+	if (cause)
+		note("%s", cause->message);
 	remote_facts_clear(&self->remote.facts);
 	g_clear_error(&self->unreachable);
 	g_strfreev(self->destinations);
 	g_free(self->warning);
-	g_free(self->home);
 	g_free(self);
 	return ok;
 }
@@ -365,11 +270,11 @@ struct site *site_ssh(const struct experiment *experiment, const char *text,
 			   .patience_ns = SECONDS(PATIENCE_S) },
 		.dir = first->folder
 	};
-	if (remote_probe(&self->remote, &self->unreachable))
-		self->home = g_strdup(kexec_home(&self->remote));
+	self->reboots.remote = &self->remote;
+	remote_probe(&self->remote, &self->unreachable);
 	for_each_cell(cell, experiment)
-		self->reboots |= cell->settings.host_kernel != NULL;
-	if (self->reboots)
+		self->rebooted |= cell->settings.host_kernel != NULL;
+	if (self->rebooted)
 		self->warning = g_strdup_printf(
 			"%s will be rebooted, by kexec: before each repeat, and at the end into the kernel that it ran first",
 			self->destinations[0]);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "util/error.h"
+#include "util/file.h"
 #include "util/loop.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -228,4 +229,11 @@ void close_and_clear(int *fd)
 	if (*fd >= 0)
 		close(*fd);
 	*fd = -1;
+}
+
+char *process_boot_id(void)
+{
+	char *id = file_text("/proc/sys/kernel/random/boot_id", NULL);
+
+	return id ? g_strchomp(id) : g_strdup("");
 }

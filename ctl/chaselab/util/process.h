@@ -68,6 +68,9 @@ char *process_run(const char *const *argv,
 		  const struct process_options *options, unsigned int timeout_s,
 		  GError **error);
 
+/* Tells this boot of this machine from any other. A new string, empty if unknown. */
+char *process_boot_id(void);
+
 /* A connected pair of sockets, for us and for a child. */
 bool process_socket(int *ours, int *theirs, GError **error);
 
