@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# bash completion for chasectl and chaselab. Commands, workloads, options and
-# kinds come from the program's own --help, so they are never out of date.
+# bash completion for chasectl and chaselab. Commands, workloads, options,
+# kinds and settings come from the program's own --help, so they are never out of date.
 
 # The indented first words of the list of commands.
 _kchase_commands() {
@@ -30,6 +30,11 @@ _kchase_values() {
 	[[ $entry == *"): "* ]] && entry=${entry#*"): "} && echo "${entry//:N/:}"
 }
 
+# The settings of an experiment file that the help lists.
+_kchase_settings() {
+	sed -n '/^Settings/,/^$/s/^  //p' <<<"$1"
+}
+
 _kchase() {
 	local current=$2 previous=$3 help workloads workload word words
 
@@ -49,6 +54,8 @@ _kchase() {
 		help=$(_kchase_narrow "$help" "$workload")
 		if [[ $current == -* ]]; then
 			words=$(grep -oE -e '--[a-z][a-z-]*' <<<"$help" | sort -u)
+		elif [[ ${COMP_WORDS[1]} == settings ]]; then
+			words=$(_kchase_settings "$help")
 		elif [[ $workload ]]; then
 			words=$(_kchase_values "$help" "$previous")
 		else

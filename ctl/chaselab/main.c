@@ -38,12 +38,14 @@ static bool parse(const struct command *self, int *argc, char ***argv,
 		  GError **error)
 {
 	g_autofree char *name = g_strconcat("chaselab ", self->name, NULL);
+	g_autofree char *more = self->more_help ? self->more_help() : NULL;
 	g_autofree char *example = NULL;
 	g_autoptr(GOptionContext) context = NULL;
 	g_autoptr(GError) cause = NULL;
 	int i;
 
-	example = g_strconcat("Example:\n  ", self->example, NULL);
+	example = g_strconcat(more ?: "", more ? "\n\n" : "", "Example:\n  ",
+			      self->example, NULL);
 	context = g_option_context_new(self->operands);
 	g_set_prgname(name);
 	g_option_context_set_summary(context, self->summary);

@@ -41,19 +41,40 @@ completions() {
 	assert_contains "$(head -n 1 "$ROOT/debian/changelog")" "(${output#* })"
 }
 
-@test "the man pages format cleanly, and chaselab's has every option" {
-	for page in "$ROOT"/Documentation/man/*.1; do
-		run --separate-stderr -0 env LC_ALL=C.UTF-8 man --warnings -l "$page"
+@test "the man pages format cleanly, and have every command and option" {
+	for program in chasectl chaselab; do
+		file=$ROOT/Documentation/man/$program.1
+		run --separate-stderr -0 env LC_ALL=C.UTF-8 man --warnings -l "$file"
 		[[ -z ${stderr-} ]]
-	done
-	page=$(sed 's/\\-/-/g' "$ROOT/Documentation/man/chaselab.1")
-	for command in $(completions chaselab ''); do
-		[[ $command == -* ]] && continue
-		assert_contains "$page" ".SS $command"
-		for option in $(completions chaselab "$command" --); do
-			assert_contains "$page" "$option"
+		page=$(sed 's/\\-/-/g' "$file")
+		for command in $(completions $program ''); do
+			[[ $command == -* ]] && continue
+			grep -qE "^\.(SS|BR?) (.* )?$command( |$)" "$file" ||
+				fail "$program.1 lacks $command"
+			for option in $(completions $program "$command" --) \
+				$(for workload in $(completions $program "$command" ''); do
+					completions $program "$command" "$workload" --
+				done); do
+				grep -qwFe "$option" <<<"$page" || fail "$program.1 lacks $option"
+			done
 		done
 	done
+}
+
+@test "each setting is explained, is in --help, and is completed" {
+	run -0 "$CHASELAB" settings
+	names=$(grep -o '^[^ ]\+' <<<"$output" | xargs)
+	[[ $names == "repeats "*" sched_features" ]]
+	[[ $(wc -L <<<"$output") -le 80 ]]
+	[[ $(completions chaselab settings '') == "$names" ]]
+	[[ $(completions chaselab settings ple_window_s) == ple_window_shrink ]]
+	assert_contains "$("$CHASELAB" run --help | tr -s ' \n' ' ')" "$names"
+
+	run -0 "$CHASELAB" settings Placement sysctl.vm.swappiness at.TIME
+	assert_contains "${lines[0]}" "(shared): shared pinned per-guest"
+	[[ ${lines[1]} == sysctl.NAME* && ${lines[2]} == at.TIME* ]]
+	run -2 "$CHASELAB" settings ple_widnow
+	assert_contains "$output" "did you mean 'ple_window'?"
 }
 
 @test "completion offers commands, workloads, their own knobs and kinds" {

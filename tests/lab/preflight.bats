@@ -19,7 +19,7 @@ unfit() {
 	experiment "${@:2}"
 	run -0 "$CHASELAB" plan x.ini
 	assert_contains "$output" "$1"
-	assert_lacks "$output" 'lacks nothing'
+	assert_lacks "$output" 'Nothing is missing'
 	run -1 "$CHASELAB" run x.ini -o out
 	assert_contains "$output" "$1"
 	[[ ! -e out ]]
@@ -54,7 +54,7 @@ unfit() {
 	experiment 'job = lock' 'module.nosuch.thing = 1' 'module.kvm_amd.npt = N'
 	run -0 "$CHASELAB" plan --nested x.ini
 	assert_contains "${output#*Not checked here}" module.nosuch.thing
-	assert_lacks "$output" 'lacks nothing'
+	assert_lacks "$output" 'Nothing is missing'
 	assert_lacks "$output" reload
 }
 

@@ -40,7 +40,7 @@ start_run() {
 	grep -q 'chasectl start chase -t 2 -m 4g' memory-pressure.ini.plan
 	grep -q 'needs the program .*/ebizzy' ebizzy.ini.plan
 	"$CHASELAB" plan --nested "$EXAMPLES/host-kernels.ini" >nested.plan
-	grep -q 'lacks nothing' nested.plan
+	grep -q 'Nothing is missing' nested.plan
 }
 
 @test "what cannot run is refused before a folder is made" {

@@ -16,7 +16,7 @@ static struct {
 
 static const GOptionEntry options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
-	  "A folder for builds and results; name it again to go on", "DIR" },
+	  "A folder for builds and results; name it again to resume", "DIR" },
 	{ "repo", 0, 0, G_OPTION_ARG_FILENAME, &given.repo,
 	  "The git repository, which is only read", "DIR" },
 	{ "good", 0, 0, G_OPTION_ARG_FILENAME, &given.good,
@@ -38,7 +38,7 @@ static const GOptionEntry options[] = {
 	{ "no-cgroups", 0, 0, G_OPTION_ARG_NONE, &given.no_cgroups,
 	  "Make no cgroups on this host", NULL },
 	{ "resume", 0, 0, G_OPTION_ARG_NONE, &given.resume,
-	  "As for run; a bisection always goes on", NULL },
+	  "As for run; a bisection always resumes", NULL },
 	{}
 };
 

@@ -12,6 +12,7 @@ struct command {
 	const char *summary; /* one line; NULL hides an internal command */
 	const char *example; /* a whole command line, for --help */
 	const GOptionEntry *options; /* or NULL */
+	char *(*more_help)(void); /* a new paragraph for --help; or NULL */
 	/* Gets the operands; an internal one gets every word, its name first. */
 	bool (*run)(int argc, char **argv, GError **error);
 };

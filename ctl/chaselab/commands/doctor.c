@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* chaselab doctor: what this host can measure, and how to mend the rest. */
+/* chaselab doctor: what this host can measure, and how to fix the rest. */
 #include "commands/command.h"
 #include "runner/checks.h"
 #include "verify/findings.h"
@@ -9,7 +9,7 @@ static gboolean verify, nested;
 
 static const GOptionEntry options[] = {
 	{ "verify", 0, 0, G_OPTION_ARG_NONE, &verify,
-	  "Plant known truths, and check that they are measured", NULL },
+	  "Self-test: inject known effects, and check the figures", NULL },
 	{ "nested", 0, 0, G_OPTION_ARG_NONE, &nested,
 	  "Verify in the nested hosts", NULL },
 	{}
@@ -50,7 +50,7 @@ static bool run(int argc, char **argv, GError **error)
 static const struct command command COMMAND_ENTRY = {
 	.name = "doctor",
 	.operands = "[CHECK]...",
-	.summary = "Show what this host can measure, and how to mend the rest",
+	.summary = "Show what this host can measure, and how to fix the rest",
 	.example = "sudo chaselab doctor --verify",
 	.options = options,
 	.run = run,

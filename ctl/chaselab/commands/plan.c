@@ -2,6 +2,7 @@
 /* chaselab plan: what an experiment would do, and what this host lacks for it. */
 #include "commands/command.h"
 #include "experiment/event.h"
+#include "experiment/setting.h"
 #include "fleet/work.h"
 #include "lib/human.h"
 #include "runner/estimate.h"
@@ -226,11 +227,11 @@ static void print_summary(const struct plan *plan)
 		printf("\n%s.\n", plan->pre.site->warning);
 	if (plan->has_hooks)
 		puts("\nThe lines before, after and run are yours: 'chaselab restore' cannot undo them.");
-	print_list("What this host lacks", plan->pre.problems);
+	print_list("Missing on this host", plan->pre.problems);
 	print_list("Not checked here; run tries these before the first repeat",
 		   plan->unchecked);
 	if (!plan->pre.problems->len && !plan->unchecked->len)
-		puts("\nThis host lacks nothing.");
+		puts("\nNothing is missing on this host.");
 	puts("\nNot checked until a guest is up: its exact free memory, its nodes and\n"
 	     "instruction sets, and what append or a command does.");
 }
@@ -251,15 +252,15 @@ static void print_plan(const struct experiment *experiment, struct shard shard,
 			     .shard = shard,
 			     .kernels = kernels,
 			     .unchecked = unchecked };
-	unsigned int i;
+	const struct cell *cell;
 
 	if (site->local && journal_count_dead())
 		argv_add(
 			problems,
 			"a restore: a killed run's changes count as the host's own here, until 'chaselab restore' or the next run undoes them");
 	printf("Experiment %s\n", experiment->name);
-	for (i = 0; i < experiment->cell_count; i++)
-		print_cell(&plan, &experiment->cells[i]);
+	for_each_cell(cell, experiment)
+		print_cell(&plan, cell);
 	print_summary(&plan);
 }
 
@@ -301,5 +302,6 @@ static const struct command command COMMAND_ENTRY = {
 	.summary = "Show an experiment's boots, host changes, time and memory",
 	.example = "chaselab plan ple.ini",
 	.options = options,
+	.more_help = setting_list_names,
 	.run = run,
 };

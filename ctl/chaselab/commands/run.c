@@ -4,6 +4,7 @@
 
 #include "analysis/gate.h"
 #include "commands/command.h"
+#include "experiment/setting.h"
 #include "output/compare.h"
 #include "runner/runner.h"
 #include "util/loop.h"
@@ -105,5 +106,6 @@ static const struct command command COMMAND_ENTRY = {
 	.summary = "Run an experiment, save its results and print its table",
 	.example = "chaselab run overcommit.ini -o results --nested",
 	.options = options,
+	.more_help = setting_list_names,
 	.run = run,
 };

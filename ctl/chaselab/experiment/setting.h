@@ -63,6 +63,7 @@ enum setting_scope {
  * @max: the greatest
  * @choices: for SETTING_CHOICE, in the order of its enum, ending with NULL
  * @rival: a setting that says the same thing another way, or NULL
+ * @help: a line for chaselab settings
  */
 struct setting {
 	const char *name;
@@ -76,10 +77,14 @@ struct setting {
 	u64 max;
 	const char *const *choices;
 	const char *rival;
+	const char *help;
 };
 
 /* Ends with an entry that has no name. */
 extern const struct setting setting_table[];
+
+/* A new string for --help, with the names of all settings. */
+char *setting_list_names(void);
 
 /* The declaration of @key, or of its family; or NULL. */
 const struct setting *setting_find(const char *key);

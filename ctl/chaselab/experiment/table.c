@@ -3,7 +3,6 @@
 #include <kchase/units.h>
 
 #include "experiment/setting.h"
-#include "lib/nearest.h"
 
 #define MIB  (1ULL << 20)
 #define TIB  (1ULL << 40)
@@ -38,196 +37,173 @@ static const char *const thp_modes[] = { "always", "madvise", "never", NULL };
 
 const struct setting setting_table[] = {
 	{ FIELD("repeats", SETTING_REPEATS, repeats),
-	  RANGE(1, SETTINGS_MAX_REPEATS), .fallback = "5" },
-	{ TEXT("margin", SETTING_PERCENT) },
+	  RANGE(1, SETTINGS_MAX_REPEATS), .fallback = "5",
+	  .help = "boots for each case and arm; 3..20 repeats until decided" },
+	{ TEXT("margin", SETTING_PERCENT),
+	  .help = "a smaller difference counts as the same; 2% if unset" },
 	{ FIELD("duration", SETTING_TIME, duration_ns),
-	  RANGE(NSEC_PER_MSEC, 30 * DAY), .fallback = "30s" },
-	{ FIELD("warmup", SETTING_TIME, warmup_ns), RANGE(0, HOUR) },
+	  RANGE(NSEC_PER_MSEC, 30 * DAY), .fallback = "30s",
+	  .help = "a job's measured window, or a command's expected time" },
+	{ FIELD("warmup", SETTING_TIME, warmup_ns), RANGE(0, HOUR),
+	  .help = "unmeasured load before the window; one interval if unset" },
 	{ FIELD("interval", SETTING_TIME, interval_ns),
-	  RANGE(NSEC_PER_MSEC, HOUR), .fallback = "500ms" },
+	  RANGE(NSEC_PER_MSEC, HOUR), .fallback = "500ms",
+	  .help = "length of a sample" },
 	{ FIELD("seed", SETTING_COUNT, seed), RANGE(0, U64_MAX),
-	  .fallback = "1" },
+	  .fallback = "1",
+	  .help = "seed of the order of arms, and of the guests" },
 
-	{ FIELD("host_kernel", SETTING_KERNEL, host_kernel) },
+	{ FIELD("host_kernel", SETTING_KERNEL, host_kernel),
+	  .help = "kernel of the host, with --nested or --site" },
 	{ FIELD("nested_vendor", SETTING_CHOICE, nested_vendor),
-	  .choices = vendors },
+	  .choices = vendors, .help = "CPU of the nested host" },
 	{ FIELD("nested_cpus", SETTING_COUNT, nested_cpus), RANGE(1, 255),
-	  .fallback = "2" },
+	  .fallback = "2", .help = "CPUs of the nested host" },
 	{ FIELD("nested_memory", SETTING_SIZE, nested_memory_bytes),
-	  RANGE(256 * MIB, 16 * TIB) },
+	  RANGE(256 * MIB, 16 * TIB),
+	  .help = "memory of the nested host; what the fleet needs if unset" },
 
-	{ FIELD("role", SETTING_CHOICE, role), GROUP, .choices = roles },
-	{ FIELD("on", SETTING_PLACE, on), GROUP, .choices = places },
-	{ FIELD("ssh_options", SETTING_WORDS, ssh_options), GROUP },
-	{ FIELD("qemu_pid", SETTING_NAMES, qemu_pids), SSH, .rival = "domain" },
-	{ FIELD("domain", SETTING_NAMES, domains), SSH, .rival = "qemu_pid" },
-	{ FIELD("network", SETTING_CHOICE, network), .choices = networks },
+	{ FIELD("role", SETTING_CHOICE, role), GROUP, .choices = roles,
+	  .help = "whether a group is measured, or is only load" },
+	{ FIELD("on", SETTING_PLACE, on), GROUP, .choices = places,
+	  .help = "where the work runs: ssh:DEST, or one of" },
+	{ FIELD("ssh_options", SETTING_WORDS, ssh_options), GROUP,
+	  .help = "more arguments for ssh" },
+	{ FIELD("qemu_pid", SETTING_NAMES, qemu_pids), SSH, .rival = "domain",
+	  .help = "process ids of the QEMUs of guests over ssh" },
+	{ FIELD("domain", SETTING_NAMES, domains), SSH, .rival = "qemu_pid",
+	  .help = "libvirt's names of guests over ssh" },
+	{ FIELD("network", SETTING_CHOICE, network), .choices = networks,
+	  .help = "how guests reach each other" },
 
 	{ FIELD("guests", SETTING_COUNT, guests), CHILD,
-	  RANGE(1, SETTINGS_MAX_GUESTS), .fallback = "1",
-	  .rival = "overcommit" },
+	  RANGE(1, SETTINGS_MAX_GUESTS), .fallback = "1", .rival = "overcommit",
+	  .help = "number of guests" },
 	{ FIELD("overcommit", SETTING_RATIO, overcommit), CHILD,
-	  RANGE(0, SETTINGS_MAX_GUESTS), .rival = "guests" },
+	  RANGE(0, SETTINGS_MAX_GUESTS), .rival = "guests",
+	  .help = "in place of guests: vCPUs to a host CPU, such as 2x" },
 	{ FIELD("vcpus", SETTING_COUNT, vcpus), CHILD, RANGE(1, 255),
-	  .fallback = "2" },
+	  .fallback = "2", .help = "vCPUs of each guest" },
 	{ FIELD("memory", SETTING_SIZE, memory_bytes), GUEST,
-	  RANGE(64 * MIB, 16 * TIB), .fallback = "512m" },
-	{ FIELD("kernel", SETTING_KERNEL, kernel), GUEST },
-	{ FIELD("append", SETTING_TEXT, append), GUEST },
-	{ FIELD("cpu", SETTING_TEXT, cpu), GUEST },
-	{ FIELD("qemu", SETTING_KERNEL, qemu), GUEST },
-	{ FIELD("qemu_args", SETTING_WORDS, qemu_args), GUEST },
-	{ FIELD("machine", SETTING_CHOICE, machine), GUEST, .choices = boards },
-	{ FIELD("guest_nodes", SETTING_COUNT, guest_nodes), GUEST,
-	  RANGE(1, 64) },
-	{ FIELD("host_nodes", SETTING_CPUS, host_nodes), GUEST },
+	  RANGE(64 * MIB, 16 * TIB), .fallback = "512m",
+	  .help = "memory of each guest" },
+	{ FIELD("kernel", SETTING_KERNEL, kernel), GUEST,
+	  .help = "the guests' kernel: a release, or a build tree" },
+	{ FIELD("append", SETTING_TEXT, append), GUEST,
+	  .help = "more for the guest kernel's command line" },
+	{ FIELD("cpu", SETTING_TEXT, cpu), GUEST, .help = "QEMU's -cpu" },
+	{ FIELD("qemu", SETTING_KERNEL, qemu), GUEST,
+	  .help = "QEMU's name or path" },
+	{ FIELD("qemu_args", SETTING_WORDS, qemu_args), GUEST,
+	  .help = "more arguments for QEMU" },
+	{ FIELD("machine", SETTING_CHOICE, machine), GUEST, .choices = boards,
+	  .help = "QEMU's machine type" },
+	{ FIELD("guest_nodes", SETTING_COUNT, guest_nodes), GUEST, RANGE(1, 64),
+	  .help = "NUMA nodes in each guest" },
+	{ FIELD("host_nodes", SETTING_CPUS, host_nodes), GUEST,
+	  .help = "host NUMA nodes that a guest's memory is bound to" },
 	{ FIELD("hugepages", SETTING_SIZE, hugepage_bytes), GUEST,
-	  RANGE(0, 16384 * MIB) },
-	{ FIELD("share", SETTING_FOLDER, share), GUEST },
-	{ FIELD("copy", SETTING_WORDS, copy), GUEST },
-	{ FIELD("with", SETTING_WORDS, with), GUEST },
+	  RANGE(0, 16384 * MIB),
+	  .help = "back guests with hugetlb pages of this size" },
+	{ FIELD("share", SETTING_FOLDER, share), GUEST,
+	  .help = "host directory that guests see at /share" },
+	{ FIELD("copy", SETTING_WORDS, copy), GUEST,
+	  .help = "files to pack into each guest" },
+	{ FIELD("with", SETTING_WORDS, with), GUEST,
+	  .help = "programs to pack, with their libraries" },
 
-	{ FIELD("setup", SETTING_SHELL, setup), GROUP },
-	{ FIELD("job", SETTING_JOB, job), GROUP, .rival = "command" },
-	{ FIELD("command", SETTING_SHELL, command), GROUP, .rival = "job" },
-	{ TEXT("metric", SETTING_PATTERN), GROUP },
-	{ TEXT("better", SETTING_CHOICE), GROUP, .choices = directions },
+	{ FIELD("setup", SETTING_SHELL, setup), GROUP,
+	  .help = "shell line that each guest runs first, unmeasured" },
+	{ FIELD("job", SETTING_JOB, job), GROUP, .rival = "command",
+	  .help = "what to measure, in chasectl's syntax: chase -m 1g + lock" },
+	{ FIELD("command", SETTING_SHELL, command), GROUP, .rival = "job",
+	  .help = "in place of job: a shell line for each guest" },
+	{ TEXT("metric", SETTING_PATTERN), GROUP,
+	  .help = "pattern of the number in the command's output" },
+	{ TEXT("better", SETTING_CHOICE), GROUP, .choices = directions,
+	  .help = "which values of the metric are better" },
 	{ TEXT("metric.NAME", SETTING_PATTERN), GROUP,
-	  .pattern = "^metric\\." WORD "$" },
+	  .pattern = "^metric\\." WORD "$",
+	  .help = "one of several metrics from one command" },
 	{ TEXT("better.NAME", SETTING_CHOICE), GROUP, .choices = directions,
-	  .pattern = "^better\\." WORD "$" },
+	  .pattern = "^better\\." WORD "$",
+	  .help = "which values of that one are better" },
 	{ TEXT("at.TIME", SETTING_EVENT), GROUP,
-	  .pattern = "^at\\.[0-9]+(\\.[0-9]+)?(ns|us|ms|s|m|h)?$" },
-	{ TEXT("var.NAME", SETTING_TEXT), .pattern = "^var\\." WORD "$" },
-	{ FIELD("before", SETTING_SHELL, before) },
-	{ FIELD("after", SETTING_SHELL, after) },
+	  .pattern = "^at\\.[0-9]+(\\.[0-9]+)?(ns|us|ms|s|m|h)?$",
+	  .help = "an event in the window, such as pause 600ms or migrate" },
+	{ TEXT("var.NAME", SETTING_TEXT), .pattern = "^var\\." WORD "$",
+	  .help = "a variable, for {NAME} in jobs, commands and events" },
+	{ FIELD("before", SETTING_SHELL, before),
+	  .help = "shell line that the host runs before each repeat" },
+	{ FIELD("after", SETTING_SHELL, after),
+	  .help = "shell line that the host runs after each repeat" },
 
-	{ FIELD("host_cpus", SETTING_CPUS, host_cpus), CHILD },
+	{ FIELD("host_cpus", SETTING_CPUS, host_cpus), CHILD,
+	  .help = "host CPUs that guests run on, such as 0-15" },
 	{ FIELD("placement", SETTING_CHOICE, placement), CHILD,
-	  .choices = placements, .fallback = "shared" },
-	{ FIELD("vcpu_policy", SETTING_POLICY, vcpu_policy), CHILD },
+	  .choices = placements, .fallback = "shared",
+	  .help = "how vCPUs are pinned to those" },
+	{ FIELD("vcpu_policy", SETTING_POLICY, vcpu_policy), CHILD,
+	  .help = "of vCPU threads: fifo:N, rr:N, nice:N, batch or idle" },
 
 	{ FIELD("memory_high", SETTING_SIZE, memory_high_bytes), CHILD, LIVE,
-	  RANGE(MIB, 1024 * TIB), .rival = "cgroup.memory.high" },
+	  RANGE(MIB, 1024 * TIB), .rival = "cgroup.memory.high",
+	  .help = "memory.high of each guest's cgroup" },
 	{ FIELD("memory_max", SETTING_SIZE, memory_max_bytes), CHILD, LIVE,
-	  RANGE(MIB, 1024 * TIB), .rival = "cgroup.memory.max" },
+	  RANGE(MIB, 1024 * TIB), .rival = "cgroup.memory.max",
+	  .help = "memory.max of each guest's cgroup" },
 	{ TEXT("cgroup.FILE", SETTING_TEXT), CHILD, LIVE,
 	  .pattern =
-		  "^cgroup\\.(cpu|cpuset|memory|io|pids|hugetlb|rdma|misc)\\.[\\w.]{1,64}$" },
+		  "^cgroup\\.(cpu|cpuset|memory|io|pids|hugetlb|rdma|misc)\\.[\\w.]{1,64}$",
+	  .help = "a file of each guest's cgroup, such as cgroup.cpu.max" },
 	{ FIELD("cgroup_layout", SETTING_CHOICE, cgroup_layout),
-	  .choices = layouts },
-	{ FIELD("cgroup_controllers", SETTING_WORDS, cgroup_controllers) },
+	  .choices = layouts, .help = "how the cgroups are nested" },
+	{ FIELD("cgroup_controllers", SETTING_WORDS, cgroup_controllers),
+	  .help = "controllers to enable besides memory" },
 	{ FIELD("fleet_memory_high", SETTING_SIZE, fleet_memory_high_bytes),
-	  RANGE(MIB, 1024 * TIB) },
-	{ HOST("swap", SETTING_SWAP), RANGE(MIB, 1024 * TIB) },
-	{ HOST("thp", SETTING_CHOICE), LIVE, .choices = thp_modes },
-	{ HOST("lru_gen", SETTING_LRU_GEN), LIVE, RANGE(0, G_MAXUINT16) },
+	  RANGE(MIB, 1024 * TIB),
+	  .help = "memory.high of all guests together" },
+	{ HOST("swap", SETTING_SWAP), RANGE(MIB, 1024 * TIB),
+	  .help = "the host's swap: zram:SIZE, or an existing swap area" },
+	{ HOST("thp", SETTING_CHOICE), LIVE, .choices = thp_modes,
+	  .help = "the host's transparent huge pages" },
+	{ HOST("lru_gen", SETTING_LRU_GEN), LIVE, RANGE(0, G_MAXUINT16),
+	  .help = "MGLRU on the host: y, n or a mask" },
 
-	{ HOST("ple_gap", SETTING_CYCLES), RANGE(0, U32_MAX) },
-	{ HOST("ple_window", SETTING_CYCLES), RANGE(0, U32_MAX) },
-	{ HOST("ple_window_grow", SETTING_CYCLES), RANGE(0, U32_MAX) },
-	{ HOST("ple_window_shrink", SETTING_CYCLES), RANGE(0, U32_MAX) },
-	{ HOST("ple_window_max", SETTING_CYCLES), RANGE(0, U32_MAX) },
-	{ HOST("pause_filter_thresh", SETTING_CYCLES), RANGE(0, G_MAXUINT16) },
-	{ HOST("pause_filter_count", SETTING_CYCLES), RANGE(0, G_MAXUINT16) },
+	{ HOST("ple_gap", SETTING_CYCLES), RANGE(0, U32_MAX),
+	  .help = "kvm_intel: most cycles between PAUSEs of a loop; 0 is off" },
+	{ HOST("ple_window", SETTING_CYCLES), RANGE(0, U32_MAX),
+	  .help = "kvm_intel: cycles of spinning before an exit" },
+	{ HOST("ple_window_grow", SETTING_CYCLES), RANGE(0, U32_MAX),
+	  .help = "kvm_intel: factor by which that window grows" },
+	{ HOST("ple_window_shrink", SETTING_CYCLES), RANGE(0, U32_MAX),
+	  .help = "kvm_intel: divisor by which it shrinks; 0 resets it" },
+	{ HOST("ple_window_max", SETTING_CYCLES), RANGE(0, U32_MAX),
+	  .help = "kvm_intel: its upper limit" },
+	{ HOST("pause_filter_thresh", SETTING_CYCLES), RANGE(0, G_MAXUINT16),
+	  .help = "kvm_amd: most cycles between PAUSEs of a loop" },
+	{ HOST("pause_filter_count", SETTING_CYCLES), RANGE(0, G_MAXUINT16),
+	  .help = "kvm_amd: PAUSEs before an exit; 0 is off" },
 	{ HOST("pause_filter_count_grow", SETTING_CYCLES),
-	  RANGE(0, G_MAXUINT16) },
+	  RANGE(0, G_MAXUINT16),
+	  .help = "kvm_amd: factor by which that count grows" },
 	{ HOST("pause_filter_count_shrink", SETTING_CYCLES),
-	  RANGE(0, G_MAXUINT16) },
-	{ HOST("pause_filter_count_max", SETTING_CYCLES),
-	  RANGE(0, G_MAXUINT16) },
-	{ HOST("halt_poll_ns", SETTING_NANOSECONDS), LIVE, RANGE(0, U32_MAX) },
+	  RANGE(0, G_MAXUINT16),
+	  .help = "kvm_amd: divisor by which it shrinks; 0 resets it" },
+	{ HOST("pause_filter_count_max", SETTING_CYCLES), RANGE(0, G_MAXUINT16),
+	  .help = "kvm_amd: its upper limit" },
+	{ HOST("halt_poll_ns", SETTING_NANOSECONDS), LIVE, RANGE(0, U32_MAX),
+	  .help = "kvm: how long a halted vCPU polls, such as 200us" },
 	{ HOST("module.MODULE.PARAM", SETTING_PARAMETER), LIVE,
-	  .pattern = "^module\\.\\w{1,55}\\.\\w{1,64}$" },
+	  .pattern = "^module\\.\\w{1,55}\\.\\w{1,64}$",
+	  .help = "any other module parameter of the host" },
 	{ HOST("sysctl.NAME", SETTING_TEXT), LIVE,
-	  .pattern = "^sysctl(\\.[\\w-]+){2,8}$" },
+	  .pattern = "^sysctl(\\.[\\w-]+){2,8}$",
+	  .help = "any sysctl of the host" },
 	{ HOST("file./PATH", SETTING_TEXT), LIVE,
-	  .pattern = "^file\\./(proc/)?sys(/(?!\\.\\.?(/|$))[\\w.:,@+-]+)+$" },
-	{ HOST("sched_features", SETTING_FEATURES), LIVE },
+	  .pattern = "^file\\./(proc/)?sys(/(?!\\.\\.?(/|$))[\\w.:,@+-]+)+$",
+	  .help = "any file of the host under /sys or /proc/sys" },
+	{ HOST("sched_features", SETTING_FEATURES), LIVE,
+	  .help = "the host's scheduler features, such as NO_PLACE_LAG" },
 	{}
 };
-
-static bool is_of_family(const struct setting *family, const char *key)
-{
-	return !strncmp(key, family->name, strcspn(family->name, ".") + 1) &&
-	       g_regex_match_simple(family->pattern, key, G_REGEX_RAW, 0);
-}
-
-const struct setting *setting_find(const char *key)
-{
-	const struct setting *setting;
-
-	for (setting = setting_table; setting->name; setting++)
-		if (setting->pattern ? is_of_family(setting, key) :
-				       !strcmp(key, setting->name))
-			return setting;
-	return NULL;
-}
-
-static char *tidy_time(const char *text)
-{
-	g_autofree char *lower = g_ascii_strdown(text, -1);
-	char buf[KCHASE_UNIT_LEN];
-	u64 ns;
-
-	/* With a question mark, it is no key. */
-	if (kchase_parse_time(lower, &ns))
-		return g_strconcat("at.", text, "?", NULL);
-	return g_strconcat("at.", kchase_format_time(buf, ns), NULL);
-}
-
-char *setting_tidy_key(const char *text, size_t length)
-{
-	char *key = g_strstrip(g_strndup(text, length)), *at;
-	/* The last part may be a name of the kernel's, in which case matters. */
-	const char *end = strrchr(key, '.');
-	bool verbatim =
-		!g_ascii_strncasecmp(key, "file.", strlen("file.")) ||
-		!g_ascii_strncasecmp(key, "sysctl.", strlen("sysctl.")) ||
-		!g_ascii_strncasecmp(key, "cgroup.", strlen("cgroup."));
-
-	if (!g_ascii_strncasecmp(key, "at.", strlen("at."))) {
-		at = tidy_time(key + strlen("at."));
-		g_free(key);
-		return at;
-	}
-	if (verbatim)
-		end = strchr(key, '.');
-	for (at = key; *at && at != end; at++)
-		*at = g_ascii_tolower(*at);
-	return verbatim ? key : g_strdelimit(key, "- ", '_');
-}
-
-const char *setting_nearest(const char *key)
-{
-	g_autofree char *flat = g_strdelimit(g_strdup(key), ".", '_');
-	const char *names[ARRAY_SIZE(setting_table)] = {};
-	const char *dot = strchr(key, '.'), *name;
-	const struct setting *setting;
-	size_t count = 0;
-
-	for (setting = setting_table; setting->name; setting++)
-		if (!setting->pattern)
-			names[count++] = setting->name;
-	name = nearest_name(flat, names);
-	if (name || !dot)
-		return name;
-
-	/* The kernel's names: kvm_intel.ple_window, vm.swappiness. */
-	name = flat + (dot - key) + 1;
-	if (setting_find(name))
-		return setting_find(name)->name;
-	flat[dot - key] = '\0';
-	for (setting = setting_table; setting->name; setting++) {
-		g_autofree char *stem =
-			g_strndup(setting->name, strcspn(setting->name, "."));
-
-		if (setting->pattern &&
-		    nearest_distance(flat, stem) <= strlen(stem) / 3)
-			return setting->name;
-	}
-	if (g_str_has_prefix(flat, "kvm"))
-		return "module.MODULE.PARAM";
-	return !strcmp(flat, "vm") || !strcmp(flat, "net") ? "sysctl.NAME" :
-							     NULL;
-}

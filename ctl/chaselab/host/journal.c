@@ -248,7 +248,7 @@ bool journal_rewind(struct journal *journal, unsigned int keep, GError **error)
 		return true;
 	return lab_fail(
 		error,
-		"the host is not restored: %smend that, and run 'chaselab restore'",
+		"the host is not restored: %sfix that, and run 'chaselab restore'",
 		failures->str);
 }
 
