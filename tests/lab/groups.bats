@@ -178,7 +178,7 @@ planted() {
 	jq '.cells[1].settings["sysctl.vm.swappiness"] = "1"' out/results.json >new
 	mv new out/results.json
 	run --separate-stderr -0 "$CHASELAB" compare out
-	assert_contains "$output" "What else moved, 2 against 1: leads"
+	assert_contains "$output" "Other counters that changed, 2 against 1: leads"
 	assert_contains "$stderr" "differ in sysctl.vm.swappiness, but the host reclaimed nothing"
 }
 

@@ -391,3 +391,13 @@ bool group_is_incomplete(const struct group *group, const char *metric)
 
 	return (values ? values->len : 0) < group_expected(group, metric);
 }
+
+unsigned int row_count_headlines(const struct row *row)
+{
+	const struct metric *metric;
+	unsigned int count = 0;
+
+	for_each_item(metric, row->metrics)
+		count += metric->headline;
+	return count;
+}

@@ -189,6 +189,8 @@ bool row_convert(struct dataset *dataset, struct row *row,
 /* The metric of that @name, or NULL. */
 struct metric *row_metric(const struct row *row, const char *name);
 
+unsigned int row_count_headlines(const struct row *row);
+
 /* Its first repeat that counts, or NULL. */
 const struct repeat *group_first_good(const struct group *group);
 

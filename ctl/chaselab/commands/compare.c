@@ -41,12 +41,13 @@ static bool run(int argc, char **argv, GError **error)
 	else if (csv)
 		form = COMPARE_CSV;
 	else if (markdown)
-		form = COMPARE_MARKDOWN;
+		form = matrix ? COMPARE_MARKDOWN_MATRIX : COMPARE_MARKDOWN;
+	else if (matrix)
+		form = COMPARE_MATRIX;
 	return (!gate || gate_parse(gate, &pct, error)) &&
 	       compare_paths((const char *const *)argv, argc,
 			     &(struct compare_options){
-				     form | (matrix ? COMPARE_MATRIX : 0),
-				     (const char *const *)metrics,
+				     form, (const char *const *)metrics,
 				     gate ? &pct : NULL },
 			     error);
 }
@@ -54,7 +55,7 @@ static bool run(int argc, char **argv, GError **error)
 static const struct command command COMMAND_ENTRY = {
 	.name = "compare",
 	.operands = "DIR... | FILE...",
-	.summary = "print each arm against the baseline, in a table for a mail",
+	.summary = "Print each arm against the baseline, in a table for a mail",
 	.example = "chaselab compare results/before results/after",
 	.options = options,
 	.run = run,

@@ -83,23 +83,6 @@ static bool render(GString *text, const char *dir, guint64 number,
 	return perfetto_render(text, choice.repeat, title, error);
 }
 
-/* Results are JSON too, so the name says nothing. */
-static bool holds_other_data(const char *path)
-{
-	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
-			     fopen(path, "re") :
-			     NULL;
-	char start[sizeof(PERFETTO_START)];
-	bool other;
-
-	if (!file)
-		return false;
-	other = fgets(start, sizeof(start), file) &&
-		strcmp(start, PERFETTO_START) != 0;
-	fclose(file);
-	return other;
-}
-
 static bool run(int argc, char **argv, GError **error)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -116,17 +99,15 @@ static bool run(int argc, char **argv, GError **error)
 		return lab_usage(error,
 				 "--repeat takes a number from 1, not '%s'",
 				 repeat_number);
-	if (strcmp(output, "-") != 0 && holds_other_data(output))
-		return lab_fail(error, "%s exists, and is no exported trace",
-				output);
-	return render(text, argv[0], number, error) &&
+	return output_check(output, PERFETTO_START, "exported trace", error) &&
+	       render(text, argv[0], number, error) &&
 	       output_save(output, text, error);
 }
 
 static const struct command command COMMAND_ENTRY = {
 	.name = "export",
 	.operands = "DIR --perfetto -o FILE.json",
-	.summary = "write a traced repeat for Perfetto",
+	.summary = "Write a traced repeat for Perfetto",
 	.example = "chaselab export results --perfetto -o trace.json",
 	.options = options,
 	.run = run,

@@ -4,31 +4,14 @@
 #include "output/save.h"
 #include "util/file.h"
 
-/* The first character of a regular file that is no blank, or EOF. */
-static int first_character(const char *path)
-{
-	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ?
-			     fopen(path, "re") :
-			     NULL;
-	int c = EOF;
-
-	if (!file)
-		return c;
-	do {
-		c = getc(file);
-	} while (c != EOF && g_ascii_isspace(c));
-	fclose(file);
-	return c;
-}
-
 /* One that is damaged is still known by its start. */
 static bool is_sweep(const char *path)
 {
+	g_autofree char *head = file_head(path);
 	size_t size;
 	g_autofree char *text =
-		first_character(path) == '{' ?
-			file_read(path, JSON_MAX_BYTES, &size, NULL) :
-			NULL;
+		*head == '{' ? file_read(path, JSON_MAX_BYTES, &size, NULL) :
+			       NULL;
 
 	return text && g_regex_match_simple("\"(sweep|points)\"\\s*:", text,
 					    G_REGEX_RAW, 0);
@@ -59,26 +42,20 @@ static const GOptionEntry options[] = {
 static bool run(int argc, char **argv, GError **error)
 {
 	g_autoptr(GString) page = g_string_new(NULL);
-	int first;
 
 	if (argc < 1 || !output || !*output)
 		return lab_usage(error,
 				 "name the results, and the page with -o");
-	/* With the operands swapped, the page would take the place of data. */
-	first = strcmp(output, "-") ? first_character(output) : EOF;
-	if (first != EOF && first != '<' &&
-	    !g_str_has_suffix(output, ".html") &&
-	    !g_file_test(output, G_FILE_TEST_IS_SYMLINK))
-		return lab_fail(error, "%s exists, and is no HTML page",
-				output);
-	return render(page, (const char *const *)argv, argc, error) &&
+	return (g_str_has_suffix(output, ".html") ||
+		output_check(output, "<", "HTML page", error)) &&
+	       render(page, (const char *const *)argv, argc, error) &&
 	       output_save(output, page, error);
 }
 
 static const struct command command COMMAND_ENTRY = {
 	.name = "report",
 	.operands = "DIR... | FILE... -o FILE.html",
-	.summary = "write results as one HTML page, with plots",
+	.summary = "Write results as one HTML page, with plots",
 	.example = "chaselab report results -o report.html",
 	.options = options,
 	.run = run,

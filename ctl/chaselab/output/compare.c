@@ -13,7 +13,7 @@ void section_comparison(GPtrArray *document, const struct dataset *dataset)
 {
 	section_contrasts(document, dataset);
 	section_verdicts(document, dataset);
-	section_causes(document, dataset);
+	section_digests(document, dataset);
 	section_losses(document, dataset);
 	section_events(document, dataset);
 	section_costs(document, dataset);
@@ -26,7 +26,7 @@ static void render_document(const struct dataset *dataset,
 	g_autoptr(GPtrArray) document = document_new();
 
 	section_heading(document, dataset);
-	if (form & COMPARE_MATRIX) {
+	if (form == COMPARE_MATRIX || form == COMPARE_MARKDOWN_MATRIX) {
 		section_matrix(document, dataset);
 		section_verdicts(document, dataset);
 	} else {
@@ -35,7 +35,7 @@ static void render_document(const struct dataset *dataset,
 	}
 	section_setup(document, dataset);
 	section_problems(document, dataset);
-	if (form & COMPARE_MARKDOWN)
+	if (form == COMPARE_MARKDOWN || form == COMPARE_MARKDOWN_MATRIX)
 		document_to_markdown(document, out);
 	else
 		document_to_mail(document, out);

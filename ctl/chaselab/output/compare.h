@@ -10,7 +10,8 @@ enum compare_form {
 	COMPARE_MARKDOWN,
 	COMPARE_JSON,
 	COMPARE_CSV,
-	COMPARE_MATRIX, /* add it to the first or the second */
+	COMPARE_MATRIX,
+	COMPARE_MARKDOWN_MATRIX,
 };
 
 /* For programs; Documentation/compare.md lists the fields. */

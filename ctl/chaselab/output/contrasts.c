@@ -50,7 +50,7 @@ static const char *mark_of(struct block *table,
 	    comparison->strict.p >= comparison->alpha) {
 		table_note(
 			table,
-			"~ not significant, at the level that repeated looks need");
+			"~ not significant, at the stricter level that early stopping needs");
 		return " ~";
 	}
 	if (contrast->p >= STATS_ALPHA) {

@@ -31,7 +31,7 @@ struct human figure(double value, int digits)
 	if (size < 1e6 && value == round(value))
 		return print(value, "%.0f", value + 0.0);
 	if (!(size >= 1e-3 && size < 1e15))
-		return print(value, "%.*e", MIN(digits - 1, 2), value);
+		return print(value, "%.*e", digits - 1, value);
 	power = (int)floor(log10(size));
 	step = power >= 6 ? MIN(power / 3, 4) : 0;
 	return print(value, "%.*f%s", MAX(digits - 1 - (power - 3 * step), 0),
@@ -66,6 +66,10 @@ struct human figure_change(double pct, int decimals)
 		decimals = MAX(decimals, 2);
 	if (size >= 100)
 		decimals = size >= 1000 ? 0 : MIN(decimals, 1);
+	/* Only no change reads as 0. */
+	while (size > NOISE_PCT && size < 0.5 * pow(10, -decimals) &&
+	       decimals < MAX_DECIMALS)
+		decimals++;
 	pct = avoid_100(pct, &decimals);
 	return print(pct, "%+.*f", decimals, pct);
 }

@@ -12,8 +12,8 @@
 struct human figure(double value, int digits);
 
 /*
- * A signed percentage with @decimals. Large ones have fewer, and those near 100
- * have more, so that only 100 reads as 100.
+ * A signed percentage with @decimals. Large ones have fewer, and those near 0 or
+ * 100 have up to four, so that they do not read as those.
  */
 struct human figure_change(double pct, int decimals);
 

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What stands above and below the tables: circumstances, failures, warnings. */
+/* What ran and how, above the tables and in their titles. */
 #include "analysis/figures.h"
 #include "output/sections.h"
 #include "util/argv.h"
-#include "util/text.h"
-
-#define MAX_CAUSE_CHARS 600
 
 static char *label_of(const unsigned int under[CONDITIONS],
 		      unsigned int repeats)
@@ -40,23 +37,6 @@ char *conditions_of_repeat(const struct group *group,
 			json_get_bool(repeat->record, condition_names[i].key) ||
 			(!repeat->failure && group->under[i] == group->good);
 	return label_of(under, 1);
-}
-
-struct block *table_of_arms(GPtrArray *document, const struct dataset *dataset,
-			    const struct row *row, const char *title,
-			    const char *heading)
-{
-	g_autofree char *label = conditions_label(dataset);
-	bool several = dataset->rows->len > 1;
-	struct block *table = document_add(document, BLOCK_TABLE, "%s%s%s%s",
-					   several ? row->name : "",
-					   several ? ": " : "", title, label);
-	const char *arm;
-
-	table_row(table, heading);
-	for_each_item(arm, dataset->arms)
-		table_cell(table, arm);
-	return table;
 }
 
 static void tell(GPtrArray *document, const struct dataset *dataset,
@@ -103,38 +83,4 @@ void section_heading(GPtrArray *document, const struct dataset *dataset)
 		document_add(
 			document, BLOCK_PARAGRAPH,
 			"emulated: the CPUs were QEMU's; these are not figures of hardware");
-}
-
-static void list_failures(GPtrArray *document, const struct dataset *dataset,
-			  const struct row *row, unsigned int arm)
-{
-	const struct group *group = row->groups->pdata[arm];
-	g_autofree char *name = dataset_group_name(dataset, row, arm);
-	const struct repeat *repeat;
-
-	for_each_item(repeat, group->repeats) {
-		g_autofree char *cause = NULL, *folder = NULL;
-
-		if (!repeat->failure)
-			continue;
-		cause = text_excerpt(repeat->failure, MAX_CAUSE_CHARS);
-		folder = g_path_get_basename(repeat->folder);
-		document_add(document, BLOCK_WARNING,
-			     "failed, and not counted: %s, repeat %u (%s): %s",
-			     name, repeat->index + 1, folder, cause);
-	}
-}
-
-void section_problems(GPtrArray *document, const struct dataset *dataset)
-{
-	unsigned int i, arm;
-
-	for (i = 0; i < dataset->rows->len; i++)
-		for (arm = 0; arm < dataset->arms->len; arm++)
-			list_failures(document, dataset,
-				      dataset->rows->pdata[i], arm);
-	for (i = 0; i < json_count(dataset->warnings, ""); i++)
-		document_add(document, BLOCK_WARNING, "warning: %s",
-			     json_get_text(json_at(dataset->warnings, "", i),
-					   "text", ""));
 }

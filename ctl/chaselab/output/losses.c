@@ -4,8 +4,7 @@
 
 #include "analysis/losses.h"
 #include "output/cause_words.h"
-#include "output/figure.h"
-#include "output/sections.h"
+#include "output/tables.h"
 #include "util/argv.h"
 
 /* A detail has a row if it is among an arm's largest, and has such a share. */

@@ -37,6 +37,14 @@ static void pad(GString *out, char filler, unsigned int count)
 		g_string_append_c(out, filler);
 }
 
+/* git am would end the commit message at such a line. */
+static bool starts_patch(const char *text)
+{
+	return g_str_has_prefix(text, "---") ||
+	       g_str_has_prefix(text, "diff -") ||
+	       g_str_has_prefix(text, "Index: ");
+}
+
 /* Breaks at spaces if it can; lines after the first get @hang spaces. */
 static void wrap(GString *out, const char *text, unsigned int hang)
 {
@@ -44,8 +52,10 @@ static void wrap(GString *out, const char *text, unsigned int hang)
 
 	do {
 		const char *end = text, *space = NULL;
-		unsigned int width = indent;
+		unsigned int width;
 
+		indent = MAX(indent, starts_patch(text));
+		width = indent;
 		for (; *end && width + char_width(end) <= MAIL_COLUMNS;
 		     end = g_utf8_next_char(end)) {
 			width += char_width(end);

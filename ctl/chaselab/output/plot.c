@@ -49,6 +49,8 @@ static double tick_step(const struct axis *axis)
 
 	if (axis->log)
 		return ceil(rough);
+	if (axis->unit == AXIS_BYTES)
+		return exp2(ceil(log2(rough)));
 	if (rough <= power)
 		return power;
 	return power * (rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);

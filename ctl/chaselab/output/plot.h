@@ -5,6 +5,9 @@
 
 #include "output/document.h"
 
+/* An axis whose values span more than this ratio is logarithmic. */
+#define AXIS_LOG_SPAN 20
+
 enum axis_unit {
 	AXIS_NUMBER,
 	AXIS_NANOSECONDS,

@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "analysis/profile.h"
-#include "output/figure.h"
-#include "output/sections.h"
+#include "output/tables.h"
 
 /* One of a case's tables in the making. A flag holds for any of its arms. */
 struct sides {

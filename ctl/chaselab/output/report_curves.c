@@ -4,14 +4,14 @@
 
 #include <kchase/units.h>
 
+#include "experiment/sections.h"
 #include "output/report_parts.h"
 #include "output/sections.h"
 #include "util/argv.h"
 #include "util/text.h"
 
-#define WIDTH	 484
-#define HEIGHT	 290
-#define LOG_SPAN 20
+#define WIDTH  484
+#define HEIGHT 290
 
 /* The settings into which others' values are put. */
 #define DERIVED "(^|\\.)(job|command|setup|before|after|at\\..*)$"
@@ -32,20 +32,36 @@ static const char *text_of(const struct group *group, const char *key)
 		       "";
 }
 
+/* "2m" may be a time or a size. A variable has no type, so its other values tell. */
+static bool is_time(const struct scale *scale)
+{
+	const struct group *group;
+	const char *name;
+	const struct setting *setting = key_setting(scale->setting, &name);
+	u64 value;
+
+	for_each_item(group, scale->points) {
+		const char *text = text_of(group, scale->setting);
+
+		if (!kchase_parse_time(text, &value) &&
+		    kchase_parse_size(text, &value))
+			return true;
+	}
+	return setting && setting->type == SETTING_TIME;
+}
+
 static double number_of(struct scale *scale, const struct group *group)
 {
 	const char *text = text_of(group, scale->setting);
+	bool time = is_time(scale);
 	char *end;
 	double plain = g_ascii_strtod(text, &end);
 	u64 value;
 
 	if (end != text && (!*end || !strcmp(end, "x")))
 		return plain;
-	if (g_str_has_suffix(text, "s") && !kchase_parse_time(text, &value))
-		scale->unit = AXIS_NANOSECONDS;
-	else if (!kchase_parse_size(text, &value))
-		scale->unit = AXIS_BYTES;
-	else
+	scale->unit = time ? AXIS_NANOSECONDS : AXIS_BYTES;
+	if ((time ? kchase_parse_time : kchase_parse_size)(text, &value))
 		return NAN;
 	return (double)value;
 }
@@ -178,7 +194,7 @@ static void draw(GString *out, const struct dataset *dataset,
 	for (i = 0; i < series->len; i++)
 		g_ptr_array_add(lines, line_new(scale, series->pdata[i],
 						metric->name, &plot));
-	plot.x.log = plot.x.min > 0 && plot.x.max > LOG_SPAN * plot.x.min;
+	plot.x.log = plot.x.min > 0 && plot.x.max > AXIS_LOG_SPAN * plot.x.min;
 	axis_round(&plot.x);
 	axis_round(&plot.y);
 	html_element(out, "<figure class=\"curve\"><figcaption>", title, label);
@@ -210,6 +226,22 @@ static void draw_by_arm(GString *out, const struct dataset *dataset,
 								   NULL));
 }
 
+/* A lock's rate and a chase's have one name, and make no curve together. */
+static bool cases_agree(const struct dataset *dataset,
+			const struct metric *metric)
+{
+	const struct row *row;
+
+	for_each_item(row, dataset->rows) {
+		const struct metric *own = row_metric(row, metric->name);
+
+		if (own && (strcmp(own->unit, metric->unit) != 0 ||
+			    own->better != metric->better))
+			return false;
+	}
+	return true;
+}
+
 static void draw_by_case(GString *out, const struct dataset *dataset)
 {
 	g_autoptr(GPtrArray) series = g_ptr_array_new_with_free_func(
@@ -228,7 +260,8 @@ static void draw_by_case(GString *out, const struct dataset *dataset)
 	scale.points = series->pdata[0];
 	if (find_setting(&scale))
 		for_each_item(metric, first->metrics)
-			if (metric->headline && out->len < REPORT_CURVE_BYTES)
+			if (metric->headline && cases_agree(dataset, metric) &&
+			    out->len < REPORT_CURVE_BYTES)
 				draw(out, dataset, &scale, metric, series,
 				     STRV(dataset->arms));
 }

@@ -15,8 +15,6 @@
 #define WIDTH	   1000
 #define HEIGHT	   330
 #define MAX_POINTS 4096
-/* An axis whose values span more than this is logarithmic. */
-#define LOG_SPAN 20
 
 struct sweep {
 	json_object *root;
@@ -78,7 +76,7 @@ static char *value_text(const struct sweep *sweep, size_t point)
 static void choose_scale(struct axis *axis)
 {
 	axis->log = axis->min > 0 && (axis->unit == AXIS_BYTES ||
-				      axis->max > LOG_SPAN * axis->min);
+				      axis->max > AXIS_LOG_SPAN * axis->min);
 	axis_include(axis, 0);
 	axis_round(axis);
 }

@@ -11,13 +11,25 @@
 #define WIDTH  484
 #define HEIGHT 290
 
-static const struct tail *tail_of(const struct row *row, unsigned int arm,
-				  const char *part)
+static const struct tail *any_tail_of(const struct row *row, unsigned int arm,
+				      const char *part)
 {
 	const struct group *group = row->groups->pdata[arm];
 	const struct part *own = g_hash_table_lookup(group->parts, part);
 
 	return own && !own->load && own->tail.buckets->len ? &own->tail : NULL;
+}
+
+/* One axis serves the arms that timed the same thing as the first. */
+static const struct tail *tail_of(const struct row *row, unsigned int arm,
+				  const char *part)
+{
+	const struct tail *tail = any_tail_of(row, arm, part), *first = NULL;
+	unsigned int i;
+
+	for (i = 0; !first && i <= arm; i++)
+		first = any_tail_of(row, i, part);
+	return tail && !g_strcmp0(tail->subject, first->subject) ? tail : NULL;
 }
 
 static const struct tail_bucket *bucket_at(const struct tail *tail,

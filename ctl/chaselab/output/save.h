@@ -6,6 +6,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* Fails if @path holds data that does not begin with @start, and so is no @kind. */
+bool output_check(const char *path, const char *start, const char *kind,
+		  GError **error);
+
 /* Replaces a regular file in one step. "-" is stdout. */
 bool output_save(const char *path, const GString *text, GError **error);
 

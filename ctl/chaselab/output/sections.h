@@ -22,7 +22,7 @@ void section_verdicts(GPtrArray *document, const struct dataset *dataset);
 void section_outcome(GPtrArray *document, const struct dataset *dataset);
 
 /* The 2023 mail's table of samples, and where time was lost. */
-void section_causes(GPtrArray *document, const struct dataset *dataset);
+void section_digests(GPtrArray *document, const struct dataset *dataset);
 
 /* Where the time of traced repeats went, and their directed yields. */
 void section_losses(GPtrArray *document, const struct dataset *dataset);
@@ -36,7 +36,7 @@ void section_costs(GPtrArray *document, const struct dataset *dataset);
 /* The counters that differ between the arms. */
 void section_leads(GPtrArray *document, const struct dataset *dataset);
 
-/* The contrasts, verdicts, causes, losses, events, costs and leads, in that order. */
+/* The contrasts, verdicts, digests, losses, events, costs and leads, in that order. */
 void section_comparison(GPtrArray *document, const struct dataset *dataset);
 
 /* Symbols, exits and the cross-check, a column an arm. */
@@ -48,11 +48,6 @@ void section_setup(GPtrArray *document, const struct dataset *dataset);
 
 /* Failed repeats, then warnings. */
 void section_problems(GPtrArray *document, const struct dataset *dataset);
-
-/* Adds a table of one case, with a column for each arm after @heading. */
-struct block *table_of_arms(GPtrArray *document, const struct dataset *dataset,
-			    const struct row *row, const char *title,
-			    const char *heading);
 
 /* For a title: " [nested, profiled]", or "". A new string. */
 char *conditions_label(const struct dataset *dataset);
@@ -66,10 +61,6 @@ char *metric_label(const struct metric *metric);
 
 /* Adds a cell with the improvement, marked if it is not significant. */
 void table_improvement(struct block *table, struct comparison comparison);
-
-/* Adds a cell with the mean of @metric, in the unit that its name ends in. */
-void table_mean(struct block *table, const struct group *group,
-		const char *metric);
 
 /* Words for each group, or NULL. A new string. */
 typedef char *group_words(const struct group *group, const char *argument);

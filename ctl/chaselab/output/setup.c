@@ -12,13 +12,15 @@ static char *topology_words(const struct group *group,
 			    const char *name G_GNUC_UNUSED)
 {
 	json_object *host = json_get(group_first_good(group)->record, "host");
+	const char *nodes = json_get_text(host, "numa_nodes", "n/a");
+	double cpus = json_get_number(host, "cpus");
 
-	if (!json_get(host, "cpus"))
+	if (isnan(cpus))
 		return NULL;
 	return g_strdup_printf(
-		"CPUs %s; nodes %s; SMT %s; memory %s",
-		figure(json_get_number(host, "cpus"), 1).text,
-		json_get_text(host, "numa_nodes", "n/a"),
+		"%s CPU%s; NUMA node%s %s; SMT %s; memory %s",
+		figure(cpus, 1).text, cpus == 1 ? "" : "s",
+		strpbrk(nodes, ",-") ? "s" : "", nodes,
 		json_get_text(host, "smt", "n/a"),
 		human_size(round(json_get_number(host, "memory_bytes") /
 				 (64 << 20)) *
@@ -75,7 +77,7 @@ static char *pinning_words(const struct group *group, const char *party)
 		return g_strdup("not chaselab's");
 	return g_strdup_printf(
 		"%s %s%s%s%s",
-		!strcmp(placement, "shared") ? "none; free on" :
+		!strcmp(placement, "shared") ? "unpinned, on" :
 		!strcmp(placement, "pinned") ? "each vCPU to one of" :
 					       "each guest to some of",
 		cpus ? "host CPUs " : "all host CPUs", cpus ?: "",
@@ -160,11 +162,17 @@ static char *describe_load(const struct dataset *dataset)
 	const struct row *row;
 	double worst = NAN;
 
-	for_each_item(row, dataset->rows)
-		for_each_item(group, row->groups)
-			worst = fmax(
-				worst,
-				group_summary(group, "foreign_cpu_pct").mean);
+	for_each_item(row, dataset->rows) {
+		for_each_item(group, row->groups) {
+			const GArray *values =
+				group_values(group, "foreign_cpu_pct");
+			const double *value;
+
+			if (values)
+				for_each_element(value, values)
+					worst = fmax(worst, *value);
+		}
+	}
 	if (isnan(worst))
 		return g_strconcat(planned, "; the rest was not measured",
 				   NULL);
@@ -174,9 +182,9 @@ static char *describe_load(const struct dataset *dataset)
 
 static char *describe_command(const struct results *results)
 {
+	const char *name = json_get_text(results->index, "name", "experiment");
 	g_autofree char *file =
-		g_strconcat(json_get_text(results->index, "name", "experiment"),
-			    ".ini", NULL);
+		g_strconcat(*name == '-' ? "./" : "", name, ".ini", NULL);
 	const struct repeat *repeat =
 		results->repeats->len ? results->repeats->pdata[0] : NULL;
 	g_autoptr(GPtrArray) argv = argv_new();
@@ -185,6 +193,8 @@ static char *describe_command(const struct results *results)
 	argv_extend(argv, ARGV("chaselab", "run", file, "-o", "results"));
 	if (repeat && json_get_bool(repeat->record, "nested"))
 		argv_add(argv, "--nested");
+	if (repeat && json_get_bool(repeat->record, "remote"))
+		argv_add(argv, "--site=ssh:HOST");
 	if (repeat && json_get_bool(repeat->record, "profiled"))
 		argv_add(argv, "--profile");
 	if (repeat && json_get_bool(repeat->record, "traced"))

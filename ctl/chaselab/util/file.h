@@ -16,6 +16,9 @@ char *file_read(const char *path, size_t max_bytes, size_t *size,
 /* The text of @path, joined with @name unless that is NULL; NULL on failure. */
 char *file_text(const char *path, const char *name);
 
+/* A new string: how a regular file begins, after blanks. Empty for anything else. */
+char *file_head(const char *path);
+
 /*
  * Turns UTF-8, UTF-16 or Windows-1252 into UTF-8 with no byte order mark,
  * with newlines for line ends and plain spaces for unbreakable ones. @path is

@@ -3,14 +3,14 @@
 #include <kchase/figure.h>
 
 #include "analysis/figures.h"
-#include "output/figure.h"
-#include "output/sections.h"
+#include "output/tables.h"
+#include "util/argv.h"
 
 /* A case is in the table if @applies is true of one of its groups. */
-struct cause_table {
+struct digest_table {
 	const struct kchase_digest *digest;
 	bool (*applies)(const struct dataset *dataset,
-			const struct cause_table *kind,
+			const struct digest_table *kind,
 			const struct group *group, const char *part);
 };
 
@@ -18,7 +18,7 @@ struct cause_table {
 static const char change[] = "change";
 
 static bool samples_matter(const struct dataset *dataset,
-			   const struct cause_table *kind G_GNUC_UNUSED,
+			   const struct digest_table *kind G_GNUC_UNUSED,
 			   const struct group *group, const char *part)
 {
 	struct summary stalls = part_summary(group, part, "stalls");
@@ -28,7 +28,7 @@ static bool samples_matter(const struct dataset *dataset,
 }
 
 static bool is_declared(const struct dataset *dataset G_GNUC_UNUSED,
-			const struct cause_table *kind,
+			const struct digest_table *kind,
 			const struct group *group, const char *part)
 {
 	const struct part *own = g_hash_table_lookup(group->parts, part);
@@ -44,7 +44,7 @@ static bool is_declared(const struct dataset *dataset G_GNUC_UNUSED,
 }
 
 static bool memory_matters(const struct dataset *dataset G_GNUC_UNUSED,
-			   const struct cause_table *kind G_GNUC_UNUSED,
+			   const struct digest_table *kind G_GNUC_UNUSED,
 			   const struct group *group, const char *part)
 {
 	struct summary swap_ins = group_summary(group, "swap_ins");
@@ -67,15 +67,15 @@ static const struct kchase_digest memory = {
 	"Host memory",
 	{ { "swap-ins/s", "swap_ins_per_s" },
 	  { "refaults/s", "refaults_per_s" },
-	  { "pressure", "memory_pressure_pct" },
-	  { "system", "host_memory_pressure_pct" },
+	  { "PSI", "memory_pressure_pct" },
+	  { "host PSI", "host_memory_pressure_pct" },
 	  { "steal", "steal_pct" },
 	  { "longest gap", "max_gap_ns" } },
-	"Swap-ins and refaults are pages; pressure is the share of the time in which some task of the guests waited for memory, and system is the same for any task of the host, which includes swap I/O."
+	"Swap-ins and refaults are pages; PSI is the share of the time in which some task of the guests waited for memory, and host PSI is the same for any task of the host, which includes swap I/O."
 };
 
 /* The host's metrics are no group's. */
-static char *name_of(const struct row *row, const struct cause_table *kind,
+static char *name_of(const struct row *row, const struct digest_table *kind,
 		     const struct kchase_column *column, const char *part)
 {
 	g_autofree char *own = g_strconcat(part, column->metric, NULL);
@@ -85,22 +85,16 @@ static char *name_of(const struct row *row, const struct cause_table *kind,
 		       g_steal_pointer(&own);
 }
 
-static void add_cell(struct block *table, const struct row *row,
-		     unsigned int arm, const struct kchase_column *column,
-		     const char *name)
+static void add_cell(struct block *table, const struct dataset *dataset,
+		     const struct row *row, unsigned int arm,
+		     const struct kchase_column *column, const char *name)
 {
-	const struct group *base = row->groups->pdata[0],
-			   *group = row->groups->pdata[arm];
-
-	if (column->heading != change ||
-	    (arm && group_is_incomplete(group, name)))
-		table_mean(table, group, name);
-	else if (!arm)
-		table_cell(table, "");
-	else if (group_is_incomplete(base, name))
-		table_mean(table, base, name);
+	if (column->heading != change)
+		table_mean(table, row->groups->pdata[arm], name);
+	else if (arm)
+		table_change(table, dataset, row, name, arm);
 	else
-		table_improvement(table, comparison_of(row, name, arm));
+		table_cell(table, "");
 }
 
 static bool is_shown(const struct dataset *dataset,
@@ -111,24 +105,20 @@ static bool is_shown(const struct dataset *dataset,
 
 static struct block *start_table(GPtrArray *document,
 				 const struct dataset *dataset,
-				 const struct cause_table *kind,
+				 const struct digest_table *kind,
 				 const char *part)
 {
 	g_autofree char *which = part_title(part);
-	g_autofree char *label = conditions_label(dataset);
-	struct block *table = document_add(document, BLOCK_TABLE,
-					   "%s%s%s: means of the repeats%s",
-					   kind->digest->title,
-					   *which ? ", " : "", which, label);
+	g_autofree char *title = g_strconcat(kind->digest->title,
+					     *which ? ", " : "", which, NULL);
+	g_autoptr(GPtrArray) headings = argv_new();
 	const struct kchase_column *column;
 
-	table_row(table, "");
 	for (column = kind->digest->columns; column->heading; column++)
 		if (is_shown(dataset, column))
-			table_cell(table, column->heading);
-	if (kind->digest->note)
-		table_note(table, kind->digest->note);
-	return table;
+			argv_add(headings, "%s", column->heading);
+	return table_of_means(document, dataset, title, STRV(headings),
+			      kind->digest->note);
 }
 
 static void flag_no_stalls(struct block *table, const struct dataset *dataset,
@@ -148,7 +138,7 @@ static void flag_no_stalls(struct block *table, const struct dataset *dataset,
 }
 
 static void add_rows(struct block *table, const struct dataset *dataset,
-		     const struct row *row, const struct cause_table *kind,
+		     const struct row *row, const struct digest_table *kind,
 		     const char *part)
 {
 	const struct kchase_column *column;
@@ -164,7 +154,8 @@ static void add_rows(struct block *table, const struct dataset *dataset,
 				name_of(row, kind, column, part);
 
 			if (is_shown(dataset, column))
-				add_cell(table, row, arm, column, metric);
+				add_cell(table, dataset, row, arm, column,
+					 metric);
 		}
 	}
 	if (kind->digest == &samples)
@@ -180,7 +171,7 @@ static bool is_measured(const struct group *group, const char *part)
 }
 
 static void add_table(GPtrArray *document, const struct dataset *dataset,
-		      const struct cause_table *kind, const char *part)
+		      const struct digest_table *kind, const char *part)
 {
 	struct block *table = NULL;
 	const struct row *row;
@@ -201,7 +192,7 @@ static void add_table(GPtrArray *document, const struct dataset *dataset,
 }
 
 static void add_tables(GPtrArray *document, const struct dataset *dataset,
-		       struct cause_table kind)
+		       struct digest_table kind)
 {
 	const char *part;
 
@@ -211,7 +202,7 @@ static void add_tables(GPtrArray *document, const struct dataset *dataset,
 		add_table(document, dataset, &kind, "");
 }
 
-void section_causes(GPtrArray *document, const struct dataset *dataset)
+void section_digests(GPtrArray *document, const struct dataset *dataset)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	unsigned int i;
@@ -220,15 +211,15 @@ void section_causes(GPtrArray *document, const struct dataset *dataset)
 	if (!dataset->folders->len)
 		return;
 	add_tables(document, dataset,
-		   (struct cause_table){ &samples, samples_matter });
+		   (struct digest_table){ &samples, samples_matter });
 	for (i = 0; i < KCHASE_NR_WORKLOADS; i++) {
 		const struct kchase_digest *own =
 			kchase_results_schemas[i].digest;
 
 		if (own && g_hash_table_add(seen, (void *)own))
 			add_tables(document, dataset,
-				   (struct cause_table){ own, is_declared });
+				   (struct digest_table){ own, is_declared });
 	}
 	add_tables(document, dataset,
-		   (struct cause_table){ &memory, memory_matters });
+		   (struct digest_table){ &memory, memory_matters });
 }

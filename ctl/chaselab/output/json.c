@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <csv.h>
+/* A comparison as JSON. */
 #include <math.h>
 
 #include "analysis/comparison.h"
@@ -362,70 +362,4 @@ json_object *export_json(const struct dataset *dataset)
 		add_case(root, &of);
 	}
 	return root;
-}
-
-static void append_csv_text(GString *out, const char *text)
-{
-	/* A spreadsheet takes these for a formula, unless a quote comes first. */
-	g_autofree char *safe = g_strconcat(
-		*text && strchr("=+-@", *text) ? "'" : "", text, NULL);
-	size_t start = out->len, length = strlen(safe);
-
-	if (!strpbrk(safe, ",;\"")) {
-		g_string_append(out, safe);
-		return;
-	}
-	g_string_set_size(out, start + csv_write(NULL, 0, safe, length));
-	csv_write(out->str + start, out->len - start, safe, length);
-}
-
-static void append_csv_field(GString *out, json_object *entry, const char *name)
-{
-	json_object *value = json_get(entry, name);
-
-	if (g_str_has_prefix(name, "ci95_"))
-		value = json_at(entry, "ci95_pct",
-				!strcmp(name, "ci95_high_pct"));
-	if (json_object_is_type(value, json_type_string))
-		append_csv_text(out, json_object_get_string(value));
-	else if (value)
-		g_string_append(out, json_object_get_string(value));
-}
-
-static bool has_pairs(const struct dataset *dataset)
-{
-	const struct group *group;
-	const struct row *row;
-
-	for_each_item(row, dataset->rows)
-		for_each_item(group, row->groups)
-			if (group->paired && row->groups->len > 1)
-				return true;
-	return false;
-}
-
-void export_csv(const struct dataset *dataset, GString *out)
-{
-	static const char columns[] =
-		"case,metric,arm,unit,better,n,failed,mean,stddev,base,base_n,base_failed,base_mean,base_stddev,improvement_pct,ci95_low_pct,ci95_high_pct,p,significant,nothing_stalled,incomplete,emulated,nested,profiled";
-	const char *list = dataset->arms->len > 1 ? "rows" : "summaries";
-	g_autoptr(json_object) root = export_json(dataset);
-	g_autofree char *header = g_strconcat(
-		columns,
-		dataset->under[CONDITION_INSTRUCTION_CLOCK] ?
-			",instruction_clock" :
-			"",
-		has_pairs(dataset) ? ",test" : "",
-		dataset->under[CONDITION_TRACED] ? ",traced" : "", NULL);
-	g_auto(GStrv) names = g_strsplit(header, ",", -1);
-	size_t i, column;
-
-	g_string_append_printf(out, "%s\n", header);
-	for (i = 0; i < json_count(root, list); i++) {
-		for (column = 0; names[column]; column++) {
-			append_csv_field(out, json_at(root, list, i),
-					 names[column]);
-			g_string_append_c(out, names[column + 1] ? ',' : '\n');
-		}
-	}
 }

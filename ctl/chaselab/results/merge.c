@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include <gio/gio.h>
+#include <unistd.h>
+
+#include "results/folder.h"
+#include "results/merge.h"
+#include "util/array.h"
+#include "util/error.h"
+#include "util/file.h"
+#include "util/paths.h"
+
+/*
+ * The copy is made in here, within the output, which may be a mount point or
+ * the working directory, and so cannot itself be renamed into place.
+ */
+#define STAGE "merge" RESULTS_PARTIAL
+
+static bool check_shards(const GPtrArray *shards, GError **error)
+{
+	g_autoptr(GHashTable) owners =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	const struct results *first = shards->pdata[0];
+	const struct results *shard;
+	const struct repeat *repeat;
+
+	for_each_item(shard, shards) {
+		g_autofree char *difference =
+			results_index_difference(first->index, shard->index);
+
+		if (difference)
+			return lab_fail(
+				error,
+				"%s and %s are not of one experiment: %s",
+				first->dir, shard->dir, difference);
+		for_each_item(repeat, shard->repeats) {
+			g_autofree char *name =
+				g_path_get_basename(repeat->folder);
+			const char *owner = g_hash_table_lookup(owners, name);
+
+			if (owner)
+				return lab_fail(
+					error,
+					"%s and %s both hold the repeat %s; merge takes each shard once, and compare sets separate runs side by side",
+					owner, shard->dir, name);
+			g_hash_table_insert(owners, g_steal_pointer(&name),
+					    shard->dir);
+		}
+	}
+	return true;
+}
+
+static bool copy_file(const char *from, const char *to, const char *name,
+		      GError **error)
+{
+	g_autoptr(GFile) source = g_file_new_build_filename(from, name, NULL);
+	g_autoptr(GFile) target = g_file_new_build_filename(to, name, NULL);
+
+	/* A shard comes from another host; a link could name any file here. */
+	if (g_file_query_file_type(source, G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS,
+				   NULL) != G_FILE_TYPE_REGULAR)
+		return lab_fail(error, "%s/%s: no such regular file", from,
+				name);
+	return g_file_copy(source, target, G_FILE_COPY_NONE, NULL, NULL, NULL,
+			   error);
+}
+
+static bool copy_repeat(const struct repeat *repeat, const char *dir,
+			GError **error)
+{
+	g_autofree char *base = g_path_get_basename(repeat->folder);
+	g_autofree char *final =
+		g_build_filename(dir, RESULTS_REPEATS, base, NULL);
+	g_autofree char *partial = g_strconcat(final, RESULTS_PARTIAL, NULL);
+	g_autoptr(GDir) files = NULL;
+	const char *name;
+
+	if (g_file_test(repeat->folder, G_FILE_TEST_IS_SYMLINK))
+		return lab_fail(error, "%s: a link, not a folder",
+				repeat->folder);
+	files = g_dir_open(repeat->folder, 0, error);
+	if (!files || !folder_begin(partial, error))
+		return false;
+	while ((name = g_dir_read_name(files)))
+		if (!copy_file(repeat->folder, partial, name, error))
+			return false;
+	return folder_commit(partial, final, error);
+}
+
+static bool write_index(const struct results *first, const char *dir,
+			GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, RESULTS_INDEX, NULL);
+	g_autoptr(json_object) index = NULL;
+
+	if (json_object_deep_copy(first->index, &index, NULL))
+		return lab_fail(error, "%s: cannot be copied", first->dir);
+	results_index_set_shard(index, SHARD_WHOLE);
+	return json_save(path, index, error);
+}
+
+static bool copy_shards(const GPtrArray *shards, const char *dir,
+			GError **error)
+{
+	g_autofree char *repeats = g_build_filename(dir, RESULTS_REPEATS, NULL);
+	const struct results *first = shards->pdata[0];
+	const struct results *shard;
+	unsigned int j;
+
+	if (!folder_begin(repeats, error) ||
+	    !copy_file(first->dir, dir, RESULTS_EXPERIMENT, error))
+		return false;
+	for_each_item(shard, shards)
+		for (j = 0; j < shard->repeats->len; j++)
+			if (!copy_repeat(shard->repeats->pdata[j], dir, error))
+				return false;
+	return write_index(first, dir, error);
+}
+
+static bool move_part(const char *from_dir, const char *to_dir,
+		      const char *name, GError **error)
+{
+	g_autofree char *from = g_build_filename(from_dir, name, NULL);
+	g_autofree char *to = g_build_filename(to_dir, name, NULL);
+
+	return !rename(from, to) || lab_fail_errno(error, to);
+}
+
+static bool publish(const char *stage, const char *dir, GError **error)
+{
+	return move_part(stage, dir, RESULTS_REPEATS, error) &&
+	       move_part(stage, dir, RESULTS_EXPERIMENT, error) &&
+	       move_part(stage, dir, RESULTS_INDEX, error) &&
+	       folder_sync(dir, error);
+}
+
+/*
+ * Undoes a publish() that was cut short. The index is the last to be written
+ * and the last to be moved, so a stage that has it has lost its parts to @dir.
+ */
+static void withdraw(const char *stage, const char *dir)
+{
+	if (g_file_test(stage, G_FILE_TEST_IS_SYMLINK) ||
+	    !paths_has(stage, RESULTS_INDEX) || paths_has(dir, RESULTS_INDEX))
+		return;
+	if (!paths_has(stage, RESULTS_REPEATS))
+		move_part(dir, stage, RESULTS_REPEATS, NULL);
+	if (!paths_has(stage, RESULTS_EXPERIMENT))
+		move_part(dir, stage, RESULTS_EXPERIMENT, NULL);
+}
+
+/* Empty, but for what a merge that was killed has left. */
+static bool is_vacant(const char *dir)
+{
+	g_autoptr(GDir) entries = g_dir_open(dir, 0, NULL);
+	const char *name;
+
+	if (!entries)
+		return folder_is_empty(dir);
+	while ((name = g_dir_read_name(entries)))
+		if (strcmp(name, STAGE) != 0)
+			return false;
+	return true;
+}
+
+bool results_merge(const GPtrArray *shards, const char *dir, GError **error)
+{
+	g_autofree char *stage = g_build_filename(dir, STAGE, NULL);
+	bool existed = g_file_test(dir, G_FILE_TEST_EXISTS), ok;
+
+	if (!check_shards(shards, error))
+		return false;
+	withdraw(stage, dir);
+	if (!is_vacant(dir))
+		return lab_fail(
+			error,
+			"%s is not empty, and results are never overwritten",
+			dir);
+	if (!file_remove_tree(stage) || g_mkdir_with_parents(dir, 0777))
+		return lab_fail_errno(error, dir);
+
+	ok = copy_shards(shards, stage, error) && publish(stage, dir, error);
+	withdraw(stage, dir);
+	file_remove_tree(stage);
+	if (!ok && !existed)
+		rmdir(dir);
+	return ok;
+}
