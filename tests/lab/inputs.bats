@@ -49,6 +49,48 @@ is() {
 	run -1 "$CHASELAB" compare before.txt before.txt
 }
 
+@test "columns are not glued into one number" {
+	printf '%s\n' '1 512' '2 498' >x.txt
+	run -1 "$CHASELAB" compare x.txt
+	assert_contains "$output" "x.txt:1: '1 512' may be one number or several"
+	printf '%s\n' base,16384 30,29 31,28 >x.csv
+	run -1 "$CHASELAB" compare x.csv
+	assert_contains "$output" "headings that are not numbers"
+	sed -i s/base/4096/ x.csv
+	rows x.csv
+	assert_contains "$stderr" "each line is read as one number"
+}
+
+@test "no column or row of a wide file is lost without a word" {
+	printf '%s\n' host,guest,nested 100,90,50 '#101,91,51' 102,92,52 >x.csv
+	rows x.csv
+	assert_json "$JSON" '["ignored_column", "skipped_rows"] - [.warning_details[].code] == []'
+	printf '%s\n' 'base (s),new (s)' n/a,- 10,20 12,22 >x.csv
+	rows x.csv
+	is "base:2:11 new:2:21"
+}
+
+@test "rounds of several files are paired by their labels" {
+	printf '%s\n' round,value fast,1000 mid,500 slow,100 >a.csv
+	printf '%s\n' round,value slow,90 mid,451 fast,899 >b.csv
+	run -3 "$CHASELAB" compare --fail-on-regression 5 a.csv b.csv
+	printf '%s\n' round,value 0,90 1,451 2,899 >b.csv
+	rows a.csv b.csv
+	assert_json "$JSON" '.rows[0].test == "welch"'
+}
+
+@test "a unit says which way is better, and a rough one is warned of below the line too" {
+	printf '%s\n' arm,value,unit a,100,misses b,200,misses >x.csv
+	rows x.csv
+	assert_json "$JSON" '.rows[0].improvement_pct == -100'
+	sed -i s/misses/cycles/ x.csv
+	rows x.csv
+	assert_contains "$stderr" "higher is assumed"
+	printf '%s\n' arm,value,unit a,100,ops/MB b,100,ops/MiB >x.csv
+	rows x.csv
+	assert_contains "$stderr" "powers of 1000"
+}
+
 @test "hyperfine's commands are arms, and across files cases" {
 	cp "$DATA/output/hyperfine.json" a.json
 	rows a.json
@@ -58,6 +100,10 @@ is() {
 	jq '.results[0].exit_codes[0] = 1' a.json >b.json
 	rows a.json b.json
 	assert_json "$JSON" '.rows | map([.case, .arm, .n]) == [["sleep 0.01", "b", 4], ["sleep 0.03", "b", 5]]'
+	assert_json "$JSON" '.rows | map(.incomplete) == [true, false]'
+	jq '.results[].command = "make"' a.json >twice.json
+	run -1 "$CHASELAB" compare twice.json
+	assert_contains "$output" "two results are named 'make'"
 }
 
 @test "each of chasectl's runs is a repeat, and its samples are refused" {
@@ -73,6 +119,10 @@ is() {
 	assert_json "$JSON" ".rows[] | select(.headline) | .n == 2 and .emulated == $(jq -s '.[0].environment.emulated' 16k.json) and
 		(.base_mean / $(jq -s 'map(.jobs[0].ops_per_s) | add / 2' 16k.json) - 1 | fabs) < 1e-9"
 	from_json=$output
+	assert_json "$JSON" 'all(.warning_details[]; .code | test("differ|copied") | not)'
+	jq '.environment.lock_mode = "other"' 16k.json 16k.json >copies.json
+	rows 16k.json copies.json
+	assert_json "$JSON" '["arms_differ", "copied_repeat"] - [.warning_details[].code] == []'
 	rows 16k.csv 64k.csv
 	is "$from_json"
 	for file in samples.csv samples.json; do

@@ -3,154 +3,9 @@
 #include <kchase/figure.h>
 
 #include "analysis/comparison.h"
-#include "analysis/facts.h"
 #include "analysis/losses.h"
 #include "analysis/sources.h"
-#include "util/argv.h"
 #include "util/unit.h"
-
-static bool matches_any(const char *const *patterns, const char *name)
-{
-	while (*patterns && !g_pattern_match_simple(*patterns, name))
-		patterns++;
-	return *patterns;
-}
-
-/* Facts that may differ without a difference to the result. */
-static bool is_harmless(const char *name)
-{
-	return matches_any(ARGV("host.name", "host.boot_id",
-				"guest*.clock_resolution_ns",
-				"guest*.clock_cost_ns", "setting.repeats",
-				"setting.margin"),
-			   name);
-}
-
-/* Shards, or a run that was resumed after a reboot. */
-static void check_hosts(struct dataset *dataset, GTree *facts)
-{
-	const char *name;
-
-	for_each_fact(name, facts) {
-		g_autofree char *values = facts_text(facts, name);
-
-		if (facts_count(facts, name) > 1 && !is_harmless(name))
-			dataset_warn(
-				dataset, "repeats_differ",
-				"%s differs between repeats of one arm: %s",
-				name, values);
-	}
-}
-
-/*
- * Patterns: the settings that can change a fact of the host, and the fact. A
- * setting needs no row for the facts that are named after it.
- */
-static const struct effect {
-	const char *setting;
-	const char *fact;
-} effects[] = {
-	{ "setting.host_kernel", "host.kernel*" },
-	{ "setting.host_kernel", "host.kvm*_build_id" },
-	{ "setting.host_kernel", "host.clocksource" },
-	{ "setting.host_kernel", "host.numa_nodes" },
-	{ "setting.host_kernel", "host.smt" },
-	{ "setting.host_kernel", "host.settings.*" },
-	{ "setting.nested_vendor", "host.*" },
-	{ "setting.nested_cpus", "host.cpus" },
-	{ "setting.nested_cpus", "host.kernel_cmdline" },
-	{ "setting.nested_cpus", "host.clocksource" },
-	{ "setting.nested_memory", "host.memory_bytes" },
-	{ "setting.nested_memory", "host.settings.thp" },
-	{ "setting.share", "host.settings.thp_shmem" },
-	{ "setting.module.zswap.*", "host.settings.zswap" },
-	{ "setting.sysctl.*", "host.settings.*" },
-	{ "setting.file.*", "host.*" },
-	{ "setting.before", "host.*" },
-	{ "setting*.qemu", "host.qemu" },
-	{ "setting*.machine", "guest*.machine_type" },
-	{ "setting*_nodes", "guest*.machine_type" },
-	{ "setting*.hugepages", "guest*.machine_type" },
-	{ "setting*.on", "guest.*" },
-	{ "setting.groups", "guest.*" },
-	{ "setting.groups", "method.*" },
-	/* One parameter of KVM can switch others off. */
-	{ "setting.module.kvm*", "host.settings.module.*" },
-	{ "setting.ple_*", "host.settings.module.*.ple_*" },
-	{ "setting.pause_filter_*", "host.settings.module.*.pause_filter_*" },
-	{ "setting.halt_poll_ns", "host.settings.module.kvm.halt_poll_ns" },
-};
-
-/* thp explains host.settings.thp_shmem; swap does not explain swappiness. */
-static bool is_named_after(const char *fact, const char *setting)
-{
-	g_autofree char *stem =
-		g_strconcat("host.settings", strchr(setting, '.'), NULL);
-
-	return g_str_has_prefix(setting, "setting.") &&
-	       g_str_has_prefix(fact, stem) &&
-	       !g_ascii_isalnum(fact[strlen(stem)]);
-}
-
-static bool explains(const char *setting, const char *fact)
-{
-	const struct effect *effect;
-
-	for (effect = effects; effect < effects + ARRAY_SIZE(effects); effect++)
-		if (g_pattern_match_simple(effect->setting, setting) &&
-		    g_pattern_match_simple(effect->fact, fact))
-			return true;
-	return is_named_after(fact, setting);
-}
-
-/* Whether two arms of one experiment are meant to differ in @fact. */
-static bool is_intended(const GPtrArray *differences, const char *fact)
-{
-	unsigned int i;
-
-	for (i = 0; i < differences->len; i++)
-		if (explains(differences->pdata[i], fact))
-			return true;
-	return !matches_any(ARGV("host.*", "method.*", "guest*.machine_type",
-				 "guest*.version"),
-			    fact);
-}
-
-/*
- * Separate folders had nothing to keep them alike. Within one, a run that was
- * resumed may have left the arms on different hosts.
- */
-static void check_arms(struct dataset *dataset, const struct row *row,
-		       unsigned int arm)
-{
-	const struct group *base = row->groups->pdata[0];
-	const struct group *group = row->groups->pdata[arm];
-	g_autoptr(GPtrArray) differences = g_ptr_array_new();
-	g_autoptr(GTree) both = facts_new();
-	const char *name;
-
-	if (!base->good || !group->good)
-		return;
-	facts_merge(both, base->facts);
-	facts_merge(both, group->facts);
-	for_each_fact(name, both)
-		if (!is_harmless(name) &&
-		    !facts_agree(base->facts, group->facts, name))
-			g_ptr_array_add(differences, (char *)name);
-	for_each_item(name, differences) {
-		g_autofree char *before = facts_text(base->facts, name);
-		g_autofree char *after = facts_text(group->facts, name);
-
-		if (dataset->folders->len > 1 ||
-		    !is_intended(differences, name))
-			dataset_warn(dataset, "arms_differ",
-				     "%s differs: %s in %s, %s in %s", name,
-				     before,
-				     (const char *)dataset->arms->pdata[0],
-				     after,
-				     (const char *)dataset->arms->pdata[arm]);
-	}
-}
 
 static void check_conditions(struct dataset *dataset, const struct row *row)
 {
@@ -225,9 +80,7 @@ static void check_group(struct dataset *dataset, const struct row *row,
 		check_alarms(dataset, group, name, part);
 	if (group->losses)
 		check_trace(dataset, group->losses, name);
-	check_hosts(dataset, group->facts);
-	if (arm && dataset->folders->len)
-		check_arms(dataset, row, arm);
+	circumstances_check(dataset, row, arm);
 }
 
 static void check_metrics(struct dataset *dataset, const struct row *row,
@@ -244,6 +97,15 @@ static void check_metrics(struct dataset *dataset, const struct row *row,
 				     metric->name,
 				     group_summary(group, metric->name).n,
 				     group_expected(group, metric->name));
+}
+
+void dataset_check_incomplete(struct dataset *dataset)
+{
+	unsigned int i, arm;
+
+	for (i = 0; i < dataset->rows->len; i++)
+		for (arm = 0; arm < dataset->arms->len; arm++)
+			check_metrics(dataset, dataset->rows->pdata[i], arm);
 }
 
 /* A figure that is not as it was printed needs its unit beside it. */
@@ -302,6 +164,12 @@ void dataset_check(struct dataset *dataset)
 				dataset, "shard",
 				"%s is shard %u of %u; 'chaselab merge' joins them",
 				results->dir, shard.index, shard.count);
+		if (results->strays)
+			dataset_warn(
+				dataset, "stray_repeats",
+				"%s holds %u repeats that its " RESULTS_INDEX
+				" does not provide for, and they are left out",
+				results->dir, results->strays);
 	}
 	for_each_item(row, dataset->rows) {
 		check_conditions(dataset, row);
@@ -320,7 +188,5 @@ void dataset_check(struct dataset *dataset)
 	for (i = 0; i < json_count(recorded, ""); i++)
 		dataset_pass_warning(dataset, json_at(recorded, "", i), "");
 	/* These go last: they can be many, and the figures are marked too. */
-	for (i = 0; i < dataset->rows->len; i++)
-		for (arm = 0; arm < dataset->arms->len; arm++)
-			check_metrics(dataset, dataset->rows->pdata[i], arm);
+	dataset_check_incomplete(dataset);
 }

@@ -83,5 +83,6 @@ bool dataset_choose(struct dataset *dataset, const char *const *patterns,
 		for_each_item(metric, row->metrics)
 			if (metric->headline)
 				outliers_check(dataset, row, metric->name);
+	dataset_check_incomplete(dataset);
 	return true;
 }

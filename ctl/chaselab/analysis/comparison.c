@@ -132,6 +132,27 @@ struct comparison comparison_of(const struct row *row, const char *metric,
 	return result;
 }
 
+bool comparison_is_worse_by(const struct row *row, const struct metric *metric,
+			    unsigned int arm, double pct)
+{
+	struct comparison both = comparison_of(row, metric->name, arm);
+	double worse = metric->better == BETTER_LOWER ? 1 : -1;
+	double factor = 1 + copysign(pct / 100, worse * both.base.mean);
+	g_auto(pairs_t) pairs = {};
+	size_t i;
+
+	if (both.paired)
+		pairs_find(&pairs, row, metric->name, arm);
+	for (i = 0; i < pairs.n; i++)
+		pairs.base[i] *= factor;
+	both.base.mean *= factor;
+	both.base.stddev *= fabs(factor);
+	/* Values that never vary have no p. */
+	return worse * (both.arm.mean - both.base.mean) > 0 &&
+	       !(contrast_at(&both, &pairs, metric->better, both.alpha).p >=
+		 both.alpha);
+}
+
 static bool arm_is_decided(const struct row *row, unsigned int arm)
 {
 	const struct group *group = row->groups->pdata[arm];

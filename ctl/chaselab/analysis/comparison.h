@@ -47,6 +47,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(pairs_t, pairs_clear)
 struct comparison comparison_of(const struct row *row, const char *metric,
 				unsigned int arm);
 
+/*
+ * Whether @arm is significantly worse than a baseline that is itself made @pct
+ * worse. That is what an interval would say, for a comparison that has none.
+ */
+bool comparison_is_worse_by(const struct row *row, const struct metric *metric,
+			    unsigned int arm, double pct);
+
 /* Works out the headline rows of a filled @dataset, and adjusts their p. */
 void comparisons_adjust(struct dataset *dataset);
 

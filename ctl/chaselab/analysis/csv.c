@@ -10,12 +10,7 @@
 static void note_absent(struct loader *loader, struct group *group,
 			const struct sheet_row *row)
 {
-	const char *metric = row->cells[COLUMN_METRIC];
-	unsigned int count =
-		GPOINTER_TO_UINT(g_hash_table_lookup(group->absent, metric));
-
-	g_hash_table_insert(group->absent, g_strdup(metric),
-			    GUINT_TO_POINTER(count + 1));
+	input_count_absent(group, row->cells[COLUMN_METRIC]);
 	dataset_warn(loader->dataset, "no_value",
 		     "%s:%u: no value, so this repeat is left out",
 		     loader->path, row->line);
@@ -81,13 +76,11 @@ static bool add_rows(struct loader *loader)
 {
 	const struct sheet *sheet = &loader->sheet;
 	const struct sheet_row *row;
-	unsigned int metrics = 0;
+	unsigned int i, metrics = 0;
 
-	if (sheet->skipped)
-		dataset_warn(
-			loader->dataset, "skipped_rows",
-			"%s:%u: this looks like a row, and is left out, as it starts with # or is above the header (%u in all)",
-			loader->path, sheet->first_skipped, sheet->skipped);
+	for (i = 0; i < json_count(sheet->warnings, ""); i++)
+		dataset_pass_warning(loader->dataset,
+				     json_at(sheet->warnings, "", i), "");
 	if (!csv_settle_names(loader) || !csv_read_values(loader) ||
 	    !csv_settle_directions(loader))
 		return false;

@@ -25,8 +25,12 @@ struct spread {
 
 bool sheet_is_harmless(const char *heading)
 {
-	return g_regex_match_simple(HARMLESS, heading, G_REGEX_CASELESS, 0) ||
-	       g_regex_match_simple(PLACE, heading, G_REGEX_CASELESS, 0);
+	return g_regex_match_simple(HARMLESS, heading, G_REGEX_CASELESS, 0);
+}
+
+bool sheet_is_place(const char *heading)
+{
+	return g_regex_match_simple(PLACE, heading, G_REGEX_CASELESS, 0);
 }
 
 static int by_group(const struct sheet_row *a, const struct sheet_row *b)
@@ -121,7 +125,7 @@ static bool check_column(struct loader *loader, const GPtrArray *rows,
 			 unsigned int index, bool paired, bool one_arm)
 {
 	const char *name = loader->sheet.ignored->pdata[index];
-	bool place = g_regex_match_simple(PLACE, name, G_REGEX_CASELESS, 0);
+	bool place = sheet_is_place(name);
 	const char *meant = looks_like(&loader->sheet, rows, index);
 	struct spread spread;
 
@@ -130,8 +134,7 @@ static bool check_column(struct loader *loader, const GPtrArray *rows,
 			loader->dataset, "ignored_column",
 			"the column '%s' is ignored; if it is about the values, name it '%s'",
 			name, meant);
-	if (meant || (place && paired) ||
-	    g_regex_match_simple(HARMLESS, name, G_REGEX_CASELESS, 0))
+	if (meant || (place && paired) || sheet_is_harmless(name))
 		return true;
 	spread = measure(&loader->sheet, rows, index);
 	if (spread.varying > 1 && spread.splits && !place && !paired)

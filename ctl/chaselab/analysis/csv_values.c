@@ -174,7 +174,7 @@ static bool check_thousands(const struct reader *reader,
 	return true;
 }
 
-static bool is_absent(const char *text)
+bool sheet_is_absent(const char *text)
 {
 	static const char *const words[] = { "",     "-",    "n/a",
 					     "#n/a", "na",   "nan",
@@ -191,7 +191,7 @@ static bool read_value(const struct reader *reader, struct sheet_row *row)
 
 	row->value = value_of(reader, number);
 	if (isnan(row->value))
-		return is_absent(text) ||
+		return sheet_is_absent(text) ||
 		       refuse(reader->loader, row,
 			      "the value '%s' is not a number; a unit belongs in a column 'unit'",
 			      text);

@@ -10,7 +10,7 @@
 #define RECOVERED 0.9
 
 /* One interval of one guest. @gap_ns is what all its threads had at least. */
-struct beat {
+struct interval {
 	double ops;
 	double gap_ns;
 	bool sampled;
@@ -19,11 +19,11 @@ struct beat {
 struct track {
 	struct guest_time time;
 	double error_ns;
-	GArray *beats;
+	GArray *intervals;
 };
 
-/* @tracks has a place for every guest of the repeat, and beats for the group's. */
-struct course {
+/* @tracks has a place for every guest of the repeat, and intervals for the group's. */
+struct event_state {
 	const struct repeat *repeat;
 	double interval_ns;
 	double duration_ns;
@@ -42,69 +42,70 @@ struct impact {
 
 static void *start(json_object *settings, const struct repeat *repeat)
 {
-	struct course *self;
+	struct event_state *self;
 
 	if (!json_count(repeat->record, "events") ||
 	    !json_get(settings, "job") || guest_is_load(settings) ||
 	    !saved_time_ns(settings, "interval"))
 		return NULL;
-	self = g_new(struct course, 1);
-	*self = (struct course){ repeat, saved_time_ns(settings, "interval"),
-				 saved_time_ns(settings, "duration"), NULL,
-				 g_new0(struct track, repeat->guests) };
+	self = g_new(struct event_state, 1);
+	*self = (struct event_state){ repeat,
+				      saved_time_ns(settings, "interval"),
+				      saved_time_ns(settings, "duration"), NULL,
+				      g_new0(struct track, repeat->guests) };
 	return self;
 }
 
 static const char *add(void *state, json_object *guest, unsigned int index)
 {
 	g_autofree char *unit = metric_op_unit(json_at(guest, "stats.jobs", 0));
-	struct course *self = state;
+	struct event_state *self = state;
 	struct track *track = &self->tracks[index];
 
 	guest_time_read(&track->time, guest);
 	track->error_ns = json_get_number(guest, "clock.error_ns");
-	track->beats = g_array_new(FALSE, TRUE, sizeof(struct beat));
+	track->intervals = g_array_new(FALSE, TRUE, sizeof(struct interval));
 	self->rate_unit = self->rate_unit ?: g_strconcat(unit, "/s", NULL);
 	return NULL;
 }
 
-static void add_sample(const struct course *self,
+static void add_sample(const struct event_state *self,
 		       const struct guest_sample *sample)
 {
-	GArray *beats = sample->guest < self->repeat->guests ?
-				self->tracks[sample->guest].beats :
-				NULL;
+	GArray *intervals = sample->guest < self->repeat->guests ?
+				    self->tracks[sample->guest].intervals :
+				    NULL;
 	double gap_ns = sample->max_gap_ns == SAMPLE_UNKNOWN ?
 				NAN :
 				(double)sample->max_gap_ns;
-	struct beat *beat;
+	struct interval *interval;
 
 	/* After a lost interval, nothing is known. */
-	if (!beats || sample->job || sample->interval > beats->len ||
+	if (!intervals || sample->job || sample->interval > intervals->len ||
 	    sample->ops == SAMPLE_UNKNOWN)
 		return;
-	if (sample->interval == beats->len)
-		g_array_set_size(beats, beats->len + 1);
-	beat = &g_array_index(beats, struct beat, sample->interval);
-	beat->gap_ns = beat->sampled ? fmin(beat->gap_ns, gap_ns) : gap_ns;
-	beat->ops += (double)sample->ops;
-	beat->sampled = true;
+	if (sample->interval == intervals->len)
+		g_array_set_size(intervals, intervals->len + 1);
+	interval = &g_array_index(intervals, struct interval, sample->interval);
+	interval->gap_ns = interval->sampled ? fmin(interval->gap_ns, gap_ns) :
+					       gap_ns;
+	interval->ops += (double)sample->ops;
+	interval->sampled = true;
 }
 
-static bool read_samples(const struct course *self)
+static bool read_samples(const struct event_state *self, GError **error)
 {
-	g_autoptr(GError) error = NULL;
 	g_autoptr(series_t) series =
-		series_open(&series_of_guests, self->repeat->folder, &error);
+		series_open(&series_of_guests, self->repeat->folder, error);
 	struct guest_sample sample;
 
-	while (series && series_read(series, &sample, &error))
+	while (series && series_read(series, &sample, error))
 		add_sample(self, &sample);
-	return !error;
+	return !*error;
 }
 
 /* When the interval at @index began, on the host's clock. */
-static double edge(const struct course *self, const struct track *track,
+static double edge(const struct event_state *self, const struct track *track,
 		   unsigned int index)
 {
 	return guest_time_on_host(&track->time, fmin(index * self->interval_ns,
@@ -112,28 +113,50 @@ static double edge(const struct course *self, const struct track *track,
 }
 
 /* How many intervals had ended by @host_ns. */
-static unsigned int ended_by(const struct course *self,
+static unsigned int ended_by(const struct event_state *self,
 			     const struct track *track, double host_ns)
 {
 	unsigned int count = 0;
 
-	while (count < track->beats->len &&
+	while (count < track->intervals->len &&
 	       !(edge(self, track, count + 1) > host_ns))
 		count++;
 	return count;
 }
 
-static double rate(const struct course *self, const struct track *track,
+static double rate(const struct event_state *self, const struct track *track,
 		   unsigned int from, unsigned int to)
 {
 	double ops = 0;
 	unsigned int i;
 
-	if (from >= to || to > track->beats->len)
+	if (from >= to || to > track->intervals->len)
 		return NAN;
 	for (i = from; i < to; i++)
-		ops += g_array_index(track->beats, struct beat, i).ops;
+		ops += g_array_index(track->intervals, struct interval, i).ops;
 	return ops * 1e9 / (edge(self, track, to) - edge(self, track, from));
+}
+
+/*
+ * The first interval from @from on that has @enough, as has the rest up to @to on
+ * average: an effect may set in late, and one slow interval may be noise. Or @to.
+ */
+static unsigned int find_recovery(const struct event_state *self,
+				  const struct track *track, unsigned int from,
+				  unsigned int to, double enough)
+{
+	unsigned int i, good = MAX(from, to);
+	double ops = 0;
+
+	for (i = to; i-- > from;) {
+		ops += g_array_index(track->intervals, struct interval, i).ops;
+		if (!(rate(self, track, i, i + 1) < enough) &&
+		    !(ops * 1e9 /
+			      (edge(self, track, to) - edge(self, track, i)) <
+		      enough))
+			good = i;
+	}
+	return good;
 }
 
 /* Unlike fmax(), it keeps what is unknown so. */
@@ -144,9 +167,9 @@ static void worsen(double *worst, double value)
 }
 
 /* @since_ns and @until_ns bound the time in which no other event went on. */
-static void add_impact(const struct course *self, const struct track *track,
-		       const struct happening *event, double since_ns,
-		       double until_ns, struct impact *impact)
+static void add_impact(const struct event_state *self,
+		       const struct track *track, const struct happening *event,
+		       double since_ns, double until_ns, struct impact *impact)
 {
 	unsigned int first =
 		ended_by(self, track, event->start_ns - track->error_ns);
@@ -156,15 +179,13 @@ static void add_impact(const struct course *self, const struct track *track,
 	unsigned int last = ended_by(self, track, until_ns), good, i;
 	double before = rate(self, track, quiet, first), gap_ns = NAN;
 
-	end = MIN(end, track->beats->len);
-	for (good = MAX(end, 1) - 1;
-	     good < last &&
-	     rate(self, track, good, good + 1) < RECOVERED * before;)
-		good++;
+	end = MIN(end, track->intervals->len);
+	good = find_recovery(self, track, MAX(end, 1) - 1, last,
+			     RECOVERED * before);
 	for (i = first; i < MIN(MAX(good, end) + 1, MAX(last, end)); i++)
-		gap_ns = fmax(
-			gap_ns,
-			g_array_index(track->beats, struct beat, i).gap_ns);
+		gap_ns = fmax(gap_ns, g_array_index(track->intervals,
+						    struct interval, i)
+					      .gap_ns);
 	worsen(&impact->blackout_ns,
 	       gap_ns + guest_time_stood(&track->time, event->start_ns,
 					 event->end_ns));
@@ -179,7 +200,8 @@ static void add_impact(const struct course *self, const struct track *track,
 	impact->after += rate(self, track, end, last);
 }
 
-static void give_impact(const struct course *self, const struct figure_list *to,
+static void give_impact(const struct event_state *self,
+			const struct figure_list *to,
 			const struct impact *impact)
 {
 	figure_give(to, "blackout_ns", "ns", BETTER_LOWER, false,
@@ -194,7 +216,8 @@ static void give_impact(const struct course *self, const struct figure_list *to,
 		    impact->after);
 }
 
-static void give_event(const struct course *self, const struct figure_list *to,
+static void give_event(const struct event_state *self,
+		       const struct figure_list *to,
 		       const struct happening *all, unsigned int count,
 		       unsigned int index)
 {
@@ -212,31 +235,32 @@ static void give_event(const struct course *self, const struct figure_list *to,
 			until_ns = fmin(until_ns, all[i].start_ns);
 	}
 	for (i = 0; i < self->repeat->guests; i++)
-		if (self->tracks[i].beats)
+		if (self->tracks[i].intervals)
 			add_impact(self, &self->tracks[i], event, since_ns,
 				   until_ns, &impact);
-	give_impact(self, &(struct figure_list){ to->all, prefix, false },
+	give_impact(self,
+		    &(struct figure_list){ to->all, prefix, false, to->error },
 		    &impact);
 }
 
 static void give(void *state, const struct figure_list *to)
 {
 	struct happening all[SETTINGS_MAX_EVENTS];
-	const struct course *self = state;
+	const struct event_state *self = state;
 	unsigned int i, count = happenings_read(self->repeat->record, all);
 
-	if (self->rate_unit && read_samples(self))
+	if (self->rate_unit && !*to->error && read_samples(self, to->error))
 		for (i = 0; i < count; i++)
 			give_event(self, to, all, count, i);
 }
 
 static void free_state(void *state)
 {
-	struct course *self = state;
+	struct event_state *self = state;
 	unsigned int i;
 
 	for (i = 0; i < self->repeat->guests; i++)
-		g_clear_pointer(&self->tracks[i].beats, g_array_unref);
+		g_clear_pointer(&self->tracks[i].intervals, g_array_unref);
 	g_free(self->rate_unit);
 	g_free(self->tracks);
 	g_free(self);
@@ -252,7 +276,8 @@ void event_figures_give(const struct figure_list *to,
 
 	for (i = 0; i < count; i++) {
 		g_autofree char *prefix = g_strdup_printf("event%u.", i);
-		const struct figure_list own = { to->all, prefix, false };
+		const struct figure_list own = { to->all, prefix, false,
+						 to->error };
 
 		figure_give(&own, "duration_ns", "ns", BETTER_LOWER, false,
 			    all[i].end_ns - all[i].start_ns);

@@ -161,8 +161,9 @@ static void fill_context(const struct party *party,
 	}
 }
 
-static GArray *give_all(const struct party *party, const struct repeat *repeat)
+static GArray *give_all(const struct party *party, struct repeat *repeat)
 {
+	g_autoptr(GError) error = NULL;
 	GArray *all = g_array_new(FALSE, FALSE, sizeof(struct figure_value));
 	size_t i;
 
@@ -175,10 +176,17 @@ static GArray *give_all(const struct party *party, const struct repeat *repeat)
 				gatherers[i]->give(
 					party->states[i],
 					&(struct figure_list){ all, prefix,
-							       party->load });
+							       party->load,
+							       &error });
 	}
-	event_figures_give(&(struct figure_list){ all, "", false }, repeat);
-	host_figures_give(&(struct figure_list){ all, "", false }, repeat);
+	event_figures_give(&(struct figure_list){ all, "", false, &error },
+			   repeat);
+	host_figures_give(&(struct figure_list){ all, "", false, &error },
+			  repeat);
+	if (error) {
+		repeat->failure = g_strdup(error->message);
+		g_clear_pointer(&all, g_array_unref);
+	}
 	return all;
 }
 
@@ -234,8 +242,8 @@ GArray *figures_of_stats(json_object *stats)
 	if (!job_gatherer.add(state, guest, 0)) {
 		all = g_array_new(FALSE, FALSE, sizeof(struct figure_value));
 		g_array_set_clear_func(all, figure_clear);
-		job_gatherer.give(state,
-				  &(struct figure_list){ all, "", false });
+		job_gatherer.give(state, &(struct figure_list){ all, "", false,
+								NULL });
 	}
 	job_gatherer.free(state);
 	return all;

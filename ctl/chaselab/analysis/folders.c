@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Fills a dataset from results folders. */
-#include <kchase/figure.h>
-
 #include "analysis/facts.h"
 #include "analysis/figures.h"
 #include "analysis/losses.h"
@@ -35,76 +33,6 @@ static void pass_warnings(const struct place *place, json_object *source)
 {
 	saved_warnings_add(place->warnings, place->group, place->repeat,
 			   source);
-}
-
-/* chaselab chooses it by the guest's kernel, so no setting shows it. */
-static json_object *machine_type(json_object *guest)
-{
-	size_t i;
-
-	for (i = 0; i < json_count(guest, "qemu"); i++)
-		if (!strcmp(json_get_text(json_at(guest, "qemu", i), "", ""),
-			    "-machine"))
-			return json_at(guest, "qemu", i + 1);
-	return NULL;
-}
-
-static void note_job(const struct place *place, json_object *guest,
-		     unsigned int index)
-{
-	g_autofree char *key =
-		part_new(json_get_text(guest, "group", ""), index);
-	struct part *part = g_hash_table_lookup(place->group->parts, key);
-	json_object *job = json_at(guest, "stats.jobs", index);
-	int workload = metric_workload(job);
-	const struct kchase_figure *own;
-
-	if (!part) {
-		part = g_new0(struct part, 1);
-		g_hash_table_insert(place->group->parts, g_strdup(key), part);
-		argv_add_once(place->dataset->parts, "%s", key);
-	}
-	part->load = guest_is_load(guest);
-	tail_add(&part->tail, job);
-	if (workload < 0)
-		return;
-	part->workloads |= 1U << workload;
-	kchase_for_each_figure(own, workload) {
-		g_autofree char *fact =
-			g_strconcat("method.", key, own->field.name, NULL);
-
-		if (own->method)
-			facts_add(place->group->facts, fact,
-				  json_get(job, own->field.name));
-	}
-}
-
-static void note_guest(const struct place *place, json_object *guest)
-{
-	json_object *environment = json_get_object(guest, "stats.environment");
-	g_autofree char *part = part_new(json_get_text(guest, "group", ""), 0);
-	g_autofree char *prefix = g_strconcat("guest.", part, NULL);
-	g_autoptr(json_object) own = json_object_new_object();
-	const char *const *key;
-	unsigned int i;
-
-	prefix[strlen(prefix) - 1] = '\0';
-	if (machine_type(guest))
-		json_set_ref(own, "machine_type", machine_type(guest));
-	for (key = ARGV("kernel", "kernel_digest", "command_digest"); *key;
-	     key++)
-		if (json_get(guest, *key))
-			json_set_ref(own, *key, json_get(guest, *key));
-	facts_add(place->group->facts, prefix, own);
-	if (environment) {
-		/* It is meant to differ from one repeat to the next. */
-		json_object_object_del(environment, "seed");
-		facts_add(place->group->facts, prefix, environment);
-	}
-	for (i = 0; i < MIN(json_count(guest, "stats.jobs"), KCHASE_MAX_JOBS);
-	     i++)
-		note_job(place, guest, i);
-	pass_warnings(place, json_get(guest, "stats"));
 }
 
 static void add_profile(const struct place *place, const struct repeat *repeat,
@@ -188,7 +116,8 @@ static void note_repeat(const struct place *place, const struct repeat *repeat)
 		g_autoptr(json_object) guest =
 			repeat_read_guest(repeat, i, NULL);
 
-		note_guest(place, guest);
+		group_note_guest(place->dataset, group, guest);
+		pass_warnings(place, json_get(guest, "stats"));
 		group->paused |= json_get_number(guest, "clock.stood_ns") > 0;
 		/* KVM, on an emulated host of the user's own making. */
 		if (!under[CONDITION_NESTED] &&
@@ -329,49 +258,6 @@ static bool add_folder(struct place *place, const struct results *results,
 	return true;
 }
 
-/* Whether both arms had one value of @fact in some round, and another in another. */
-static bool rounds_differ_in(const struct group *base,
-			     const struct group *group, const char *fact)
-{
-	g_autoptr(GHashTable) by_round = g_hash_table_new(NULL, NULL);
-	const struct repeat *repeat;
-	const char *first = NULL;
-
-	for_each_item(repeat, base->repeats)
-		g_hash_table_insert(by_round, GUINT_TO_POINTER(repeat->index),
-				    (char *)json_get_text(repeat->record, fact,
-							  NULL));
-	for_each_item(repeat, group->repeats) {
-		const char *own = json_get_text(repeat->record, fact, NULL);
-
-		if (!own ||
-		    g_strcmp0(own, g_hash_table_lookup(
-					   by_round,
-					   GUINT_TO_POINTER(repeat->index))))
-			continue;
-		if (first && strcmp(first, own) != 0)
-			return true;
-		first = own;
-	}
-	return false;
-}
-
-/* Pairing goes by where the repeats ran, and never by what they measured. */
-static void choose_pairing(const struct row *row)
-{
-	static const char *const facts[] = { "host.name", "host.boot_id",
-					     "host.cpu_model", "host.kernel" };
-	unsigned int arm, i;
-
-	for (arm = 1; arm < row->groups->len; arm++) {
-		struct group *group = row->groups->pdata[arm];
-
-		for (i = 0; i < ARRAY_SIZE(facts) && !group->paired; i++)
-			group->paired = rounds_differ_in(row->groups->pdata[0],
-							 group, facts[i]);
-	}
-}
-
 static enum layout choose_layout(const GPtrArray *folders)
 {
 	const struct results *first = folders->pdata[0];
@@ -450,7 +336,7 @@ struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 			return NULL;
 	}
 	for (i = 0; i < dataset->rows->len; i++)
-		choose_pairing(dataset->rows->pdata[i]);
+		row_choose_pairing(dataset->rows->pdata[i]);
 	saved_warnings_tell(warnings, dataset);
 	dataset_check(dataset);
 	return g_steal_pointer(&dataset);

@@ -15,13 +15,23 @@ bool gate_parse(const char *text, double *pct, GError **error)
 }
 
 /* Against a baseline that may be 0, there is no interval. */
-static bool has_regressed(const struct comparison *both, double pct)
+static bool has_regressed(const struct row *row, const struct metric *metric,
+			  unsigned int arm, double pct)
 {
-	if (both->verdict != VERDICT_WORSE && both->verdict != VERDICT_SAME)
+	struct comparison both = comparison_of(row, metric->name, arm);
+
+	if (both.verdict != VERDICT_WORSE && both.verdict != VERDICT_SAME)
 		return false;
-	if (isnan(both->strict.high_pct))
-		return !(both->strict.improvement_pct >= -pct);
-	return both->strict.high_pct < -pct;
+	if (isnan(both.strict.high_pct))
+		return comparison_is_worse_by(row, metric, arm, pct);
+	return both.strict.high_pct < -pct;
+}
+
+/* The repeats that are left out tend to be the worst. */
+static bool has_holes(const struct group *group, const struct metric *metric)
+{
+	return group->repeats->len > group->good ||
+	       group_is_incomplete(group, metric->name);
 }
 
 /* Of one @arm. The first comparison that cannot be told goes to @doubt. */
@@ -40,7 +50,7 @@ static bool check_arm(const struct dataset *dataset, const struct row *row,
 		if (!metric->headline)
 			continue;
 		both = comparison_of(row, metric->name, arm);
-		if (has_regressed(&both, pct)) {
+		if (has_regressed(row, metric, arm, pct)) {
 			g_set_error(
 				error, LAB_ERROR, LAB_ERROR_REGRESSED,
 				"regression: %s is more than %g%% worse than %s in %s",
@@ -54,8 +64,8 @@ static bool check_arm(const struct dataset *dataset, const struct row *row,
 			lab_fail(doubt, "%s counted its time in instructions",
 				 name);
 		else if (isnan(both.strict.p) ||
-			 group_is_incomplete(row->groups->pdata[arm],
-					     metric->name))
+			 has_holes(row->groups->pdata[0], metric) ||
+			 has_holes(row->groups->pdata[arm], metric))
 			lab_fail(
 				doubt,
 				"%s or its baseline has too few good repeats of %s",

@@ -12,6 +12,7 @@ struct figure_list {
 	GArray *all;
 	const char *prefix;
 	bool load;
+	GError **error; /* for a file that is damaged, which fails the repeat */
 };
 
 /* Returns its metric, or NULL if @value is not finite and so is left out. */

@@ -61,9 +61,11 @@ void host_figures_give(const struct figure_list *to,
 {
 	g_autofree char *path =
 		g_build_filename(repeat->folder, REPEAT_LEDGER, NULL);
-	g_autoptr(json_object) ledger = json_load(path, NULL);
+	g_autoptr(json_object) ledger = NULL;
 	unsigned int rank;
 
+	if (!*to->error && g_file_test(path, G_FILE_TEST_EXISTS))
+		ledger = json_load(path, to->error);
 	for (rank = 0; rank <= G_MAXUINT8; rank++)
 		for_each_counter(counter)
 			if (counter->rank == rank)

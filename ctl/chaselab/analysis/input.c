@@ -27,6 +27,15 @@ void input_count(const struct input *input, struct group *group, bool emulated)
 	input->dataset->under[CONDITION_EMULATED] += emulated;
 }
 
+void input_count_absent(struct group *group, const char *metric)
+{
+	unsigned int count =
+		GPOINTER_TO_UINT(g_hash_table_lookup(group->absent, metric));
+
+	g_hash_table_insert(group->absent, g_strdup(metric),
+			    GUINT_TO_POINTER(count + 1));
+}
+
 static bool add_value(const struct input *input, json_object *root,
 		      GError **error)
 {
@@ -96,25 +105,39 @@ static char *stem_of(const char *path)
 	return text_one_line(name);
 }
 
-static struct dataset *start_dataset(const char *path)
+static struct input input_new(const char *path, size_t count)
 {
 	g_autofree char *name = g_filename_display_basename(path);
 	g_autofree char *title = text_one_line(name);
 
-	return dataset_new(title);
+	return (struct input){ .path = path,
+			       .several = count > 1,
+			       .dataset = dataset_new(title),
+			       .rounds = g_hash_table_new_full(
+				       g_str_hash, g_str_equal, g_free, NULL),
+			       .runs = g_hash_table_new_full(
+				       g_str_hash, g_str_equal, g_free, NULL) };
+}
+
+static struct dataset *input_finish(struct input *input, bool ok)
+{
+	g_hash_table_unref(input->rounds);
+	g_hash_table_unref(input->runs);
+	if (ok)
+		dataset_check(input->dataset);
+	else
+		g_clear_pointer(&input->dataset, dataset_free);
+	return input->dataset;
 }
 
 struct dataset *dataset_from_data(const char *path, const char *data,
 				  size_t size, GError **error)
 {
-	g_autoptr(dataset_t) dataset = start_dataset(path);
+	struct input input = input_new(path, 1);
 	g_autofree char *label = stem_of(path);
 
-	if (!add_file(&(struct input){ path, label, false, dataset }, data,
-		      size, error))
-		return NULL;
-	dataset_check(dataset);
-	return g_steal_pointer(&dataset);
+	input.label = label;
+	return input_finish(&input, add_file(&input, data, size, error));
 }
 
 /* Its name without the extension, or its path if another has that name too. */
@@ -139,24 +162,23 @@ static char *label_of(const char *const *paths, size_t count, size_t index,
 struct dataset *dataset_load(const char *const *paths, size_t count,
 			     GError **error)
 {
-	g_autoptr(dataset_t) dataset = NULL;
 	size_t i, size = 0;
+	struct input input;
+	bool ok = true;
 
 	for (i = 0; i < count; i++)
 		if (g_file_test(paths[i], G_FILE_TEST_IS_DIR))
 			return dataset_from_folders(paths, count, error);
-	dataset = start_dataset(paths[0]);
-	for (i = 0; i < count; i++) {
+	input = input_new(paths[0], count);
+	for (i = 0; ok && i < count; i++) {
 		g_autofree char *label = label_of(paths, count, i, error);
 		g_autofree char *data =
 			label ? file_read(paths[i], MAX_BYTES, &size, error) :
 				NULL;
 
-		if (!data || !add_file(&(struct input){ paths[i], label,
-							count > 1, dataset },
-				       data, size, error))
-			return NULL;
+		input.path = paths[i];
+		input.label = label;
+		ok = data && add_file(&input, data, size, error);
 	}
-	dataset_check(dataset);
-	return g_steal_pointer(&dataset);
+	return input_finish(&input, ok);
 }

@@ -11,6 +11,9 @@ struct input {
 	const char *label;
 	bool several;
 	struct dataset *dataset;
+	/* These are of all files. */
+	GHashTable *rounds; /* a label to its number */
+	GHashTable *runs; /* the digests of chasectl's */
 };
 
 /* As dataset_place(). @arm is NULL unless the file has several of its own. */
@@ -19,6 +22,9 @@ struct group *input_place(const struct input *input, const char *case_name,
 
 /* Counts a good repeat. */
 void input_count(const struct input *input, struct group *group, bool emulated);
+
+/* Counts one that has no value of @metric. */
+void input_count_absent(struct group *group, const char *metric);
 
 bool input_csv(const struct input *input, const char *text, GError **error);
 

@@ -6,6 +6,7 @@
 #include "analysis/figures.h"
 #include "analysis/input.h"
 #include "analysis/records.h"
+#include "analysis/sources.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -34,12 +35,26 @@ static bool check_jobs(struct group *group, json_object *stats, GError **error)
 		       "this run had other jobs or knobs than the first: give each its own file");
 }
 
+/* "chasectl stats" prints the same run for as long as no other starts. */
+static void check_copy(const struct input *input, json_object *stats)
+{
+	char *digest = g_compute_checksum_for_string(
+		G_CHECKSUM_MD5, json_object_to_json_string(stats), -1);
+
+	if (!g_hash_table_add(input->runs, digest))
+		dataset_warn(
+			input->dataset, "copied_repeat",
+			"%s has a run that was read before, and both are counted",
+			input->path);
+}
+
 bool input_chasectl(const struct input *input, json_object *stats,
 		    GError **error)
 {
 	const char *state = json_get_text(stats, "state", "unknown");
 	g_autoptr(json_object) warnings = warnings_load(stats);
 	g_autoptr(GArray) figures = figures_of_stats(stats);
+	g_autoptr(json_object) guest = json_object_new_object();
 	const struct figure_value *figure;
 	struct group *group;
 	struct row *row;
@@ -57,6 +72,9 @@ bool input_chasectl(const struct input *input, json_object *stats,
 		if (!row_add_value(row, group, &figure->metric, figure->value,
 				   (struct origin){ group->good, 0 }, error))
 			return false;
+	check_copy(input, stats);
+	json_set_ref(guest, "stats", stats);
+	group_note_guest(input->dataset, group, guest);
 	input_count(input, group, json_get_bool(stats, "environment.emulated"));
 	for (i = 0; i < json_count(warnings, ""); i++)
 		if (!warning_is(json_at(warnings, "", i), "emulated"))

@@ -27,6 +27,7 @@ static bool add_runs(const struct input *input, json_object *result,
 		    json_get_number(json_at(result, "exit_codes", i), "") !=
 			    0) {
 			failed++;
+			input_count_absent(group, seconds.name);
 			continue;
 		}
 		if (isnan(time))
@@ -50,6 +51,7 @@ static bool add_runs(const struct input *input, json_object *result,
 bool input_hyperfine(const struct input *input, json_object *root,
 		     GError **error)
 {
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	size_t i, count = json_count(root, "results");
 
 	for (i = 0; i < count; i++) {
@@ -63,6 +65,11 @@ bool input_hyperfine(const struct input *input, json_object *root,
 			input,
 			input->several && count > 1 ? command : "default",
 			input->several ? NULL : command, &row, error);
+		if (group && !g_hash_table_add(seen, group))
+			return lab_fail(
+				error,
+				"two results are named '%s', and one mean would pool them; name each with hyperfine's -n",
+				command);
 		if (!group || !add_runs(input, result, row, group, error))
 			return false;
 	}

@@ -61,7 +61,8 @@ GArray *leads_find(const struct row *row, unsigned int arm)
 		lead->q = q[i++];
 		if (lead->q < STATS_ALPHA &&
 		    fabs(lead->mean - lead->base_mean) >= MIN_COUNT &&
-		    size_of(lead) >= log(MIN_RATIO))
+		    fmax(lead->mean, lead->base_mean) >=
+			    MIN_RATIO * fmin(lead->mean, lead->base_mean))
 			g_array_append_val(leads, *lead);
 	}
 	g_array_sort(leads, by_size);

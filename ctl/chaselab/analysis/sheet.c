@@ -252,29 +252,35 @@ static bool add_row(struct sheet *sheet, struct header *header,
 }
 
 /* A header that sort(1) moved down has rows above it, and an arm may be "#1". */
-static void count_skipped(struct sheet *sheet, const struct header *header,
-			  const char *at, unsigned int header_line)
+void sheet_check_skipped(struct sheet *sheet, const char *path,
+			 const char *text, unsigned int header_line,
+			 unsigned int value, unsigned int fields)
 {
-	unsigned int line, value = header->index[COLUMN_VALUE];
+	unsigned int line, first = 0, count = 0;
+	const char *at = text;
 	size_t length;
 
 	for (line = 1; *at; line++, at += length + !!at[length]) {
 		const char *start = at + strspn(at, " \t");
-		g_autofree char *text = NULL;
-		g_auto(GStrv) fields = NULL;
+		g_autofree char *plain = NULL;
+		g_auto(GStrv) cells = NULL;
 
 		length = strcspn(at, "\n");
 		if (*start == '#' ? start[1] == ' ' : line >= header_line)
 			continue;
-		text = g_strdelimit(g_strndup(at, length), "\"", ' ');
-		fields = g_strsplit(text, (char[]){ sheet->separator, '\0' },
-				    MAX_FIELDS);
-		if (g_strv_length(fields) >
-			    MAX(value, (unsigned int)COLUMN_VALUE) &&
-		    decimal_marks(decimal_read(g_strstrip(fields[value]))) &&
-		    !sheet->skipped++)
-			sheet->first_skipped = line;
+		plain = g_strdelimit(g_strndup(at, length), "\"#", ' ');
+		cells = g_strsplit(plain, (char[]){ sheet->separator, '\0' },
+				   MAX_FIELDS);
+		if (g_strv_length(cells) >= MAX(value + 1, fields) &&
+		    decimal_marks(decimal_read(g_strstrip(cells[value]))) &&
+		    !count++)
+			first = line;
 	}
+	if (count)
+		warning_add(
+			sheet->warnings, "skipped_rows",
+			"%s:%u: this looks like a row, and is left out, as it starts with # or is above the header (%u in all)",
+			path, first, count);
 }
 
 bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
@@ -291,6 +297,7 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 	sheet->rows = g_array_new(FALSE, FALSE, sizeof(struct sheet_row));
 	sheet->fields = g_ptr_array_new();
 	sheet->ignored = g_ptr_array_new();
+	sheet->warnings = json_object_new_array();
 	sheet->strings = g_string_chunk_new(BUFSIZ);
 	sheet->empty = g_string_chunk_insert_const(sheet->strings, "");
 	sheet->unnamed = g_string_chunk_insert_const(sheet->strings, "default");
@@ -299,7 +306,7 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 	if (header.index[COLUMN_ARM] == ABSENT &&
 	    header.index[COLUMN_VALUE] == ABSENT &&
 	    sheet_is_wide(text, &cursor))
-		return sheet_parse_wide(sheet, path, &cursor, error);
+		return sheet_parse_wide(sheet, path, text, &cursor, error);
 	sheet->separator = cursor.separator;
 	sheet->has_arms = header.index[COLUMN_ARM] != ABSENT;
 	header.cells = cursor.cells;
@@ -318,7 +325,8 @@ bool sheet_parse(struct sheet *sheet, const char *path, const char *text,
 		if (header.index[i] != ABSENT)
 			sheet->ignored->pdata[header.index[i]] = NULL;
 	header.names = names;
-	count_skipped(sheet, &header, text, cursor.record_line);
+	sheet_check_skipped(sheet, path, text, cursor.record_line,
+			    header.index[COLUMN_VALUE], COLUMN_VALUE + 1);
 
 	while (next_record(&cursor, false))
 		if (!add_row(sheet, &header, &cursor, path, error))
@@ -332,5 +340,6 @@ void sheet_clear(struct sheet *sheet)
 	g_clear_pointer(&sheet->rows, g_array_unref);
 	g_clear_pointer(&sheet->fields, g_ptr_array_unref);
 	g_clear_pointer(&sheet->ignored, g_ptr_array_unref);
+	g_clear_pointer(&sheet->warnings, json_object_put);
 	g_clear_pointer(&sheet->strings, g_string_chunk_free);
 }

@@ -4,6 +4,7 @@
 #define ANALYSIS_SHEET_H
 
 #include "analysis/records.h"
+#include "results/warning.h"
 
 #define SHEET_MAX_ROWS 200000
 
@@ -38,8 +39,8 @@ struct sheet {
 	GArray *rows;
 	GPtrArray *fields; /* of all rows */
 	GPtrArray *ignored; /* each field's heading; NULL for a column */
-	unsigned int skipped; /* titles and comments that look like rows */
-	unsigned int first_skipped; /* a line */
+	json_object
+		*warnings; /* of what may not have been read as it was meant */
 	GStringChunk *strings;
 	const char *empty;
 	const char *unnamed; /* a case or an arm with no column */
@@ -67,14 +68,25 @@ void sheet_clear(struct sheet *sheet);
  * first leaves @cursor just before its header, or else its first number.
  */
 bool sheet_is_wide(const char *text, struct cursor *cursor);
-bool sheet_parse_wide(struct sheet *sheet, const char *path,
+bool sheet_parse_wide(struct sheet *sheet, const char *path, const char *text,
 		      struct cursor *cursor, GError **error);
+
+/* Warns of titles and comments in @text that have @fields, and a number at @value. */
+void sheet_check_skipped(struct sheet *sheet, const char *path,
+			 const char *text, unsigned int header_line,
+			 unsigned int value, unsigned int fields);
 
 /* The column that @heading names, or COLUMNS. */
 enum column sheet_column(const char *heading);
 
 /* Whether a column with that heading is meant to differ between repeats. */
 bool sheet_is_harmless(const char *heading);
+
+/* Whether it says where a repeat ran. */
+bool sheet_is_place(const char *heading);
+
+/* Whether a cell says that there is no value. */
+bool sheet_is_absent(const char *text);
 
 /* Numbers as spreadsheets write them: 1234.5, 1234,5, 1,234.5 or 1.234,5. */
 

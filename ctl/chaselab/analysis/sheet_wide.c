@@ -24,6 +24,8 @@ struct wide {
 	GArray *series;
 	unsigned int labels[COLUMNS]; /* each one's index, plus 1 */
 	unsigned int width;
+	GArray *places; /* columns such as "host", which are left out */
+	const char *heading; /* the last, or NULL */
 };
 
 static unsigned int count_numbers(const GPtrArray *fields)
@@ -34,6 +36,16 @@ static unsigned int count_numbers(const GPtrArray *fields)
 	for_each_item(field, fields)
 		count += !!decimal_marks(decimal_read(field));
 	return count;
+}
+
+static bool all_absent(const GPtrArray *fields)
+{
+	const char *field;
+
+	for_each_item(field, fields)
+		if (!sheet_is_absent(field))
+			return false;
+	return true;
 }
 
 /* Its header is the last line without a number before the first with one. */
@@ -49,7 +61,8 @@ static bool find_table(struct cursor *cursor)
 			return width > 1 || (before.separator == NO_SEPARATOR &&
 					     !strpbrk(cursor->at, ";\t|"));
 		}
-		if (cursor->fields->len) {
+		if (cursor->fields->len &&
+		    !(width && all_absent(cursor->fields))) {
 			header = before;
 			width = cursor->fields->len;
 		}
@@ -123,11 +136,19 @@ static bool read_header(struct wide *wide, const struct cursor *cursor,
 			return lab_fail_at(
 				error, wide->path, cursor->record_line,
 				"these are chasectl's samples or a sweep, and not repeats: save 'chasectl run --csv' for each repeat");
-		if (sheet_column(heading) != COLUMNS)
+		wide->heading = keep(wide, heading);
+		if (sheet_column(heading) != COLUMNS) {
 			wide->labels[sheet_column(heading)] = i + 1;
-		else if (!sheet_is_harmless(heading) &&
-			 !add_series(wide, cursor, i, error))
+		} else if (sheet_is_place(heading)) {
+			g_array_append_vals(
+				wide->places,
+				&(struct series){ .index = i,
+						  .arm = wide->heading },
+				1);
+		} else if (!sheet_is_harmless(heading) &&
+			   !add_series(wide, cursor, i, error)) {
 			return false;
+		}
 	}
 	return true;
 }
@@ -166,6 +187,47 @@ static bool add_value(const struct wide *wide, const struct cursor *cursor,
 	return true;
 }
 
+/* A line that is read as one number may have been meant as columns. */
+static bool check_single(const struct wide *wide, const struct cursor *cursor,
+			 GError **error)
+{
+	const char *text = cursor->fields->pdata[0], *heading = wide->heading;
+
+	if (!decimal_marks(decimal_read(text)))
+		return true;
+	if (strchr(text, ' '))
+		return lab_fail_at(
+			error, wide->path, cursor->record_line,
+			"'%s' may be one number or several; separate columns with commas or tabs, or head a single one 'value'",
+			text);
+	if (!strchr(text, ','))
+		return true;
+	if (!heading)
+		warning_add(
+			wide->sheet->warnings, "doubtful_number",
+			"%s has no heading, so each line is read as one number with a comma in it; columns need headings that are not numbers",
+			wide->path);
+	else if (strcspn(heading, ",") < strcspn(heading, "(["))
+		return lab_fail_at(
+			error, wide->path, cursor->record_line,
+			"'%s' may be one number or several, under '%s'; columns need headings that are not numbers",
+			text, heading);
+	return true;
+}
+
+static void check_places(const struct wide *wide, const GPtrArray *fields)
+{
+	const struct series *place;
+
+	for_each_element(place, wide->places)
+		if (place->index < fields->len &&
+		    decimal_marks(decimal_read(fields->pdata[place->index])))
+			warning_add(
+				wide->sheet->warnings, "ignored_column",
+				"the column '%s' is taken to say where a repeat ran, and is left out; if it is an arm, rename it",
+				place->arm);
+}
+
 static bool add_row(const struct wide *wide, const struct cursor *cursor,
 		    GError **error)
 {
@@ -179,20 +241,28 @@ static bool add_row(const struct wide *wide, const struct cursor *cursor,
 			error, wide->path, cursor->record_line,
 			"more fields than the header's %u; a name or a number with '%c' in it needs quotes",
 			wide->width, cursor->separator);
+	if (cursor->separator == NO_SEPARATOR && cursor->fields->len &&
+	    !check_single(wide, cursor, error))
+		return false;
+	check_places(wide, cursor->fields);
 	for_each_element(series, wide->series)
 		if (!add_value(wide, cursor, series, error))
 			return false;
 	return true;
 }
 
-bool sheet_parse_wide(struct sheet *sheet, const char *path,
+bool sheet_parse_wide(struct sheet *sheet, const char *path, const char *text,
 		      struct cursor *cursor, GError **error)
 {
 	g_autoptr(GArray) series =
 		g_array_new(FALSE, FALSE, sizeof(struct series));
-	struct wide wide = {
-		.sheet = sheet, .path = path, .series = series, .width = 1
-	};
+	g_autoptr(GArray) places =
+		g_array_new(FALSE, FALSE, sizeof(struct series));
+	struct wide wide = { .sheet = sheet,
+			     .path = path,
+			     .series = series,
+			     .places = places,
+			     .width = 1 };
 	const struct cursor start = *cursor;
 
 	sheet->separator = cursor->separator;
@@ -207,6 +277,11 @@ bool sheet_parse_wide(struct sheet *sheet, const char *path,
 		return false;
 	}
 	sheet->has_arms = series->len > 1;
+	if (series->len)
+		sheet_check_skipped(
+			sheet, path, text, 0,
+			g_array_index(series, struct series, 0).index,
+			wide.width);
 	while (next_record(cursor, false))
 		if (!add_row(&wide, cursor, error))
 			return false;

@@ -13,6 +13,13 @@ struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 struct dataset *dataset_from_data(const char *path, const char *data,
 				  size_t size, GError **error);
 
+/* Takes the jobs and the facts of a @guest of a good repeat. */
+void group_note_guest(struct dataset *dataset, struct group *group,
+		      json_object *guest);
+
+/* Goes by where the repeats ran, and never by what they measured. */
+void row_choose_pairing(const struct row *row);
+
 /* The warnings that were saved with the repeats: each once, and who had it. */
 GPtrArray *saved_warnings_new(void);
 
@@ -29,6 +36,13 @@ void outliers_check(struct dataset *dataset, const struct row *row,
 
 /* Warns of a knob that the arms differ in, and that had nothing to act on. */
 void idle_knobs_check(struct dataset *dataset, const struct row *row);
+
+/* Warns of facts that differ within @arm, or between it and the baseline. */
+void circumstances_check(struct dataset *dataset, const struct row *row,
+			 unsigned int arm);
+
+/* Warns of each mean that is from only some of the good repeats. */
+void dataset_check_incomplete(struct dataset *dataset);
 
 /* Completes a filled dataset, and warns of whatever makes it less comparable. */
 void dataset_check(struct dataset *dataset);

@@ -51,7 +51,7 @@ bool repeat_import(const char *dir, const struct trial *trial, int fd,
 			ok = save_entry(reader, entry, partial, error);
 	}
 	if (ok && status != ARCHIVE_EOF)
-		ok = lab_fail(error, "the repeat's files came damaged: %s",
+		ok = lab_fail(error, "the repeat's archive is corrupt: %s",
 			      archive_error_string(reader));
 	archive_read_free(reader);
 	return ok && folder_commit(partial, final, error);

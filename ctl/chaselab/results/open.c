@@ -120,7 +120,7 @@ static bool check_same(const char *dir, json_object *index, json_object *wanted,
 	if (!json_object_equal(json_get(index, "shard"),
 			       json_get(wanted, "shard")))
 		return lab_fail(error,
-				"%s holds another share: add --shard %u/%u",
+				"%s holds another shard: add --shard %u/%u",
 				dir, shard.index, shard.count);
 	return true;
 }

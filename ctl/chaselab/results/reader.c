@@ -158,6 +158,7 @@ static bool read_repeats(struct results *results, GError **error)
 	g_autoptr(GHashTable) names =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GDir) dir = NULL;
+	GHashTableIter each;
 	const char *name;
 	unsigned int i;
 
@@ -171,6 +172,10 @@ static bool read_repeats(struct results *results, GError **error)
 	for (i = 0; i < results->case_count * results->arm_count; i++)
 		read_cell(results, i / results->arm_count,
 			  i % results->arm_count, names);
+	g_hash_table_iter_init(&each, names);
+	while (g_hash_table_iter_next(&each, (void **)&name, NULL))
+		results->strays += g_regex_match_simple(
+			"^case\\d+-arm\\d+-\\d+$", name, G_REGEX_RAW, 0);
 	return true;
 }
 

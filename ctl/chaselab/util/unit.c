@@ -167,7 +167,10 @@ enum unit_match unit_convert(double *value, const char *from, const char *to)
 	if (isnan(top / bottom))
 		return UNIT_UNKNOWN;
 	*value *= top / bottom;
-	return top != 1 && (a[0].rough || b[0].rough) ? UNIT_ROUGH : UNIT_EXACT;
+	if ((top != 1 && (a[0].rough || b[0].rough)) ||
+	    (bottom != 1 && (a[1].rough || b[1].rough)))
+		return UNIT_ROUGH;
+	return UNIT_EXACT;
 }
 
 bool unit_is_known(const char *unit)
