@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* CSV and other files, through to every form of the comparison. */
-#include "analysis/sources.h"
 #include "fuzz/driver/fuzz.h"
+#include "import/load.h"
 #include "unit/support/forms.h"
 
 #define PATH "fuzz.csv"

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "fuzz/driver/fuzz.h"
+#include "import/load.h"
 #include "output/compare.h"
 #include "unit/support/forms.h"
 #include "unit/support/scratch.h"

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "fuzz/driver/fuzz.h"
+#include "import/load.h"
 #include "output/compare.h"
 #include "output/perfetto.h"
 #include "results/trace.h"

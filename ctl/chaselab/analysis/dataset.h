@@ -137,10 +137,6 @@ struct dataset {
 	unsigned int under[CONDITIONS];
 };
 
-/* Reads results folders, or files. */
-struct dataset *dataset_load(const char *const *paths, size_t count,
-			     GError **error);
-
 /* Makes the metrics that match @patterns the headlines. Fails if one matches none. */
 bool dataset_choose(struct dataset *dataset, const char *const *patterns,
 		    GError **error);

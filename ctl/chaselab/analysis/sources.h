@@ -9,10 +9,6 @@
 struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 				     GError **error);
 
-/* Of one file, whose contents are @data. An error starts with "FILE:". */
-struct dataset *dataset_from_data(const char *path, const char *data,
-				  size_t size, GError **error);
-
 /* Takes the jobs and the facts of a @guest of a good repeat. */
 void group_note_guest(struct dataset *dataset, struct group *group,
 		      json_object *guest);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bisect/bench.h"
+#include "import/load.h"
 #include "runner/runner.h"
 #include "util/argv.h"
 #include "util/error.h"

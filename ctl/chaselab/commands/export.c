@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "commands/command.h"
+#include "import/load.h"
 #include "output/perfetto.h"
 #include "output/save.h"
 #include "output/sections.h"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "analysis/gate.h"
+#include "import/load.h"
 #include "output/compare.h"
 #include "output/sections.h"
 #include "util/error.h"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "analysis/comparison.h"
+#include "import/load.h"
 #include "policy/policy.h"
 #include "results/writer.h"
 #include "util/error.h"

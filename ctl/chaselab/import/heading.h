@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the heading of a column of values says. */
-#ifndef ANALYSIS_HEADING_H
-#define ANALYSIS_HEADING_H
+#ifndef IMPORT_HEADING_H
+#define IMPORT_HEADING_H
 
-#include "analysis/records.h"
+#include "import/records.h"
 
 /* Each is "" if it does not. */
 struct heading {
@@ -18,4 +18,4 @@ char *heading_of(const char *field);
 bool heading_read(struct heading *said, const struct cursor *cursor,
 		  unsigned int index, const char *path, GError **error);
 
-#endif /* ANALYSIS_HEADING_H */
+#endif /* IMPORT_HEADING_H */

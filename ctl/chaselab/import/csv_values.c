@@ -2,7 +2,7 @@
 /* The values of a CSV file, where 1.020 may be 1.02 or 1020. */
 #include <math.h>
 
-#include "analysis/csv.h"
+#include "import/csv.h"
 
 /*
  * Beside a number this many times its size, 1.020 may well be 1020. The first

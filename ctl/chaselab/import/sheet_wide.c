@@ -2,8 +2,8 @@
 /* Files with a column for each arm. One column is one arm, and may have no heading. */
 #include <string.h>
 
-#include "analysis/heading.h"
-#include "analysis/sheet.h"
+#include "import/heading.h"
+#include "import/sheet.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/unit.h"

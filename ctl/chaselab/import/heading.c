@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
 
-#include "analysis/heading.h"
+#include "import/heading.h"
 #include "util/error.h"
 #include "util/unit.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A file of results that chaselab did not make. Each kind has a reader. */
-#ifndef ANALYSIS_INPUT_H
-#define ANALYSIS_INPUT_H
+#ifndef IMPORT_INPUT_H
+#define IMPORT_INPUT_H
 
 #include "analysis/dataset.h"
 
@@ -39,4 +39,4 @@ bool input_chasectl_csv(const struct input *input, const char *text,
 bool input_hyperfine(const struct input *input, json_object *root,
 		     GError **error);
 
-#endif /* ANALYSIS_INPUT_H */
+#endif /* IMPORT_INPUT_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The arms, cases and metrics of a CSV file, each in one spelling. */
-#include "analysis/csv.h"
+#include "import/csv.h"
 #include "util/argv.h"
 
 #define MAX_NAME_CHARS 200

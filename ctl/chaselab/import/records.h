@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Hands libcsv a line at a time, so that each record has a line number. */
-#ifndef ANALYSIS_RECORDS_H
-#define ANALYSIS_RECORDS_H
+#ifndef IMPORT_RECORDS_H
+#define IMPORT_RECORDS_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -24,4 +24,4 @@ struct cursor {
 /* Reads a record, or just the next line of one. False at the text's end. */
 bool next_record(struct cursor *cursor, bool one_line);
 
-#endif /* ANALYSIS_RECORDS_H */
+#endif /* IMPORT_RECORDS_H */

@@ -2,7 +2,7 @@
 #include <csv.h>
 #include <string.h>
 
-#include "analysis/records.h"
+#include "import/records.h"
 #include "util/text.h"
 
 static void on_field(void *data, size_t size, void *context)

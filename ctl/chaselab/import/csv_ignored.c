@@ -2,7 +2,7 @@
 /* A column that is ignored, such as "threads", may tell two cases apart. */
 #include <math.h>
 
-#include "analysis/csv.h"
+#include "import/csv.h"
 #include "util/unit.h"
 
 #define NUMBERED(words) \

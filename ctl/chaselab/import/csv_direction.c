@@ -2,7 +2,7 @@
 /* Which way the values of a CSV file are better. */
 #include <math.h>
 
-#include "analysis/csv.h"
+#include "import/csv.h"
 #include "util/unit.h"
 
 /* One of @words, unless it is what something is counted per. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The header, the rows and the numbers of a CSV file, however it was saved. */
-#ifndef ANALYSIS_SHEET_H
-#define ANALYSIS_SHEET_H
+#ifndef IMPORT_SHEET_H
+#define IMPORT_SHEET_H
 
-#include "analysis/records.h"
+#include "import/records.h"
 #include "results/warning.h"
 
 #define SHEET_MAX_ROWS 200000
@@ -111,4 +111,4 @@ unsigned int decimal_marks(struct decimal number);
 /* True for 1.234 and 1,234, whose readings differ a thousandfold. */
 bool decimal_is_ambiguous(struct decimal number);
 
-#endif /* ANALYSIS_SHEET_H */
+#endif /* IMPORT_SHEET_H */

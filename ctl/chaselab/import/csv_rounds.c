@@ -2,7 +2,7 @@
 /* The rounds of a CSV file, which pair its arms. */
 #include <math.h>
 
-#include "analysis/csv.h"
+#include "import/csv.h"
 
 /* Across files, labels get numbers that no round has of its own. */
 #define FIRST_LABEL (1U << 31)

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analysis/heading.h"
-#include "analysis/sheet.h"
+#include "import/heading.h"
+#include "import/sheet.h"
 #include "lib/nearest.h"
 #include "util/error.h"
 #include "util/unit.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/sheet.h"
+#include "import/sheet.h"
 
 #define DIGITS	   "0123456789"
 #define MAX_LENGTH 400

@@ -2,7 +2,7 @@
 /* Fills a dataset from a CSV file of another tool's results. */
 #include <math.h>
 
-#include "analysis/csv.h"
+#include "import/csv.h"
 
 /* Each arm gets a mean of each metric, so a sparse file can ask for millions. */
 #define MAX_MEANS 50000

@@ -4,8 +4,8 @@
 
 #include "analysis/facts.h"
 #include "analysis/figures.h"
-#include "analysis/input.h"
-#include "analysis/records.h"
+#include "import/input.h"
+#include "import/records.h"
 #include "analysis/sources.h"
 #include "util/argv.h"
 #include "util/error.h"

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The passes over the rows of a CSV file, in the order in which they run. */
-#ifndef ANALYSIS_CSV_H
-#define ANALYSIS_CSV_H
+#ifndef IMPORT_CSV_H
+#define IMPORT_CSV_H
 
-#include "analysis/input.h"
-#include "analysis/sheet.h"
+#include "import/input.h"
+#include "import/sheet.h"
 #include "util/error.h"
 
 struct loader {
@@ -43,4 +43,4 @@ void csv_read_rounds(struct loader *loader);
 /* Looks for an ignored column that tells rows apart. */
 bool csv_check_ignored(struct loader *loader);
 
-#endif /* ANALYSIS_CSV_H */
+#endif /* IMPORT_CSV_H */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Fills a dataset from files, each by the reader of its kind. */
-#include "analysis/input.h"
+#include "import/input.h"
 #include "analysis/sources.h"
+#include "import/load.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/text.h"

@@ -2,7 +2,7 @@
 /* What "hyperfine --export-json" writes. Each of its runs is a repeat. */
 #include <math.h>
 
-#include "analysis/input.h"
+#include "import/input.h"
 #include "util/error.h"
 #include "util/text.h"
 
