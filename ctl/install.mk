@@ -6,14 +6,14 @@ PREFIX ?= /usr/local
 DEST = "$(DESTDIR)$(PREFIX)"
 PROGRAMS := chasectl chaselab
 COMPLETIONS = $(DEST)/share/bash-completion/completions
-OWN_FOLDERS := lib/kchase share/kchase share/doc/kchase
+OWN_DIRECTORIES := lib/kchase share/kchase share/doc/kchase
 
 .PHONY: install uninstall deb
 
 # chaselab builds the module for each guest's kernel, so it needs the source.
 # An older version's files go first, or they would be built too.
 install: $(PROGRAMS)
-	rm -rf $(OWN_FOLDERS:%=$(DEST)/%)
+	rm -rf $(OWN_DIRECTORIES:%=$(DEST)/%)
 	install -D -t $(DEST)/bin $(PROGRAMS:%=$(BUILD)/%)
 	install -D -t $(DEST)/lib/kchase $(BUILD)/chaselab-agent
 	install -D -m 644 -t $(DEST)/share/man/man1 Documentation/man/*.1
@@ -23,10 +23,10 @@ install: $(PROGRAMS)
 	cp -R kmod include $(DEST)/share/kchase/src
 	cp -R README.md Documentation $(DEST)/share/doc/kchase
 	rm -r $(DEST)/share/doc/kchase/Documentation/man
-	chmod -R u=rwX,go=rX $(OWN_FOLDERS:%=$(DEST)/%)
+	chmod -R u=rwX,go=rX $(OWN_DIRECTORIES:%=$(DEST)/%)
 
 uninstall:
-	rm -rf $(OWN_FOLDERS:%=$(DEST)/%)
+	rm -rf $(OWN_DIRECTORIES:%=$(DEST)/%)
 	rm -f $(PROGRAMS:%=$(DEST)/bin/%) $(PROGRAMS:%=$(COMPLETIONS)/%) \
 		$(PROGRAMS:%=$(DEST)/share/man/man1/%.1)
 

@@ -20,7 +20,7 @@ struct knob_file {
 };
 
 /**
- * struct knob_dir - the folder of a workload, or of the run's options
+ * struct knob_dir - the directory of a workload, or of the run's options
  * @defaults: what its files hold
  * @files: by knob id
  */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The debugfs folder, shared by the two files that make it. */
+/* The debugfs directory, shared by the two files that make it. */
 #ifndef KMOD_DEBUGFS_H
 #define KMOD_DEBUGFS_H
 
 #include <linux/debugfs.h>
 
-/* debugfs.c: the folder, its knobs and its control file. Exit undoes any init. */
+/* debugfs.c: the directory, its knobs and its control file. Exit undoes any init. */
 int kchase_debugfs_init(void);
 void kchase_debugfs_exit(void);
 

@@ -64,7 +64,7 @@ $(LINT)/%.style: % .clang-format
 	@clang-format --dry-run -Werror $<
 	@touch $@
 
-# checkpatch is slow to start, so it takes a folder's changed files at once.
+# checkpatch is slow to start, so it takes a directory's changed files at once.
 .SECONDEXPANSION:
 $(LINT)/%/checkpatch: $$(wildcard %/*.[ch])
 	@mkdir -p $(@D)

@@ -44,7 +44,7 @@ $(ASAN)/tests/%: $(ASAN)/obj/tests/%.o $(ASAN)/libtools.a
 .PRECIOUS: $(ASAN)/obj/%.o
 -include $(shell find $(ASAN)/obj -name '*.d' 2>/dev/null)
 
-# A folder's rules.mk may add rules, and add its suites to CHECK_SUITES.
+# A directory's rules.mk may add rules, and add its suites to CHECK_SUITES.
 # The longest comes first, so that the others run beside it.
 SIMULATIONS := tests/unit/decisions.c
 CHECK_SUITES := tests/guest/run $(filter-out $(SIMULATIONS),$(wildcard tests/unit/*.c))

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 # kernbench.sh SOURCE CONFIG TARGET: runs in a guest, and times one build with
-# the tools of the shared folder. All that it writes stays in the guest's memory.
+# the tools of the shared directory. All that it writes stays in the guest's memory.
 set -eu
 
 source=$1

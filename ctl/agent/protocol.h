@@ -39,7 +39,7 @@
 /* The argument that makes it a visitor. A second gives that wait, in seconds. */
 #define AGENT_VISIT "visit"
 
-/* Over ssh, this variable names the folder that it came in, which goes with it. */
+/* Over ssh, this variable names the directory that it came in, which goes with it. */
 #define AGENT_HOME "CHASELAB_VISIT"
 
 #define AGENT_PATH "/usr/local/bin:/bin:/sbin:/usr/bin:/usr/sbin"

@@ -40,7 +40,7 @@ def build_bare(tree: str, out: Path, *arguments: str) -> Path:
 
 
 class Uml:
-    """Boots User-Mode Linux on a folder of its own, once for each script."""
+    """Boots User-Mode Linux on a directory of its own, once for each script."""
 
     def __init__(self) -> None:
         self.tree = output(ROOT / "tests/lib/build-kernel", "uml").strip()

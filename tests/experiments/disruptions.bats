@@ -14,7 +14,7 @@ setup() {
 	cd "$BATS_FILE_TMPDIR" || return
 }
 
-# means FOLDER METRIC: output is its mean in each arm.
+# means DIRECTORY METRIC: output is its mean in each arm.
 means() {
 	output=$("$CHASELAB" compare --json --metric "$2" "$1" 2>/dev/null | jq -c '.summaries | map(.mean)')
 	echo "# $2: $output" >&3

@@ -2,7 +2,7 @@
 /*
  * Result files, and with them what a guest put in its statistics, through to
  * every form of the comparison and to the report. An input's first byte chooses
- * the file of a real folder that the rest replaces.
+ * the file of a real directory that the rest replaces.
  */
 #include <stdlib.h>
 
@@ -22,11 +22,11 @@ static const char *const files[] = {
 };
 
 static GString *originals[ARRAY_SIZE(files)];
-static char *folder;
+static char *directory;
 
 static void put_file(size_t index, const char *data, size_t size)
 {
-	g_autofree char *path = g_build_filename(folder, files[index], NULL);
+	g_autofree char *path = g_build_filename(directory, files[index], NULL);
 
 	/* Replacing a file would wait for the disk. */
 	remove(path);
@@ -35,9 +35,9 @@ static void put_file(size_t index, const char *data, size_t size)
 		g_error("cannot write %s", path);
 }
 
-static void remove_folder(void)
+static void remove_directory(void)
 {
-	scratch_free(folder);
+	scratch_free(directory);
 }
 
 static void add_seeds(void)
@@ -45,9 +45,9 @@ static void add_seeds(void)
 	g_autofree char *repeat = NULL;
 	size_t i, size;
 
-	folder = scratch_new();
-	atexit(remove_folder);
-	repeat = g_build_filename(folder, REPEAT, NULL);
+	directory = scratch_new();
+	atexit(remove_directory);
+	repeat = g_build_filename(directory, REPEAT, NULL);
 	g_mkdir_with_parents(repeat, 0755);
 	for (i = 0; i < ARRAY_SIZE(files); i++) {
 		g_autofree char *path =
@@ -71,7 +71,7 @@ static bool run(const char *data, size_t size)
 	g_autoptr(GError) error = NULL;
 
 	put_file(index, data + 1, size - !!size);
-	dataset = dataset_load((const char *const *)&folder, 1, &error);
+	dataset = dataset_load((const char *const *)&directory, 1, &error);
 	fuzz_assert(!dataset != !error);
 	if (dataset) {
 		fuzz_assert(forms_are_sound(dataset));

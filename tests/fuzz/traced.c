@@ -18,27 +18,27 @@
 #define FIXTURE "tests/data/traced/"
 #define REPEAT	RESULTS_REPEATS "/case0-arm1-0/"
 
-static char *folder;
+static char *directory;
 
-static void forget_folder(void)
+static void forget_directory(void)
 {
-	scratch_free(folder);
+	scratch_free(directory);
 }
 
 /* The other files are a real run's. */
-static void link_folder(void)
+static void link_directory(void)
 {
 	const char *const *name;
 
-	folder = scratch_new();
-	atexit(forget_folder);
+	directory = scratch_new();
+	atexit(forget_directory);
 	for (name = ARGV(RESULTS_INDEX, REPEAT REPEAT_RECORD,
 			 REPEAT "guest0.json", REPEAT REPEAT_SAMPLES,
 			 REPEAT REPEAT_HOST);
 	     *name; name++) {
 		g_autofree char *real = g_strconcat(FIXTURE, *name, NULL);
 		g_autofree char *from = g_canonicalize_filename(real, NULL);
-		g_autofree char *to = g_build_filename(folder, *name, NULL);
+		g_autofree char *to = g_build_filename(directory, *name, NULL);
 		g_autofree char *dir = g_path_get_dirname(to);
 
 		fuzz_assert(!g_mkdir_with_parents(dir, 0755) &&
@@ -48,7 +48,7 @@ static void link_folder(void)
 
 static void put(const char *name, const char *data, size_t size)
 {
-	g_autofree char *path = g_build_filename(folder, REPEAT, name, NULL);
+	g_autofree char *path = g_build_filename(directory, REPEAT, name, NULL);
 
 	remove(path);
 	fuzz_assert(g_file_set_contents_full(path, data, (gssize)size,
@@ -65,15 +65,15 @@ static bool run(const char *data, size_t size)
 	g_autoptr(dataset_t) dataset = NULL;
 	const struct results *results;
 
-	if (!folder)
-		link_folder();
+	if (!directory)
+		link_directory();
 	put(REPEAT_TRACE, data, first);
 	put(REPEAT_SPANS, data + first, size - first);
-	dataset = dataset_load((const char *const *)&folder, 1, NULL);
+	dataset = dataset_load((const char *const *)&directory, 1, NULL);
 	fuzz_assert(dataset && dataset->good == 1 && forms_are_sound(dataset));
 	report_dataset(page, dataset);
 	fuzz_assert(page_is_sound(page));
-	results = dataset->folders->pdata[0];
+	results = dataset->directories->pdata[0];
 	if (!perfetto_render(trace, results->repeats->pdata[0], "", NULL))
 		return false;
 	parsed = json_parse(trace->str, trace->len, NULL);

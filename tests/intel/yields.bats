@@ -8,7 +8,7 @@ load ../lib/common
 setup_file() {
 	local tracing=/sys/kernel/tracing
 	cd "$BATS_FILE_TMPDIR" || return
-	# Hooks run in the file's folder, and that host has few. These trace what
+	# Hooks run in the file's directory, and that host has few. These trace what
 	# KVM's own function returns, apart from chaselab, and print when it succeeded.
 	FILE=$(mktemp /tmp/yields-XXXXXX.ini)
 	cat >"$FILE" <<END

@@ -51,7 +51,7 @@ misused() {
 	misused "' + ' starts another job" run chase lock
 	misused "either --json or --csv" stats --json --csv
 	misused "does not take 'now'" stop now
-	misused "one folder" symbols
+	misused "one directory" symbols
 }
 
 @test "a sweep's list is checked" {

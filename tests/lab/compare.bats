@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# chaselab compare and merge on results folders whose true values are known.
+# chaselab compare and merge on results directories whose true values are known.
 
 load ../lib/common
 load ../lib/results
@@ -140,7 +140,7 @@ assert_metric() {
 	assert_json "$output" '[.warning_details[] | select(.code == "copied_repeat")] | length == 2'
 }
 
-@test "compare: separate folders are arms, in the 2023 mail's table" {
+@test "compare: separate directories are arms, in the 2023 mail's table" {
 	make_results before x=1000 --work chase --repeats 1 --guests 8 --intervals 905 \
 		--stall 0:0:416 --host-kernel 6.4.0
 	make_results after x=1000 --work chase --repeats 1 --guests 8 --intervals 905 \
@@ -157,7 +157,7 @@ assert_metric() {
 	assert_status 1
 }
 
-@test "compare: folders with several arms are compared arm by arm" {
+@test "compare: directories with several arms are compared arm by arm" {
 	make_results old a=100 b=1000 --repeats 1
 	make_results new a=200 b=3000 --repeats 1
 	compare --json old new
@@ -165,7 +165,7 @@ assert_metric() {
 		[.case, .arm, .improvement_pct]] == [["a", "new", 100], ["b", "new", 200]]'
 }
 
-@test "compare: folders with several arms match only cases of one name" {
+@test "compare: directories with several arms match only cases of one name" {
 	make_results one a=100 b=100 --case 1x --repeats 1
 	make_results two a=200 b=200 --case 2x --repeats 1
 	make_results both a=300 b=400 --case 1x --case 2x --repeats 1

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# A results folder of format 1, from a real run, keeps its meaning for ever.
+# A results directory of format 1, from a real run, keeps its meaning for ever.
 
 load ../lib/common
 

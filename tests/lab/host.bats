@@ -14,7 +14,7 @@ experiment() {
 	printf '%s\n' '[experiment]' 'job = lock' "$@" >x.ini
 }
 
-# refused REASON OPTION...: before there is a folder or a table.
+# refused REASON OPTION...: before there is a directory or a table.
 refused() {
 	run --separate-stderr "$CHASELAB" run x.ini -o out "${@:2}"
 	assert_status 1

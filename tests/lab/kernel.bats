@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck disable=SC2153,SC2154 # common sets ROOT; bats sets stderr
-# The kernel cache, with the real apt and a repository in a local folder.
+# The kernel cache, with the real apt and a repository in a local directory.
 
 load ../lib/common
 

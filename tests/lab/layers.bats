@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The check of `make lint` that folders keep to their layers.
+# The check of `make lint` that directories keep to their layers.
 
 load ../lib/common
 
@@ -14,7 +14,7 @@ includes() {
 	done
 }
 
-# Both programs have an output/, which must not be taken for one folder.
+# Both programs have an output/, which must not be taken for one directory.
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	mkdir Documentation
@@ -32,7 +32,7 @@ setup() {
 	includes chasectl/main.c chasectl/commands/show.h
 }
 
-# circle FOLDER...: the check fails, and names these folders and no others.
+# circle DIRECTORY...: the check fails, and names these directories and no others.
 circle() {
 	run -1 "$ROOT/tests/lib/check-layers"
 	assert_contains "${lines[0]}" "in a circle"
@@ -40,12 +40,12 @@ circle() {
 		"$(printf '  ctl/%s\n' "$@" | sort)" ]] || fail "the circle is not $*"
 }
 
-@test "folders in layers pass, with main.c above them" {
+@test "directories in layers pass, with main.c above them" {
 	run -0 "$ROOT/tests/lib/check-layers"
 	[[ -z $output ]]
 }
 
-@test "a circle through three folders of chaselab fails" {
+@test "a circle through three directories of chaselab fails" {
 	includes chaselab/util/text.c commands/run.h
 	circle chaselab/commands chaselab/output chaselab/util
 }

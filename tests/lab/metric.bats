@@ -13,7 +13,7 @@ compare() {
 	run -0 --separate-stderr "$CHASELAB" compare --json "$@"
 }
 
-# printed GLOB VALUE UNIT: what those guests of the folder r printed.
+# printed GLOB VALUE UNIT: what those guests of the directory r printed.
 printed() {
 	# shellcheck disable=SC2086
 	sed -i -E "s|\"value\".*\"seconds|\"value\": $2, \"unit\": \"$3\", \"seconds|" \

@@ -73,7 +73,7 @@ unfit() {
 	run -1 "$CHASELAB" run x.ini -o out --nested
 	assert_contains "$output" 'let ple_window = 2m stand in'
 	assert_contains "$output" 'at most 8'
-	assert_contains "$output" 'cannot reach a folder'
+	assert_contains "$output" 'cannot reach a directory'
 	run -1 env PATH=/nowhere "$CHASELAB" run x.ini -o out --nested
 	assert_contains "$output" 'install bochs, bochs-term'
 }

@@ -43,7 +43,7 @@ start_run() {
 	grep -q 'Nothing is missing' nested.plan
 }
 
-@test "what cannot run is refused before a folder is made" {
+@test "what cannot run is refused before a directory is made" {
 	refused() {
 		experiment "${@:2}"
 		lab_run x.ini -o out
@@ -59,7 +59,7 @@ start_run() {
 	refused 'host CPU 1023' 'job = lock' 'host_cpus = 1023'
 	refused 'no-such-program' 'command = no-such-program -x'
 	refused 'one node' 'job = lock' 'qemu_args = -numa node -numa node'
-	refused 'not a folder' 'command = true' 'share = missing'
+	refused 'not a directory' 'command = true' 'share = missing'
 }
 
 @test "two pinned guests share a window, and all their samples are kept" {

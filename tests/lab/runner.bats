@@ -4,7 +4,7 @@
 
 load ../lib/common
 
-# program NAME TEXT: writes a shell script into the test's folder.
+# program NAME TEXT: writes a shell script into the test's directory.
 program() {
 	printf '#!/bin/sh\n%s\n' "$2" >"$BATS_TEST_TMPDIR/$1"
 	chmod +x "$BATS_TEST_TMPDIR/$1"

@@ -30,7 +30,7 @@ cached() {
 	) 9>"$dir.lock" && echo "$dir"
 }
 
-# unpack PACKAGE...: downloads packages and unpacks them in the current folder.
+# unpack PACKAGE...: downloads packages and unpacks them in the current directory.
 unpack() {
 	local deb
 	echo "Downloading $*"
@@ -45,7 +45,7 @@ unpack_kernel_source() {
 		--one-top-level=linux && rm -r usr
 }
 
-# kernel_source: prints the folder of Debian's Linux 6.12 source.
+# kernel_source: prints the directory of Debian's Linux 6.12 source.
 kernel_source() {
 	local package=linux-source-6.12 version dir
 	version=$(package_version $package) &&

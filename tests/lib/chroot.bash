@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# Fresh Debian systems in folders. Needs root, and cache.bash.
+# Fresh Debian systems in directories. Needs root, and cache.bash.
 
 # apt_source LABEL: where this machine's apt finds Debian or Debian-Security.
 apt_source() {
@@ -24,7 +24,7 @@ bootstrap() {
 		echo force-unsafe-io >root/etc/dpkg/dpkg.cfg.d/unsafe-io
 }
 
-# debian_root SUITE: prints the folder of a minimal system. Change only copies.
+# debian_root SUITE: prints the directory of a minimal system. Change only copies.
 debian_root() {
 	local dir
 	dir=$(cached "$CACHE/roots/$1" bootstrap "$1") && echo "$dir/root"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# Results folders for the tests of compare, report and export.
+# Results directories for the tests of compare, report and export.
 
 make_results() {
 	"$ROOT/tests/data/make-results" "$@"

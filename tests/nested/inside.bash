@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# For scripts that run in the nested host, and leave what they saw in the folder
+# For scripts that run in the nested host, and leave what they saw in the directory
 # that is their first argument. The chaselab outside has the deadline.
 set -euo pipefail
 

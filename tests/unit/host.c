@@ -495,7 +495,7 @@ static void failed_restore_stays_on_record(void **state G_GNUC_UNUSED)
 static void nothing_changes_without_a_journal(void **state G_GNUC_UNUSED)
 {
 	make_host("intel", NULL);
-	put("/run", "not a folder", -1);
+	put("/run", "not a directory", -1);
 	refused("thp = never", "cannot use the journal");
 	expect(THP_FILE, "madvise");
 }

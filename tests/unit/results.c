@@ -112,7 +112,7 @@ static void what_is_written_reads_back(void **state)
 	repeat = results->repeats->pdata[0];
 	assert_true(!repeat->failure && repeat->guests == 2);
 
-	series = series_open(&series_of_guests, repeat->folder, NULL);
+	series = series_open(&series_of_guests, repeat->directory, NULL);
 	assert_true(series_read(series, &got, &error));
 	assert_memory_equal(&got, &sample, sizeof(got));
 	assert_false(series_read(series, &got, &error));

@@ -174,7 +174,7 @@ static void settings_survive_the_journey(void **state G_GNUC_UNUSED)
 	g_autoptr(json_object) values = settings_save(sent);
 	struct settings got = {};
 
-	assert_true(settings_load(&got, values, sent->folder, NULL));
+	assert_true(settings_load(&got, values, sent->directory, NULL));
 	assert_string_equal(got.share, sent->share);
 	assert_string_equal(got.kernel, sent->kernel);
 	assert_true(g_strv_equal((void *)got.job, (void *)sent->job));

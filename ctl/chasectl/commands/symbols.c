@@ -68,7 +68,7 @@ static void print_host_commands(void)
 	static const char prefix[] =
 		"perf kvm --guest --guestkallsyms=kallsyms --guestmodules=modules";
 
-	printf("# Copy the folder to the host, and run these in it as root. PID is this\n"
+	printf("# Copy the directory to the host, and run these in it as root. PID is this\n"
 	       "# guest's QEMU. The addresses hold until this guest reboots or reloads a\n"
 	       "# module. If the host has no PMU, put cpu-clock for cycles, and beware: a\n"
 	       "# timer's samples may lean to where interrupts are taken.\n"
@@ -104,8 +104,8 @@ static int symbols(struct invocation *call)
 	bool ok;
 
 	if (call->argc != 1 || call->argv[0][0] == '-' || !call->argv[0][0])
-		return command_misused(call,
-				       "symbols takes one folder to write to");
+		return command_misused(
+			call, "symbols takes one directory to write to");
 	kallsyms = read_proc("/proc/kallsyms");
 	modules = kallsyms ? read_proc("/proc/modules") : NULL;
 	ok = modules && save_both(call->argv[0], kallsyms, modules);

@@ -117,7 +117,7 @@ static void name_unit(struct dataset *dataset, const struct row *row,
 	if (!metric->printed || !*metric->printed)
 		return;
 	/* Results that were saved without units need no word while none differ. */
-	if (metric->bare && (metric->converted || !dataset->folders->len))
+	if (metric->bare && (metric->converted || !dataset->directories->len))
 		dataset_warn(
 			dataset, "units_differ",
 			"in case '%s', some rows or repeats give %s no unit, and are taken for %s",
@@ -133,7 +133,7 @@ static void name_unit(struct dataset *dataset, const struct row *row,
 static void check_direction(struct dataset *dataset, const struct row *row,
 			    const struct metric *metric)
 {
-	if (dataset->folders->len && metric->better == BETTER_HIGHER &&
+	if (dataset->directories->len && metric->better == BETTER_HIGHER &&
 	    metric->printed && unit_is_time(metric->printed))
 		dataset_warn(
 			dataset, "assumed_direction",
@@ -156,7 +156,7 @@ void dataset_check(struct dataset *dataset)
 		dataset_warn(
 			dataset, "instruction_clock",
 			"time is counted in instructions, and is not the hardware's");
-	for_each_item(results, dataset->folders) {
+	for_each_item(results, dataset->directories) {
 		struct shard shard = results_index_shard(results->index);
 
 		if (shard.count > 1)

@@ -112,7 +112,7 @@ static bool is_intended(const GPtrArray *differences, const char *fact)
 }
 
 /*
- * Separate folders or files had nothing to keep them alike. Within one, a run that was
+ * Separate directories or files had nothing to keep them alike. Within one, a run that was
  * resumed may have left the arms on different hosts.
  */
 static void check_arms(struct dataset *dataset, const struct row *row,
@@ -136,7 +136,7 @@ static void check_arms(struct dataset *dataset, const struct row *row,
 		g_autofree char *before = facts_text(base->facts, name);
 		g_autofree char *after = facts_text(group->facts, name);
 
-		if (dataset->folders->len != 1 ||
+		if (dataset->directories->len != 1 ||
 		    !is_intended(differences, name))
 			dataset_warn(dataset, "arms_differ",
 				     "%s differs: %s in %s, %s in %s", name,

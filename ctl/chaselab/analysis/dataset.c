@@ -88,7 +88,7 @@ struct dataset *dataset_new(const char *title)
 	dataset->title = g_strdup(title);
 	dataset->arms = g_ptr_array_new_with_free_func(g_free);
 	dataset->rows = g_ptr_array_new_with_free_func(row_free);
-	dataset->folders =
+	dataset->directories =
 		g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
 	dataset->parts = argv_new();
 	dataset->parties = argv_new();
@@ -102,7 +102,7 @@ void dataset_free(struct dataset *dataset)
 		return;
 	g_ptr_array_unref(dataset->arms);
 	g_ptr_array_unref(dataset->rows);
-	g_ptr_array_unref(dataset->folders);
+	g_ptr_array_unref(dataset->directories);
 	g_ptr_array_unref(dataset->parts);
 	g_ptr_array_unref(dataset->parties);
 	json_object_put(dataset->warnings);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What compare and report work on: a value of each metric for each repeat,
- * arranged by case and arm. It comes from results folders or from a CSV file.
+ * arranged by case and arm. It comes from results directories or from a CSV file.
  */
 #ifndef ANALYSIS_DATASET_H
 #define ANALYSIS_DATASET_H
@@ -19,7 +19,7 @@
 #define DATASET_MAX_CASES    4096
 #define DATASET_MAX_ARMS     64
 #define DATASET_MAX_METRICS  256
-#define DATASET_MAX_FIGURES  8192 /* the same, of results folders */
+#define DATASET_MAX_FIGURES  8192 /* the same, of results directories */
 #define DATASET_MAX_WARNINGS 100
 
 /* The round of a value from a CSV file that gives none. */
@@ -119,7 +119,7 @@ struct row {
 };
 
 /*
- * The first of @arms is the baseline. @folders holds struct results. @good and
+ * The first of @arms is the baseline. @directories holds struct results. @good and
  * @under are the sums over all groups. @warnings is as from warnings_load().
  * @parts has the key of every struct part, and @parties every [group]'s name.
  */
@@ -127,7 +127,7 @@ struct dataset {
 	char *title;
 	GPtrArray *arms;
 	GPtrArray *rows;
-	GPtrArray *folders;
+	GPtrArray *directories;
 	GPtrArray *parts;
 	GPtrArray *parties;
 	bool chosen; /* the headlines are those that the user asked for */

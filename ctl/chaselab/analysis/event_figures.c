@@ -4,7 +4,7 @@
 
 #include "analysis/gather.h"
 #include "analysis/guest_time.h"
-#include "analysis/happened.h"
+#include "analysis/saved_events.h"
 #include "results/series.h"
 
 #define RECOVERED 0.9
@@ -96,7 +96,7 @@ static void add_sample(const struct event_state *self,
 static bool read_samples(const struct event_state *self, GError **error)
 {
 	g_autoptr(series_t) series =
-		series_open(&series_of_guests, self->repeat->folder, error);
+		series_open(&series_of_guests, self->repeat->directory, error);
 	struct guest_sample sample;
 
 	while (series && series_read(series, &sample, error))
@@ -168,8 +168,9 @@ static void worsen(double *worst, double value)
 
 /* @since_ns and @until_ns bound the time in which no other event went on. */
 static void add_impact(const struct event_state *self,
-		       const struct track *track, const struct happening *event,
-		       double since_ns, double until_ns, struct impact *impact)
+		       const struct track *track,
+		       const struct saved_event *event, double since_ns,
+		       double until_ns, struct impact *impact)
 {
 	unsigned int first =
 		ended_by(self, track, event->start_ns - track->error_ns);
@@ -218,12 +219,12 @@ static void give_impact(const struct event_state *self,
 
 static void give_event(const struct event_state *self,
 		       const struct figure_list *to,
-		       const struct happening *all, unsigned int count,
+		       const struct saved_event *all, unsigned int count,
 		       unsigned int index)
 {
 	g_autofree char *prefix =
 		g_strdup_printf("%sevent%u.", to->prefix, index);
-	const struct happening *event = &all[index];
+	const struct saved_event *event = &all[index];
 	double since_ns = 0, until_ns = INFINITY;
 	struct impact impact = {};
 	unsigned int i;
@@ -245,9 +246,9 @@ static void give_event(const struct event_state *self,
 
 static void give(void *state, const struct figure_list *to)
 {
-	struct happening all[SETTINGS_MAX_EVENTS];
+	struct saved_event all[SETTINGS_MAX_EVENTS];
 	const struct event_state *self = state;
-	unsigned int i, count = happenings_read(self->repeat->record, all);
+	unsigned int i, count = saved_events_read(self->repeat->record, all);
 
 	if (self->rate_unit && !*to->error && read_samples(self, to->error))
 		for (i = 0; i < count; i++)
@@ -271,8 +272,8 @@ const struct gatherer event_gatherer = { start, add, give, free_state };
 void event_figures_give(const struct figure_list *to,
 			const struct repeat *repeat)
 {
-	struct happening all[SETTINGS_MAX_EVENTS];
-	unsigned int i, count = happenings_read(repeat->record, all);
+	struct saved_event all[SETTINGS_MAX_EVENTS];
+	unsigned int i, count = saved_events_read(repeat->record, all);
 
 	for (i = 0; i < count; i++) {
 		g_autofree char *prefix = g_strdup_printf("event%u.", i);

@@ -12,7 +12,7 @@ struct figure_value {
 };
 
 /*
- * Reads @trial alone from the results folder @dir. Returns an array of struct
+ * Reads @trial alone from the results directory @dir. Returns an array of struct
  * figure_value, which owns their texts; NULL if the repeat failed or cannot be
  * read.
  */

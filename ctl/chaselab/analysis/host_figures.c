@@ -60,7 +60,7 @@ void host_figures_give(const struct figure_list *to,
 		       const struct repeat *repeat)
 {
 	g_autofree char *path =
-		g_build_filename(repeat->folder, REPEAT_LEDGER, NULL);
+		g_build_filename(repeat->directory, REPEAT_COUNTERS, NULL);
 	g_autoptr(json_object) ledger = NULL;
 	unsigned int rank;
 

@@ -6,8 +6,8 @@
 #include "analysis/dataset.h"
 
 /* Several become arms, named after them. */
-struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
-				     GError **error);
+struct dataset *dataset_from_directories(const char *const *dirs, size_t count,
+					 GError **error);
 
 /* Takes the jobs and the facts of a @guest of a good repeat. */
 void group_note_guest(struct dataset *dataset, struct group *group,

@@ -199,8 +199,8 @@ static void add_sample(struct tick *tick, const struct guest_sample *sample,
 
 static bool read_guests(struct reader *reader, GError **error)
 {
-	g_autoptr(series_t) series =
-		series_open(&series_of_guests, reader->repeat->folder, error);
+	g_autoptr(series_t) series = series_open(
+		&series_of_guests, reader->repeat->directory, error);
 	struct guest_sample sample;
 	unsigned int guest;
 
@@ -251,7 +251,7 @@ static void spread(struct reader *reader, enum lane lane, double from_ns,
 static bool read_host(struct reader *reader, GError **error)
 {
 	g_autoptr(series_t) series =
-		series_open(&series_of_host, reader->repeat->folder, error);
+		series_open(&series_of_host, reader->repeat->directory, error);
 	struct host_sample last, next;
 
 	if (!series || !series_read(series, &last, error))
@@ -395,7 +395,7 @@ struct timeline *timeline_read(const struct repeat *repeat,
 	timeline->columns =
 		(unsigned int)ceil(intervals / ceil(intervals / max_columns));
 	timeline->event_count =
-		happenings_read(repeat->record, timeline->events);
+		saved_events_read(repeat->record, timeline->events);
 	for (i = 0; i < timeline->event_count; i++) {
 		timeline->events[i].start_ns -= reader.origin_ns;
 		timeline->events[i].end_ns -= reader.origin_ns;

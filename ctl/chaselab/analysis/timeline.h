@@ -7,7 +7,7 @@
 #ifndef ANALYSIS_TIMELINE_H
 #define ANALYSIS_TIMELINE_H
 
-#include "analysis/happened.h"
+#include "analysis/saved_events.h"
 #include "results/traced.h"
 
 #define TIMELINE_MAX_STALLS 8
@@ -63,7 +63,7 @@ struct timeline {
 	u64 stall_count;
 	struct stall longest[TIMELINE_MAX_STALLS];
 	unsigned int event_count;
-	struct happening events[SETTINGS_MAX_EVENTS];
+	struct saved_event events[SETTINGS_MAX_EVENTS];
 };
 
 /*

@@ -37,7 +37,7 @@ bool bench_check(const struct bench *bench, GError **error)
 	if (!g_regex_match_simple("^[\\w/.+@%:-]+$", bench->dir, 0, 0))
 		return lab_fail(
 			error,
-			"%s: trees are named in shell lines and to make, so choose a folder without spaces or such characters",
+			"%s: trees are named in shell lines and to make, so choose a directory without spaces or such characters",
 			bench->dir);
 	if (!bench->request->setting && !strstr(bench->text, "{tree}"))
 		return lab_fail(

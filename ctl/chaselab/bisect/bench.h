@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Measures commits: each is an arm of the experiment, in a results folder of its own. */
+/* Measures commits: each is an arm of the experiment, in a results directory of its own. */
 #ifndef BISECT_BENCH_H
 #define BISECT_BENCH_H
 
@@ -20,9 +20,9 @@ struct bench {
 bool bench_check(const struct bench *bench, GError **error);
 
 /**
- * bench_run() - run what a folder lacks, and read it
+ * bench_run() - run what a directory lacks, and read it
  * @bench: the bench
- * @name: the folder, within its own
+ * @name: the directory, within its own
  * @hashes: one commit or two, which are the arms
  * @repeats: that setting, or NULL for the file's
  * @broken: set if a commit could not be built, or not be run

@@ -3,7 +3,7 @@
 #include "bisect/bench.h"
 #include "bisect/history.h"
 #include "output/compare.h"
-#include "results/folder.h"
+#include "results/directory.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -81,7 +81,7 @@ static bool open_state(struct bisection *self)
 			    json_get(json_get(self->state, "request"), key)))
 			return lab_fail(
 				self->error,
-				"%s holds a bisection with another %s: name another folder",
+				"%s holds a bisection with another %s: name another directory",
 				request->options.dir, key);
 	return self->state;
 }
@@ -239,7 +239,7 @@ static bool go(struct bisection *self)
 	g_autoptr(GArray) left = NULL;
 	bool found;
 
-	if (!folder_is_empty(dir) && !paths_has(dir, STATE))
+	if (!directory_is_empty(dir) && !paths_has(dir, STATE))
 		return lab_fail(self->error,
 				"%s is not empty, and holds no bisection", dir);
 	lock = paths_lock(dir, self->error);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* chaselab bisect: all that it has measured is in its folder, so it can go on. */
+/* chaselab bisect: all that it has measured is in its directory, so it can go on. */
 #ifndef BISECT_BISECT_H
 #define BISECT_BISECT_H
 

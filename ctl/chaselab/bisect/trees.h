@@ -9,7 +9,7 @@
 #define TREES_DEFAULT_BUILD \
 	"if test -e \"$CHASELAB_REPO/.config\"; then cp \"$CHASELAB_REPO/.config\" . && make olddefconfig; fi && make -j\"$(nproc)\""
 
-/* Both folders are absolute. @build is a line for the shell. */
+/* Both directories are absolute. @build is a line for the shell. */
 struct trees {
 	const char *dir;
 	const char *repo;

@@ -16,7 +16,8 @@ static struct {
 
 static const GOptionEntry options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
-	  "A folder for builds and results; name it again to resume", "DIR" },
+	  "A directory for builds and results; name it again to resume",
+	  "DIR" },
 	{ "repo", 0, 0, G_OPTION_ARG_FILENAME, &given.repo,
 	  "The git repository, which is only read", "DIR" },
 	{ "good", 0, 0, G_OPTION_ARG_FILENAME, &given.good,

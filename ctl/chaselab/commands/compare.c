@@ -35,7 +35,7 @@ static bool run(int argc, char **argv, GError **error)
 			error,
 			"--matrix is a table, and goes with neither --json nor --csv");
 	if (argc < 1)
-		return lab_usage(error, "name results folders, or files");
+		return lab_usage(error, "name results directories, or files");
 	if (json)
 		form = COMPARE_JSON;
 	else if (csv)

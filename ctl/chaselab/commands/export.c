@@ -91,7 +91,8 @@ static bool run(int argc, char **argv, GError **error)
 
 	if (argc != 1 || !output || !*output)
 		return lab_usage(
-			error, "name one results folder, and the file with -o");
+			error,
+			"name one results directory, and the file with -o");
 	if (!perfetto)
 		return lab_usage(error, "name the format: --perfetto");
 	if (repeat_number &&

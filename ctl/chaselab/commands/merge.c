@@ -7,7 +7,7 @@
 static char *output;
 static const GOptionEntry options[] = { { "output", 'o', 0,
 					  G_OPTION_ARG_FILENAME, &output,
-					  "The new results folder", "DIR" },
+					  "The new results directory", "DIR" },
 					{} };
 
 static bool run(int argc, char **argv, GError **error)
@@ -20,7 +20,7 @@ static bool run(int argc, char **argv, GError **error)
 	if (argc < 1 || !output || !*output || !strcmp(output, "-"))
 		return lab_usage(
 			error,
-			"name the shards' folders, and a new one with -o");
+			"name the shards' directories, and a new one with -o");
 	for (i = 0; i < argc; i++) {
 		struct results *shard = results_read(argv[i], error);
 

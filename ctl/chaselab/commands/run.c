@@ -20,7 +20,7 @@ static struct {
 
 static const GOptionEntry options[] = {
 	{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output,
-	  "The results folder, new or empty", "DIR" },
+	  "The results directory, new or empty", "DIR" },
 	{ "resume", 0, 0, G_OPTION_ARG_NONE, &given.resume,
 	  "Run only the repeats, cases and arms that DIR lacks", NULL },
 	{ "nested", 0, 0, G_OPTION_ARG_NONE, &given.nested,
@@ -56,7 +56,7 @@ static bool parse_request(struct run_request *request, GError **error)
 						      .trace = given.trace } };
 	if (!given.output || !*given.output)
 		return lab_usage(error,
-				 "name a folder for the results with -o");
+				 "name a directory for the results with -o");
 	if (kchase_parse_time(grace, grace_ns) || *grace_ns < SECONDS(1) ||
 	    *grace_ns > MAX_GRACE_NS)
 		return lab_usage(error,

@@ -175,13 +175,13 @@ static bool resolve_cell(struct cell *cell, const struct layers *layers,
 			 const char *controllers, GError **error)
 {
 	g_autofree char *absolute = g_canonicalize_filename(layers->path, NULL);
-	g_autofree char *folder = g_path_get_dirname(absolute);
+	g_autofree char *directory = g_path_get_dirname(absolute);
 	g_autoptr(json_object) values = settings_resolve(layers, error);
 
 	if (values && controllers && !json_get(values, "cgroup_controllers"))
 		json_set_text(values, "cgroup_controllers", controllers);
 	return values &&
-	       settings_load(&cell->settings, values, folder, error) &&
+	       settings_load(&cell->settings, values, directory, error) &&
 	       settings_check(layers, &cell->settings, error);
 }
 

@@ -88,7 +88,7 @@ static bool check_memory(const struct subject *of)
 			"each node's memory must be a multiple of hugepages");
 	if (group->share && strcmp(group->share, settings_share(of->cell)) != 0)
 		return refuse(of, "share",
-			      "all groups must share the same folder");
+			      "all groups must share the same directory");
 	if (group->memory_high_bytes &&
 	    settings_value(group, "cgroup.memory.high"))
 		return refuse(of, "cgroup.memory.high",

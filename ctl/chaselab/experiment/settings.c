@@ -158,7 +158,7 @@ static void group_free(void *data)
 }
 
 static void fill(struct settings *settings, json_object *values,
-		 const char *folder)
+		 const char *directory)
 {
 	settings->values = g_tree_new_full(text_compare, NULL, g_free, g_free);
 	settings->host = g_array_new(FALSE, FALSE, sizeof(struct host_setting));
@@ -167,7 +167,7 @@ static void fill(struct settings *settings, json_object *values,
 	settings->metrics =
 		g_array_new(FALSE, FALSE, sizeof(struct named_metric));
 	g_array_set_clear_func(settings->metrics, clear_metric);
-	settings->folder = g_strdup(folder);
+	settings->directory = g_strdup(directory);
 	json_object_object_foreach(values, name, value)
 		g_tree_replace(settings->values, g_strdup(name),
 			       g_strdup(json_get_text(value, "", "")));
@@ -199,14 +199,14 @@ static void choose_network(struct settings *cell)
 }
 
 bool settings_load(struct settings *settings, json_object *values,
-		   const char *folder, GError **error)
+		   const char *directory, GError **error)
 {
 	g_auto(GStrv) names =
 		g_strsplit(json_get_text(values, SETTINGS_GROUPS, ""), " ",
 			   SETTINGS_MAX_GROUPS);
 	char **name;
 
-	fill(settings, values, folder);
+	fill(settings, values, directory);
 	if (*names)
 		settings->groups = g_ptr_array_new_with_free_func(group_free);
 	else if (!check_names(values, error))
@@ -217,7 +217,7 @@ bool settings_load(struct settings *settings, json_object *values,
 		struct settings *group = g_new0(struct settings, 1);
 
 		g_ptr_array_add(settings->groups, group);
-		fill(group, own, folder);
+		fill(group, own, directory);
 		group->name = g_strdup(*name);
 		group->events = events_gather(group);
 		if (!check_names(own, error))
@@ -241,7 +241,7 @@ void settings_clear(struct settings *settings)
 	g_clear_pointer(&settings->cgroup, g_array_unref);
 	g_clear_pointer(&settings->host, g_array_unref);
 	g_clear_pointer(&settings->values, g_tree_unref);
-	g_clear_pointer(&settings->folder, g_free);
+	g_clear_pointer(&settings->directory, g_free);
 	g_clear_pointer(&settings->name, g_free);
 }
 

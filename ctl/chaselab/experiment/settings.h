@@ -156,7 +156,7 @@ struct settings {
 	/* Every setting that has a value: name to text, in one spelling. */
 	GTree *values;
 
-	char *folder; /* where relative paths start */
+	char *directory; /* where relative paths start */
 };
 
 /* The group at @index of a cell, or NULL past the last. */
@@ -194,7 +194,7 @@ bool settings_timed(const struct settings *cell);
 /* The unmeasured load before the window: none if there are only commands. */
 u64 settings_warmup_ns(const struct settings *cell);
 
-/* The folder that the guests of a @cell share, or NULL. There is at most one. */
+/* The directory that the guests of a @cell share, or NULL. There is at most one. */
 const char *settings_share(const struct settings *cell);
 
 /* Reads a saved value of repeats into the two fields above. */
@@ -220,7 +220,7 @@ json_object *settings_saved_group(json_object *cell, const char *group);
 
 /* Fills zeroed @settings. Call settings_clear() whatever the outcome. */
 bool settings_load(struct settings *settings, json_object *values,
-		   const char *folder, GError **error);
+		   const char *directory, GError **error);
 
 void settings_clear(struct settings *settings);
 

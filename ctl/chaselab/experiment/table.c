@@ -105,7 +105,7 @@ const struct setting setting_table[] = {
 	{ FIELD("hugepages", SETTING_SIZE, hugepage_bytes), GUEST,
 	  RANGE(0, 16384 * MIB),
 	  .help = "back guests with hugetlb pages of this size" },
-	{ FIELD("share", SETTING_FOLDER, share), GUEST,
+	{ FIELD("share", SETTING_DIRECTORY, share), GUEST,
 	  .help = "host directory that guests see at /share" },
 	{ FIELD("copy", SETTING_WORDS, copy), GUEST,
 	  .help = "files to pack into each guest" },

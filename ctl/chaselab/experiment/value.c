@@ -415,11 +415,11 @@ char *setting_normalize(const struct setting *setting, const char *text,
 	}
 }
 
-static char *absolute_path(const char *path, const char *folder)
+static char *absolute_path(const char *path, const char *directory)
 {
 	if (g_str_has_prefix(path, "~/"))
 		return g_build_filename(g_get_home_dir(), path + 2, NULL);
-	return g_canonicalize_filename(path, folder);
+	return g_canonicalize_filename(path, directory);
 }
 
 void settings_parse_repeats(const char *value, u64 *least, u64 *most)
@@ -465,11 +465,11 @@ void setting_store(const struct setting *setting, const char *value,
 	case SETTING_KERNEL:
 		*(char **)field =
 			strchr(value, '/') ?
-				absolute_path(value, settings->folder) :
+				absolute_path(value, settings->directory) :
 				g_strdup(value);
 		break;
-	case SETTING_FOLDER:
-		*(char **)field = absolute_path(value, settings->folder);
+	case SETTING_DIRECTORY:
+		*(char **)field = absolute_path(value, settings->directory);
 		break;
 	case SETTING_POLICY:
 	case SETTING_TEXT:

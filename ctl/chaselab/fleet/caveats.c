@@ -139,7 +139,7 @@ void caveats_warn(const struct fleet *fleet,
 	if (*root)
 		warning_add(
 			fleet->warnings, "fake_host",
-			"CHASELAB_HOST_ROOT was set, so host settings were read and made in that folder, and not on the host: unset it");
+			"CHASELAB_HOST_ROOT was set, so host settings were read and made in that directory, and not on the host: unset it");
 	warn_of_pool(fleet, outcome);
 	warn_of_clocksource(fleet);
 	warn_of_host_job(fleet);

@@ -47,7 +47,7 @@ GPid hook_start(struct fleet *fleet, const char *line, unsigned int groups,
 		GError **error)
 {
 	g_auto(GStrv) env = environment(fleet, groups);
-	struct process_options options = { .dir = fleet->settings->folder,
+	struct process_options options = { .dir = fleet->settings->directory,
 					   .env = env,
 					   .output_fd = open_output(fleet) };
 	GPid pid;

@@ -21,7 +21,7 @@ struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
 {
 	if (settings->on == ON_HOST)
 		return (struct machine_config){ .kind = &host_machine,
-						.dir = settings->folder };
+						.dir = settings->directory };
 	return (struct machine_config){
 		.kind = &qemu_machine,
 		.kernel = image->kernel,

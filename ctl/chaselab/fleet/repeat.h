@@ -8,7 +8,7 @@
 
 /**
  * struct repeat_options - what the user asked of every repeat
- * @dir: the results folder
+ * @dir: the results directory
  * @grace_ns: how late a guest may be before it counts as hung
  * @no_cgroups: leave the guests in our own cgroup
  * @profile: record each window with perf

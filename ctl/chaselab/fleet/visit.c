@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "fleet/visit.h"
-#include "image/luggage.h"
+#include "image/bundle.h"
 #include "machine/ssh.h"
 #include "util/argv.h"
 #include "util/error.h"
@@ -60,14 +60,14 @@ static const char *own(const struct member *member, char **list)
 	return list ? list[member->rank] : NULL;
 }
 
-static bool add_module(struct initramfs *luggage, const char *destination,
+static bool add_module(struct initramfs *bundle, const char *destination,
 		       GError **error)
 {
 	GBytes *built = g_hash_table_lookup(built_modules(), destination);
 
-	return luggage_add_source(luggage, error) &&
+	return bundle_add_source(bundle, error) &&
 	       (!built ||
-		initramfs_add_data(luggage, "/built.tar.gz",
+		initramfs_add_data(bundle, "/built.tar.gz",
 				   g_bytes_get_data(built, NULL),
 				   g_bytes_get_size(built), 0644, error));
 }
@@ -76,23 +76,23 @@ struct machine *visit_start(struct member *member, const char *console_path,
 			    GError **error)
 {
 	const struct settings *group = member->settings;
-	g_autoptr(initramfs_t) luggage = luggage_new(error);
+	g_autoptr(initramfs_t) bundle = bundle_new(error);
 	const struct machine_config config = {
 		.kind = &ssh_machine,
-		.image = luggage,
+		.image = bundle,
 		.login = { own(member, group->destinations),
 			   (const char *const *)group->ssh_options, group->job,
 			   member->fleet->grace_ns,
 			   own(member, group->qemu_pids),
 			   own(member, group->domains) },
-		.dir = group->folder,
+		.dir = group->directory,
 		.console_path = console_path,
 	};
 
-	if (!luggage ||
+	if (!bundle ||
 	    (group->job &&
-	     !add_module(luggage, config.login.destination, error)) ||
-	    !initramfs_finish(luggage, error))
+	     !add_module(bundle, config.login.destination, error)) ||
+	    !initramfs_finish(bundle, error))
 		return NULL;
 	return machine_start(&config, error);
 }

@@ -65,7 +65,7 @@ char *cgroup_of_guest(const struct cgroups *groups, unsigned int guest)
 	return g_strdup_printf("%s/guest%u", groups->fleet, guest);
 }
 
-/* Returns the new group's folder. */
+/* Returns the new group's directory. */
 static char *make_group(const char *group, GError **error)
 {
 	g_autofree char *dir = sysfs_path(group);
@@ -134,7 +134,7 @@ static bool make_fleet_group(struct cgroups *groups, GError **error)
 	return false;
 }
 
-/* Returns the folder of the new group @name below @parent. */
+/* Returns the directory of the new group @name below @parent. */
 static char *make_threaded(const char *parent, const char *name, GError **error)
 {
 	g_autofree char *group = g_build_filename(parent, name, NULL);
@@ -145,7 +145,7 @@ static char *make_threaded(const char *parent, const char *name, GError **error)
 		       NULL;
 }
 
-/* As libvirt does it. Returns the folder of the emulator's group. */
+/* As libvirt does it. Returns the directory of the emulator's group. */
 static char *make_thread_groups(const char *group, unsigned int vcpus,
 				GError **error)
 {

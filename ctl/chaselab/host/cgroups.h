@@ -30,7 +30,7 @@ struct cgroups *cgroups_create(struct host *host,
 /* A set without groups, which sets no limit. */
 struct cgroups *cgroups_none(void);
 
-/* The folder of a guest's group, or NULL without groups. */
+/* The directory of a guest's group, or NULL without groups. */
 const char *cgroups_guest_dir(const struct cgroups *groups, unsigned int guest);
 
 /*
@@ -43,7 +43,7 @@ const char *cgroups_start_dir(const struct cgroups *groups, unsigned int guest);
 bool cgroups_place_vcpus(const struct cgroups *groups, unsigned int guest,
 			 const pid_t *tids, unsigned int vcpus, GError **error);
 
-/* The folder of the fleet's group, or NULL without groups. */
+/* The directory of the fleet's group, or NULL without groups. */
 const char *cgroups_fleet_dir(const struct cgroups *groups);
 
 /*

@@ -9,7 +9,7 @@
 #define INSTANCES TRACEFS_DIR "/instances"
 
 /* Left to look for it, libtracefs would mount it. */
-static void name_the_folder(void)
+static void name_the_directory(void)
 {
 	g_autofree char *dir = sysfs_path(TRACEFS_DIR);
 
@@ -20,7 +20,7 @@ bool ftrace_check(GError **error)
 {
 	g_autofree char *instances = sysfs_path(INSTANCES);
 
-	name_the_folder();
+	name_the_directory();
 	if (!access(instances, W_OK))
 		return true;
 	if (errno == ENOENT)
@@ -69,7 +69,7 @@ static bool remove_probe(const struct change *change, GError **error)
 	g_autofree char *line =
 		g_strdup_printf("-:" PROBE_GROUP "/%s", change->name);
 
-	name_the_folder();
+	name_the_directory();
 	return tracefs_instance_file_append(NULL, "kprobe_events", line) > 0 ||
 	       errno == ENOENT ||
 	       lab_fail(error, "cannot remove the kprobe %s: %s", change->name,

@@ -41,7 +41,7 @@ bool host_restore(struct host *host, GError **error);
 /* Restores what is left to restore, and reports a failure on stderr. */
 void host_free(struct host *host);
 
-/* For the other parts of this folder: the journal, or NULL with @error set. */
+/* For the other parts of this directory: the journal, or NULL with @error set. */
 struct journal *host_journal(struct host *host, GError **error);
 
 /* Undoes what killed runs left, and adds a line to @undone for each change. */

@@ -76,7 +76,7 @@ static int show_life(const char *dir)
 }
 
 /*
- * Keeps recovery away from a folder that is made and not yet locked, and a new
+ * Keeps recovery away from a directory that is made and not yet locked, and a new
  * run from starting while recovery is half done.
  */
 static int lock_all(GError **error)
@@ -282,7 +282,7 @@ static bool load(struct journal *journal, GError **error)
 	return true;
 }
 
-/* The folders of all runs, living or dead. */
+/* The directories of all runs, living or dead. */
 static GPtrArray *list_runs(void)
 {
 	g_autofree char *top = sysfs_path(JOURNAL_DIR);
@@ -336,7 +336,7 @@ unsigned int journal_count_dead(void)
 		g_autofree char *file =
 			g_build_filename(dir, JOURNAL_FILE, NULL);
 
-		/* A folder with no journal yet may be about to be locked. */
+		/* A directory with no journal yet may be about to be locked. */
 		dead += !access(file, F_OK) && !is_alive(dir);
 	}
 	return dead;

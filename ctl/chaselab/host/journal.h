@@ -2,7 +2,7 @@
 /*
  * The record of changes to the host that have yet to be undone.
  *
- * Each run has a folder in /run/chaselab, and holds a write lock on a file in
+ * Each run has a directory in /run/chaselab, and holds a write lock on a file in
  * it for as long as it lives. Any user can see that lock, and only root can take
  * it. A reboot empties /run, just as it undoes the changes.
  */
@@ -48,7 +48,7 @@ bool journal_add(struct journal *journal, const char *kind, const char *name,
 		 const char *original, GError **error);
 
 /*
- * Notes what the last change has left at @path: a file's value, or a folder's
+ * Notes what the last change has left at @path: a file's value, or a directory's
  * identity. If something else is there by the time of the undo, that is another's
  * work, and is left alone.
  */

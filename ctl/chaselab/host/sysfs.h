@@ -3,7 +3,7 @@
  * The files and programs through which the host is changed.
  *
  * Paths here are the usual absolute ones. If CHASELAB_HOST_ROOT is set, they
- * are looked up in that folder instead, and the real host is out of reach.
+ * are looked up in that directory instead, and the real host is out of reach.
  */
 #ifndef HOST_SYSFS_H
 #define HOST_SYSFS_H
@@ -28,7 +28,7 @@ char *sysfs_read(const char *path);
 /* Writes @value in one call. On failure, errno holds the cause too. */
 bool sysfs_write(const char *path, const char *value, GError **error);
 
-/* The names in a folder, sorted; empty if it cannot be read. */
+/* The names in a directory, sorted; empty if it cannot be read. */
 char **sysfs_list(const char *path);
 
 /* Runs a system program, such as modprobe. @error quotes its complaint. */

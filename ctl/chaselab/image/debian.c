@@ -24,7 +24,7 @@
 
 /* One attempt at a kernel. */
 struct download {
-	const char *dir; /* a scratch folder in the cache */
+	const char *dir; /* a scratch directory in the cache */
 	bool own_lists; /* our own package lists need no root to update */
 };
 

@@ -64,7 +64,7 @@ bool elf_read(const char *path, struct elf_program *elf, GError **error)
 	return true;
 }
 
-/* Ours, with absolute folders, as a guest has another working folder. */
+/* Ours, with absolute directories, as a guest has another working directory. */
 static char *library_path(void)
 {
 	g_auto(GStrv) dirs =

@@ -52,13 +52,14 @@ static bool add_named(struct initramfs *image, const struct settings *settings,
 	char **item;
 
 	for (item = settings->copy; item && *item; item++)
-		if (!initramfs_add_copy(image, *item, settings->folder, error))
+		if (!initramfs_add_copy(image, *item, settings->directory,
+					error))
 			return false;
 	for (item = settings->with; item && *item; item++) {
 		g_autofree char *path =
 			strchr(*item, '/') ?
 				g_canonicalize_filename(*item,
-							settings->folder) :
+							settings->directory) :
 				g_strdup(*item);
 
 		if (!initramfs_add_program(image, path, error))
@@ -83,7 +84,7 @@ static bool add_programs(struct guest_image *image,
 	for (word = STRV(words); ok && *word; word++)
 		if (**word && !is_shared(*word))
 			ok = initramfs_add_command(image->initramfs, *word,
-						   settings->folder, error);
+						   settings->directory, error);
 	initramfs_sum_into(image->initramfs, NULL);
 	image->command_digest = g_strdup(g_checksum_get_string(sum));
 	return ok && initramfs_add_shell(image->initramfs, STRV(words), error);
@@ -108,7 +109,7 @@ static bool check_line(const struct settings *settings, const char *line,
 	    g_strv_contains(builtins, first) || initramfs_is_applet(first))
 		return true;
 	path = strchr(first, '/') ?
-		       g_canonicalize_filename(first, settings->folder) :
+		       g_canonicalize_filename(first, settings->directory) :
 		       g_strdup(first);
 	found = g_find_program_in_path(path);
 	return found ||

@@ -23,7 +23,7 @@ GHashTable *guest_image_store_new(void);
 /*
  * Finds the kernel, builds the module and packs the programs, once for each
  * @store, so that editing them during a run changes no repeat. Relative paths
- * in a command start in the settings' folder.
+ * in a command start in the settings' directory.
  */
 const struct guest_image *guest_image_get(GHashTable *store,
 					  const struct settings *settings,

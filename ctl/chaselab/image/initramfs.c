@@ -111,7 +111,7 @@ static bool write_entry(struct initramfs *image, const char *name, mode_t mode,
 	if (initramfs_bytes(image) + size > IMAGE_MAX_BYTES)
 		return lab_fail(
 			error,
-			"with %s the guest's files pass %lu MiB; share a folder instead",
+			"with %s the guest's files pass %lu MiB; share a directory instead",
 			name, IMAGE_MAX_BYTES >> 20);
 	entry = archive_entry_new();
 	archive_entry_set_pathname(entry, name + 1);
@@ -187,7 +187,7 @@ static bool add_file(struct initramfs *image, const char *name, mode_t mode,
 	return add_entry(image, name, mode, data, size, error);
 }
 
-/* Adds @path alone, and queues a folder's contents as pairs of names. */
+/* Adds @path alone, and queues a directory's contents as pairs of names. */
 static bool add_one(struct initramfs *image, const char *path, const char *name,
 		    bool follow, GQueue *pending, GError **error)
 {
@@ -209,7 +209,7 @@ static bool add_one(struct initramfs *image, const char *path, const char *name,
 		return file && add_file(image, name, info.st_mode, file, error);
 	}
 	if (!S_ISDIR(info.st_mode))
-		return lab_fail(error, "%s is neither a file nor a folder",
+		return lab_fail(error, "%s is neither a file nor a directory",
 				path);
 	dir = g_dir_open(path, 0, error);
 	while (dir && (child = g_dir_read_name(dir))) {

@@ -2,7 +2,7 @@
 /*
  * Builds a guest's root file system. It lives in an anonymous file, so that
  * nothing is left behind however chaselab ends. Names in the guest are
- * absolute; parent folders are made as needed, and a name keeps the first file
+ * absolute; parent directories are made as needed, and a name keeps the first file
  * that it was given.
  */
 #ifndef IMAGE_INITRAMFS_H
@@ -37,7 +37,7 @@ bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
 /* The shell for a user's line. A packed script may bring another /bin/sh. */
 #define GUEST_SHELL "/lib/kchase/sh"
 
-/* Where guests have the folder that the user shares. */
+/* Where guests have the directory that the user shares. */
 #define GUEST_SHARE	"/share"
 #define GUEST_SHARE_TAG "share"
 
@@ -60,7 +60,7 @@ bool initramfs_add_dir(struct initramfs *image, const char *name,
 bool initramfs_add_link(struct initramfs *image, const char *name,
 			const char *target, GError **error);
 
-/* Copies a file or a whole folder. Only @path itself is followed if a link. */
+/* Copies a file or a whole directory. Only @path itself is followed if a link. */
 bool initramfs_add_path(struct initramfs *image, const char *path,
 			const char *name, GError **error);
 
@@ -85,7 +85,7 @@ bool initramfs_add_program(struct initramfs *image, const char *program,
 /*
  * The same for a word of a command, if it names a program that the host has
  * and the guest lacks. A relative path starts at @dir here, or at the working
- * folder if that is NULL, and at the root there.
+ * directory if that is NULL, and at the root there.
  */
 bool initramfs_add_command(struct initramfs *image, const char *word,
 			   const char *dir, GError **error);

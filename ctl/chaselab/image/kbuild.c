@@ -147,7 +147,7 @@ static bool is_ours(const char *dir)
 
 /*
  * Build trees often share a release, as a patched kernel does with its base,
- * so each has a folder of its own below the release's.
+ * so each has a directory of its own below the release's.
  */
 static char *output_dir(const struct kernel *kernel, const char *source,
 			bool installed)

@@ -130,7 +130,7 @@ bool kernel_check_unchanged(const struct kernel *kernel, GError **error)
 		return true;
 	return lab_fail(
 		error,
-		"%s has changed during the run: build the same kernel again before --resume, or start a new folder",
+		"%s has changed during the run: build the same kernel again before --resume, or start a new directory",
 		kernel->image);
 }
 

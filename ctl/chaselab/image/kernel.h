@@ -82,7 +82,7 @@ char *debian_cached(const char *name);
 /* The same, with a download if the cache has none. */
 char *debian_fetch(const char *name, GError **error);
 
-/* The folder that the packages of @release are unpacked in. */
+/* The directory that the packages of @release are unpacked in. */
 char *debian_root(const char *release);
 
 /* If @path is in the cache's copy of @release, says how to get a new copy. */

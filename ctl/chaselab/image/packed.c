@@ -6,7 +6,7 @@
 #include "util/error.h"
 #include "util/file.h"
 
-/* The folder of a host's one image, and the names within such a folder. */
+/* The directory of a host's one image, and the names within such a directory. */
 #define PACKED_GUEST  "/guest"
 #define PACKED_KERNEL "kernel"
 #define PACKED_FILES  "initramfs"

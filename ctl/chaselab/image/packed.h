@@ -13,7 +13,7 @@ bool packed_guest_add(struct initramfs *host, const struct guest_image *guest,
 const struct guest_image *packed_guest_get(const struct settings *settings,
 					   GError **error);
 
-/* The same two steps for all images of a @store, in the folder @dir. */
+/* The same two steps for all images of a @store, in the directory @dir. */
 bool packed_store_add(struct initramfs *host, GHashTable *store,
 		      const char *dir, GError **error);
 bool packed_store_load(GHashTable *store, const char *dir, GError **error);

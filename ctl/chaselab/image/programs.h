@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the files that pack programs share. Only this folder includes it. */
+/* What the files that pack programs share. Only this directory includes it. */
 #ifndef IMAGE_PROGRAMS_H
 #define IMAGE_PROGRAMS_H
 
 #include "image/initramfs.h"
 
-/* The first folder on a guest's PATH. */
+/* The first directory on a guest's PATH. */
 #define PROGRAM_DIR "/usr/local/bin"
 
 /* Not in PROGRAM_DIR, so that the user's own may come first. */
 #define GUEST_CHASECTL "/usr/bin/chasectl"
 
-/* Where programs are called by path. On most hosts they are all one folder. */
+/* Where programs are called by path. On most hosts they are all one directory. */
 #define SYSTEM_DIRS ARGV("/usr/bin", "/bin", "/usr/sbin", "/sbin")
 
 /* For a program that only lists something. */

@@ -43,7 +43,7 @@ static bool add_tool(GPtrArray *argv, const char *variable, const char *name,
 	else
 		return lab_fail(
 			error,
-			"that kernel was built with %s%s: install it, or add its folder to PATH",
+			"that kernel was built with %s%s: install it, or add its directory to PATH",
 			name, suffix);
 	return true;
 }

@@ -169,7 +169,7 @@ struct dataset *dataset_load(const char *const *paths, size_t count,
 
 	for (i = 0; i < count; i++)
 		if (g_file_test(paths[i], G_FILE_TEST_IS_DIR))
-			return dataset_from_folders(paths, count, error);
+			return dataset_from_directories(paths, count, error);
 	input = input_new(paths[0], count);
 	for (i = 0; ok && i < count; i++) {
 		g_autofree char *label = label_of(paths, count, i, error);

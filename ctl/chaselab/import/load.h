@@ -5,7 +5,7 @@
 
 #include "analysis/dataset.h"
 
-/* Reads results folders, or files. */
+/* Reads results directories, or files. */
 struct dataset *dataset_load(const char *const *paths, size_t count,
 			     GError **error);
 

@@ -82,7 +82,7 @@ bool machine_kill_by(struct machine *machine, u64 deadline_ns)
 	for (i = 0; i < MACHINE_STREAMS; i++)
 		close_and_clear(&machine->fds[i]);
 	loop_remove(&machine->pulse);
-	g_clear_pointer(&machine->luggage, g_bytes_unref);
+	g_clear_pointer(&machine->bundle, g_bytes_unref);
 	close_and_clear(&machine->control_fd);
 	close_and_clear(&machine->send_fd);
 	return machine->wait_status != PROCESS_STUCK;
@@ -122,16 +122,16 @@ static gboolean on_writable(G_GNUC_UNUSED int fd,
 	return G_SOURCE_CONTINUE;
 }
 
-static void send_luggage(struct machine *machine, int fd)
+static void send_bundle(struct machine *machine, int fd)
 {
-	g_autoptr(GBytes) whole = g_steal_pointer(&machine->luggage);
+	g_autoptr(GBytes) whole = g_steal_pointer(&machine->bundle);
 	gsize size;
 	const void *data = g_bytes_get_data(whole, &size);
 	ssize_t sent = write(fd, data, size);
 
 	sent = MAX(sent, 0);
 	if ((gsize)sent < size)
-		machine->luggage =
+		machine->bundle =
 			g_bytes_new_from_bytes(whole, sent, size - sent);
 }
 
@@ -146,13 +146,13 @@ void machine_flush(struct machine *machine)
 		loop_remove(&machine->writer);
 		return;
 	}
-	if (machine->luggage)
-		send_luggage(machine, fd);
+	if (machine->bundle)
+		send_bundle(machine, fd);
 	else
 		sent = write(fd, outbox->data, outbox->len);
 	if (sent > 0)
 		g_byte_array_remove_range(outbox, 0, sent);
-	if (!outbox->len && !machine->luggage)
+	if (!outbox->len && !machine->bundle)
 		loop_remove(&machine->writer);
 	else if (!machine->writer)
 		machine->writer =
@@ -245,7 +245,7 @@ struct machine *machine_start(const struct machine_config *config,
 						  config->vcpus, config->kvm };
 	machine->held = config->incoming;
 	machine_watch(machine, !config->incoming);
-	if (machine->luggage)
+	if (machine->bundle)
 		machine_flush(machine);
 	return g_steal_pointer(&machine);
 }

@@ -25,8 +25,8 @@ struct machine;
 struct machine_kind;
 
 /**
- * struct machine_share - a host folder that the guest can mount
- * @dir: the folder; NULL ends the list
+ * struct machine_share - a host directory that the guest can mount
+ * @dir: the directory; NULL ends the list
  * @tag: for "mount -t virtiofs TAG", which needs the driver virtiofs
  * @cache: virtiofsd's policy; NULL for "auto"
  * @read_only: the daemon cannot write to it, whatever the guest asks
@@ -72,7 +72,7 @@ struct machine_login {
  * struct machine_config - a machine; what it points to must outlive it
  * @kind: its provider
  * @kernel: what it boots, or NULL if it is running already
- * @image: its finished initramfs, or over ssh its luggage
+ * @image: its finished initramfs, or over ssh its bundle
  * @login: for a machine over ssh
  * @kvm: use KVM rather than emulation
  * @kvm_host: a PC whose emulated CPU can run KVM, in place of a microVM
@@ -88,7 +88,7 @@ struct machine_login {
  * @cpu: QEMU's CPU model, or NULL
  * @append: more for the kernel's command line, or NULL
  * @qemu_args: more for QEMU's, or NULL
- * @shares: host folders
+ * @shares: host directories
  * @paused: wait for machine_place() before the first instruction
  * @incoming: do not boot, but wait for a migration
  * @dir: for a machine that is not booted, where its programs start

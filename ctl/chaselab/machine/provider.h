@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a kind of machine provides. Only this folder includes it. */
+/* What a kind of machine provides. Only this directory includes it. */
 #ifndef MACHINE_PROVIDER_H
 #define MACHINE_PROVIDER_H
 
@@ -69,7 +69,7 @@ struct machine {
 	guint watches[MACHINE_STREAMS];
 	guint writer; /* waits for room in the port */
 	bool held; /* nothing is sent for now */
-	GBytes *luggage; /* what is left to send before the link's first byte */
+	GBytes *bundle; /* what is left to send before the link's first byte */
 	guint pulse; /* tells a visitor that we are alive */
 };
 

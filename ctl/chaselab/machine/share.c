@@ -112,7 +112,7 @@ static bool try_sandbox(const char *daemon, const char *sandbox,
 			why);
 }
 
-/* The first that works, tried once for each kind of folder; or NULL. */
+/* The first that works, tried once for each kind of directory; or NULL. */
 static const char *choose_sandbox(const char *daemon,
 				  const struct machine_share *share,
 				  GError **error)
@@ -142,7 +142,7 @@ static GPtrArray *command_for(const struct machine_share *share, GError **error)
 	if (!daemon)
 		return NULL;
 	if (!g_file_test(share->dir, G_FILE_TEST_IS_DIR))
-		return lab_null(error, "cannot share %s: no such folder",
+		return lab_null(error, "cannot share %s: no such directory",
 				share->dir);
 	sandbox = choose_sandbox(daemon, share, error);
 	return sandbox ? virtiofsd_command(daemon, sandbox, share) : NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* virtiofsd, which serves a host folder to one guest. */
+/* virtiofsd, which serves a host directory to one guest. */
 #ifndef MACHINE_SHARE_H
 #define MACHINE_SHARE_H
 
@@ -8,13 +8,13 @@
 /* Fails unless a daemon starts and answers for @share, or has for its like. */
 bool share_try(const struct machine_share *share, GError **error);
 
-/* The same for an ordinary folder. */
+/* The same for an ordinary directory. */
 bool share_check(GError **error);
 
 /**
  * share_start() - start a daemon, which ends when its one client leaves
  * @config: the machine, whose CPUs and cgroup it gets
- * @share: the folder
+ * @share: the directory
  * @log_fd: for its messages
  * @pid: gets its id
  * @error: set on failure

@@ -13,7 +13,7 @@
 
 /*
  * It is one line without a "!", as the login's shell may be csh. Nothing follows
- * the luggage until the agent has spoken, so head may read ahead.
+ * the bundle until the agent has spoken, so head may read ahead.
  */
 /* clang-format off */
 #define VISIT \
@@ -88,20 +88,20 @@ static gboolean on_pulse(void *data)
 static bool start(struct machine *machine, const struct machine_config *config,
 		  int log_fd, GError **error)
 {
-	g_autoptr(GMappedFile) luggage = g_mapped_file_new_from_fd(
+	g_autoptr(GMappedFile) bundle = g_mapped_file_new_from_fd(
 		initramfs_fd(config->image), FALSE, error);
 	struct process_options options = { .dir = config->dir,
 					   .output_fd = log_fd,
 					   .tidies_up = true };
 
-	if (!luggage ||
+	if (!bundle ||
 	    !ssh_find_qemu(&config->login, &machine->process, error) ||
 	    !process_socket(&machine->fds[MACHINE_PORT], &options.stdio_fd,
 			    error))
 		return false;
 	machine->pid = process_start(STRV(machine->argv), &options, error);
 	close_and_clear(&options.stdio_fd);
-	machine->luggage = g_mapped_file_get_bytes(luggage);
+	machine->bundle = g_mapped_file_get_bytes(bundle);
 	machine->pulse = g_timeout_add_seconds(
 		MIN(patience_s(&config->login) / PROBES, MAX_PULSE_S), on_pulse,
 		machine);

@@ -60,7 +60,7 @@ char *virtiofsd_find(GError **error)
 	if (!path)
 		lab_fail(
 			error,
-			"a shared folder needs virtiofsd: install virtiofsd, or qemu-system-common up to 7.2");
+			"a shared directory needs virtiofsd: install virtiofsd, or qemu-system-common up to 7.2");
 	else if (needs_group_map(path) && !check_group_map(error))
 		g_clear_pointer(&path, g_free);
 	return path;
@@ -98,7 +98,7 @@ static bool shows_submounts(const char *daemon)
 
 /*
  * A daemon holds a descriptor for each file that the guest knows. READDIRPLUS
- * would make that every file in a folder that it has merely listed.
+ * would make that every file in a directory that it has merely listed.
  */
 GPtrArray *virtiofsd_command(const char *daemon, const char *sandbox,
 			     const struct machine_share *share)

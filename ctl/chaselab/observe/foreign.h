@@ -33,7 +33,7 @@ struct foreign;
 
 /**
  * foreign_new() - look at every process; slow, so do it before the window
- * @proc: "/proc", or a folder like it; it must outlive the result
+ * @proc: "/proc", or a directory like it; it must outlive the result
  * @cpus: the CPUs to watch
  * @kernel_is_ours: kernel threads work for the guests, as in paging
  * @now_ns: the time

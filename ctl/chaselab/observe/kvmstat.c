@@ -14,7 +14,7 @@ char *kvmstat_find(pid_t pid)
 	g_auto(GStrv) names = sysfs_list(KVMSTAT_DIR);
 	char **name;
 
-	/* Lockdown lets the folder be listed, and only its gauges be read. */
+	/* Lockdown lets the directory be listed, and only its gauges be read. */
 	for (name = names; *name; name++) {
 		g_autofree char *dir = g_build_filename(top, *name, NULL);
 

@@ -8,7 +8,7 @@
 
 #define KVMSTAT_DIR "/sys/kernel/debug/kvm"
 
-/* A new string: the folder of @pid's VM; NULL unless its counters can be read. */
+/* A new string: the directory of @pid's VM; NULL unless its counters can be read. */
 char *kvmstat_find(pid_t pid);
 
 /* The statistics in @dir now, in the objects "counters" and "gauges". */

@@ -12,7 +12,7 @@
 #define COUNTERS \
 	"^vmstat\\.(?!nr_|workingset_nodes)|^cpu\\.|^ksm\\.(full_scans|pages_scanned)|^mthp\\.\\w+\\.(?!nr_)|cgroup\\.(cpu\\.|events\\.|memory\\.(pg|pswp|workingset_|thp_|zswp|swp))"
 
-/* Each cgroup is a prefix and a folder in @cgroups. */
+/* Each cgroup is a prefix and a directory in @cgroups. */
 struct ledger {
 	GPtrArray *cgroups;
 	json_object *first;
@@ -66,7 +66,7 @@ static void add_fields(json_object *values, const char *prefix, const char *dir,
 	}
 }
 
-/* A folder of files that each hold one number. */
+/* A directory of files that each hold one number. */
 static void add_files(json_object *values, const char *prefix, const char *dir)
 {
 	g_auto(GStrv) names = file_list(dir);

@@ -20,7 +20,7 @@ struct monitor_guest {
 	pid_t pid; /* its QEMU */
 	const pid_t *vcpu_tids; /* the vCPU threads */
 	unsigned int vcpus; /* their number */
-	const char *cgroup_dir; /* its cgroup's folder, or NULL */
+	const char *cgroup_dir; /* its cgroup's directory, or NULL */
 	struct machine *machine; /* to ask if debugfs is closed, or NULL */
 };
 

@@ -29,7 +29,7 @@ struct host_task {
 	u64 reaped_ns;
 };
 
-/* @proc is /proc, or a folder like it. False if there is no such task. */
+/* @proc is /proc, or a directory like it. False if there is no such task. */
 bool task_read(const char *proc, pid_t pid, struct host_task *task);
 
 /* A new table of every process that can be seen, for tasks_find(). */

@@ -33,7 +33,7 @@
 struct visit {
 	pid_t run; /* the run's process */
 	FILE *socket; /* unbuffered, so that it can be polled */
-	char *mount; /* a folder in the form of perf's --guestmount, or NULL */
+	char *mount; /* a directory in the form of perf's --guestmount, or NULL */
 	GPtrArray *made; /* what has been made in it, in order */
 	bool again; /* the window has closed, and another may follow */
 	bool timer; /* the guests were sampled without a PMU */

@@ -31,7 +31,7 @@ struct compare_options {
 };
 
 /*
- * Prints the comparison of results folders or of files, with its warnings on
+ * Prints the comparison of results directories or of files, with its warnings on
  * stderr. It is an error, after the failures are listed, if no repeat counts.
  */
 bool compare_paths(const char *const *paths, size_t count,

@@ -23,7 +23,7 @@ static bool samples_matter(const struct dataset *dataset,
 {
 	struct summary stalls = part_summary(group, part, "stalls");
 
-	return stalls.n && (stalls.mean > 0 || dataset->folders->len > 1 ||
+	return stalls.n && (stalls.mean > 0 || dataset->directories->len > 1 ||
 			    group_runs(group, KCHASE_CHASE));
 }
 
@@ -208,7 +208,7 @@ void section_digests(GPtrArray *document, const struct dataset *dataset)
 	unsigned int i;
 
 	/* A CSV file's metrics may have these names, and mean something else. */
-	if (!dataset->folders->len)
+	if (!dataset->directories->len)
 		return;
 	add_tables(document, dataset,
 		   (struct digest_table){ &samples, samples_matter });

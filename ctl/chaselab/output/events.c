@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The table of what each event did. */
 #include "analysis/figures.h"
-#include "analysis/happened.h"
+#include "analysis/saved_events.h"
 #include "output/tables.h"
 #include "util/argv.h"
 #include "util/text.h"
@@ -48,7 +48,7 @@ static void add_event(struct block *table, const struct dataset *dataset,
 
 void section_events(GPtrArray *document, const struct dataset *dataset)
 {
-	struct happening all[SETTINGS_MAX_EVENTS];
+	struct saved_event all[SETTINGS_MAX_EVENTS];
 	unsigned int arm, i, count;
 	struct block *table = NULL;
 	const struct row *row;
@@ -58,8 +58,9 @@ void section_events(GPtrArray *document, const struct dataset *dataset)
 			const struct repeat *repeat =
 				group_first_good(row->groups->pdata[arm]);
 
-			count = repeat ? happenings_read(repeat->record, all) :
-					 0;
+			count = repeat ?
+					saved_events_read(repeat->record, all) :
+					0;
 			if (count && !table)
 				table = table_of_means(
 					document, dataset, "Events",

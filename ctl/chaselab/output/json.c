@@ -67,7 +67,7 @@ static void add_summary(json_object *list, const struct subject *of)
 	const struct group *group = of->row->groups->pdata[of->arm];
 	const GArray *values = group_values(group, of->metric->name);
 	const struct origin *origins = group_origins(group, of->metric->name);
-	bool has_rounds = of->dataset->folders->len ||
+	bool has_rounds = of->dataset->directories->len ||
 			  (values && origins->round != ROUND_UNKNOWN);
 	json_object *entry =
 		start_entry(list, of, group_summary(group, of->metric->name));

@@ -13,15 +13,15 @@ static void list_failures(GPtrArray *document, const struct dataset *dataset,
 	const struct repeat *repeat;
 
 	for_each_item(repeat, group->repeats) {
-		g_autofree char *cause = NULL, *folder = NULL;
+		g_autofree char *cause = NULL, *directory = NULL;
 
 		if (!repeat->failure)
 			continue;
 		cause = text_excerpt(repeat->failure, MAX_CAUSE_CHARS);
-		folder = g_path_get_basename(repeat->folder);
+		directory = g_path_get_basename(repeat->directory);
 		document_add(document, BLOCK_WARNING,
 			     "failed, and not counted: %s, repeat %u (%s): %s",
-			     name, repeat->index + 1, folder, cause);
+			     name, repeat->index + 1, directory, cause);
 	}
 }
 

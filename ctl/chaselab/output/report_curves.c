@@ -271,7 +271,7 @@ void part_curves(GString *out, const struct dataset *dataset)
 	g_autoptr(GString) plots = g_string_new(NULL);
 	const struct row *row;
 
-	if (!dataset->folders->len || !dataset->good)
+	if (!dataset->directories->len || !dataset->good)
 		return;
 	draw_by_case(plots, dataset);
 	for_each_item(row, dataset->rows)

@@ -41,7 +41,7 @@ static bool place(const struct plot *plot, const GArray *placed,
 	return true;
 }
 
-static void draw_event(const struct plot *plot, const struct happening *event,
+static void draw_event(const struct plot *plot, const struct saved_event *event,
 		       double unit_ns, GArray *placed)
 {
 	g_autofree char *name = text_excerpt(event->text, NAME_CHARS);

@@ -164,7 +164,7 @@ void part_metrics(GString *out, const struct dataset *dataset)
 		"</p>\n");
 	draw_key(out, dataset->arms);
 	left_out = draw_metrics(out, dataset, true, limit);
-	if (dataset->folders->len) {
+	if (dataset->directories->len) {
 		g_string_append(
 			out, "<details><summary>All other metrics</summary>\n");
 		left_out += draw_metrics(out, dataset, false, limit);

@@ -209,7 +209,7 @@ void section_setup(GPtrArray *document, const struct dataset *dataset)
 	const struct results *results;
 	const char *command;
 
-	if (!dataset->folders->len || !dataset->good)
+	if (!dataset->directories->len || !dataset->good)
 		return;
 	tell(document, "kernels", describe_kernels(dataset));
 	tell(document, "topology",
@@ -219,7 +219,7 @@ void section_setup(GPtrArray *document, const struct dataset *dataset)
 	tell(document, "other load", describe_load(dataset));
 	tell(document, "repeats",
 	     dataset_words(dataset, repeat_words, "repeats"));
-	for_each_item(results, dataset->folders) {
+	for_each_item(results, dataset->directories) {
 		g_autofree char *line = describe_command(results);
 
 		argv_add_once(commands, "%s", line);

@@ -25,7 +25,7 @@ struct policy {
 
 /*
  * Each repeat of @shard, less those that a verdict has made needless. It reads the
- * verdicts from the results folder @dir, on @metrics if that is not NULL. It
+ * verdicts from the results directory @dir, on @metrics if that is not NULL. It
  * fails as schedule_new().
  */
 struct policy *policy_rounds(const struct experiment *experiment,

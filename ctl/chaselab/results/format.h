@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What the writer and the reader of a results folder agree on.
+ * What the writer and the reader of a results directory agree on.
  * Documentation/results.md defines the format.
  */
 #ifndef RESULTS_FORMAT_H
@@ -15,15 +15,15 @@
 #define RESULTS_REPEATS	   "repeats"
 #define RESULTS_PARTIAL	   ".partial"
 
-/* A repeat's folder, from the indexes of its case, arm and repeat. */
-#define REPEAT_FOLDER  "case%u-arm%u-%u"
-#define REPEAT_RECORD  "repeat.json"
-#define REPEAT_GUEST   "guest%u.json"
-#define REPEAT_SAMPLES "samples.jsonl"
-#define REPEAT_HOST    "host.jsonl"
-#define REPEAT_PROFILE "profile.json"
-#define REPEAT_LEDGER  "counters.json"
-#define REPEAT_HOOKS   "hooks.output"
+/* A repeat's directory, from the indexes of its case, arm and repeat. */
+#define REPEAT_DIRECTORY "case%u-arm%u-%u"
+#define REPEAT_RECORD	 "repeat.json"
+#define REPEAT_GUEST	 "guest%u.json"
+#define REPEAT_SAMPLES	 "samples.jsonl"
+#define REPEAT_HOST	 "host.jsonl"
+#define REPEAT_PROFILE	 "profile.json"
+#define REPEAT_COUNTERS	 "counters.json"
+#define REPEAT_HOOKS	 "hooks.output"
 
 /* The events by which a REPEAT_PROFILE can have been sampled. */
 #define PERF_PMU_EVENT	 "cycles"

@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A repeat that ran where the results folder was out of reach. */
+/* A repeat that ran where the results directory was out of reach. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "results/folder.h"
+#include "results/directory.h"
 #include "results/writer.h"
 #include "util/error.h"
 
 #define BLOCK_BYTES 16384
 
-/* Only the last part of its name counts, so nothing lands outside @folder. */
+/* Only the last part of its name counts, so nothing lands outside @directory. */
 static bool save_entry(struct archive *reader, struct archive_entry *entry,
-		       const char *folder, GError **error)
+		       const char *directory, GError **error)
 {
 	g_autofree char *name =
 		g_path_get_basename(archive_entry_pathname(entry) ?: "");
-	g_autofree char *path = g_build_filename(folder, name, NULL);
+	g_autofree char *path = g_build_filename(directory, name, NULL);
 	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 	bool ok;
 
@@ -33,10 +33,10 @@ static bool save_entry(struct archive *reader, struct archive_entry *entry,
 bool repeat_import(const char *dir, const struct trial *trial, int fd,
 		   GError **error)
 {
-	g_autofree char *final = repeat_folder(dir, trial);
+	g_autofree char *final = repeat_directory(dir, trial);
 	g_autofree char *partial = g_strconcat(final, RESULTS_PARTIAL, NULL);
 	struct archive *reader = archive_read_new();
-	bool ok = folder_begin(partial, error);
+	bool ok = directory_begin(partial, error);
 	struct archive_entry *entry;
 	int status;
 
@@ -54,5 +54,5 @@ bool repeat_import(const char *dir, const struct trial *trial, int fd,
 		ok = lab_fail(error, "the repeat's archive is corrupt: %s",
 			      archive_error_string(reader));
 	archive_read_free(reader);
-	return ok && folder_commit(partial, final, error);
+	return ok && directory_commit(partial, final, error);
 }

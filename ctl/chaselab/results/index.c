@@ -100,7 +100,7 @@ json_object *results_index_load(const char *dir, GError **error)
 		return lab_null(
 			error, "%s: %s", dir,
 			g_file_test(dir, G_FILE_TEST_EXISTS) ?
-				"not a results folder: it has no " RESULTS_INDEX :
+				"not a results directory: it has no " RESULTS_INDEX :
 				g_strerror(ENOENT));
 	index = json_load(path, error);
 	if (!index)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* results.json: what experiment a folder holds. */
+/* results.json: what experiment a directory holds. */
 #ifndef RESULTS_INDEX_H
 #define RESULTS_INDEX_H
 
@@ -24,7 +24,7 @@ void results_index_set_shard(json_object *index, struct shard shard);
  */
 char *results_index_difference(json_object *a, json_object *b);
 
-/* The time now, as the folder's files give it. */
+/* The time now, as the directory's files give it. */
 char *results_timestamp(void);
 
 #endif /* RESULTS_INDEX_H */

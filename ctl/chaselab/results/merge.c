@@ -2,7 +2,7 @@
 #include <gio/gio.h>
 #include <unistd.h>
 
-#include "results/folder.h"
+#include "results/directory.h"
 #include "results/merge.h"
 #include "util/array.h"
 #include "util/error.h"
@@ -34,7 +34,7 @@ static bool check_shards(const GPtrArray *shards, GError **error)
 				first->dir, shard->dir, difference);
 		for_each_item(repeat, shard->repeats) {
 			g_autofree char *name =
-				g_path_get_basename(repeat->folder);
+				g_path_get_basename(repeat->directory);
 			const char *owner = g_hash_table_lookup(owners, name);
 
 			if (owner)
@@ -67,23 +67,23 @@ static bool copy_file(const char *from, const char *to, const char *name,
 static bool copy_repeat(const struct repeat *repeat, const char *dir,
 			GError **error)
 {
-	g_autofree char *base = g_path_get_basename(repeat->folder);
+	g_autofree char *base = g_path_get_basename(repeat->directory);
 	g_autofree char *final =
 		g_build_filename(dir, RESULTS_REPEATS, base, NULL);
 	g_autofree char *partial = g_strconcat(final, RESULTS_PARTIAL, NULL);
 	g_autoptr(GDir) files = NULL;
 	const char *name;
 
-	if (g_file_test(repeat->folder, G_FILE_TEST_IS_SYMLINK))
-		return lab_fail(error, "%s: a link, not a folder",
-				repeat->folder);
-	files = g_dir_open(repeat->folder, 0, error);
-	if (!files || !folder_begin(partial, error))
+	if (g_file_test(repeat->directory, G_FILE_TEST_IS_SYMLINK))
+		return lab_fail(error, "%s: a link, not a directory",
+				repeat->directory);
+	files = g_dir_open(repeat->directory, 0, error);
+	if (!files || !directory_begin(partial, error))
 		return false;
 	while ((name = g_dir_read_name(files)))
-		if (!copy_file(repeat->folder, partial, name, error))
+		if (!copy_file(repeat->directory, partial, name, error))
 			return false;
-	return folder_commit(partial, final, error);
+	return directory_commit(partial, final, error);
 }
 
 static bool write_index(const struct results *first, const char *dir,
@@ -106,7 +106,7 @@ static bool copy_shards(const GPtrArray *shards, const char *dir,
 	const struct results *shard;
 	unsigned int j;
 
-	if (!folder_begin(repeats, error) ||
+	if (!directory_begin(repeats, error) ||
 	    !copy_file(first->dir, dir, RESULTS_EXPERIMENT, error))
 		return false;
 	for_each_item(shard, shards)
@@ -130,7 +130,7 @@ static bool publish(const char *stage, const char *dir, GError **error)
 	return move_part(stage, dir, RESULTS_REPEATS, error) &&
 	       move_part(stage, dir, RESULTS_EXPERIMENT, error) &&
 	       move_part(stage, dir, RESULTS_INDEX, error) &&
-	       folder_sync(dir, error);
+	       directory_sync(dir, error);
 }
 
 /*
@@ -155,7 +155,7 @@ static bool is_vacant(const char *dir)
 	const char *name;
 
 	if (!entries)
-		return folder_is_empty(dir);
+		return directory_is_empty(dir);
 	while ((name = g_dir_read_name(entries)))
 		if (strcmp(name, STAGE) != 0)
 			return false;

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Starts a results folder, or goes on with one. */
+/* Starts a results directory, or goes on with one. */
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "results/folder.h"
+#include "results/directory.h"
 #include "results/index.h"
 #include "results/writer.h"
 #include "util/error.h"
 #include "util/process.h"
 
-static path_lock lock_folder(const char *dir, GError **error)
+static path_lock lock_directory(const char *dir, GError **error)
 {
 	int fd = g_mkdir_with_parents(dir, 0777) ?
 			 -1 :
@@ -125,8 +125,9 @@ static bool check_same(const char *dir, json_object *index, json_object *wanted,
 	return true;
 }
 
-static bool prepare_folder(const char *dir, const struct experiment *experiment,
-			   struct shard shard, bool resume, GError **error)
+static bool prepare_directory(const char *dir,
+			      const struct experiment *experiment,
+			      struct shard shard, bool resume, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, RESULTS_INDEX, NULL);
 	g_autofree char *copy = g_build_filename(dir, RESULTS_EXPERIMENT, NULL);
@@ -134,13 +135,13 @@ static bool prepare_folder(const char *dir, const struct experiment *experiment,
 	g_autoptr(json_object) index = NULL;
 	bool changed;
 
-	if (folder_is_empty(dir))
+	if (directory_is_empty(dir))
 		return json_save(path, wanted, error) &&
 		       g_file_set_contents(copy, experiment->text, -1, error);
 	if (!resume)
 		return lab_fail(
 			error,
-			"%s is not empty, and results are never overwritten; name another folder, or add --resume to go on with this one",
+			"%s is not empty, and results are never overwritten; name another directory, or add --resume to go on with this one",
 			dir);
 	index = results_index_load(dir, error);
 	if (!index)
@@ -159,9 +160,10 @@ static bool prepare_folder(const char *dir, const struct experiment *experiment,
 path_lock results_open(const char *dir, const struct experiment *experiment,
 		       struct shard shard, bool resume, GError **error)
 {
-	path_lock lock = lock_folder(dir, error);
+	path_lock lock = lock_directory(dir, error);
 
-	if (lock >= 0 && !prepare_folder(dir, experiment, shard, resume, error))
+	if (lock >= 0 &&
+	    !prepare_directory(dir, experiment, shard, resume, error))
 		close_and_clear(&lock);
 	return lock;
 }

@@ -32,7 +32,7 @@ unsigned int results_planned(const struct results *results,
 static json_object *read_file(const struct repeat *repeat, const char *name,
 			      GError **error)
 {
-	g_autofree char *path = g_build_filename(repeat->folder, name, NULL);
+	g_autofree char *path = g_build_filename(repeat->directory, name, NULL);
 
 	return json_load(path, error);
 }
@@ -65,12 +65,12 @@ struct repeat *repeat_read(const char *dir, unsigned int case_index,
 			   unsigned int arm_index, unsigned int index)
 {
 	g_autofree char *name =
-		g_strdup_printf(REPEAT_FOLDER, case_index, arm_index, index);
+		g_strdup_printf(REPEAT_DIRECTORY, case_index, arm_index, index);
 	struct repeat *repeat = g_new0(struct repeat, 1);
 	g_autoptr(GError) error = NULL;
 	u64 guests;
 
-	repeat->folder = g_build_filename(dir, RESULTS_REPEATS, name, NULL);
+	repeat->directory = g_build_filename(dir, RESULTS_REPEATS, name, NULL);
 	repeat->case_index = case_index;
 	repeat->arm_index = arm_index;
 	repeat->index = index;
@@ -104,7 +104,7 @@ void repeat_check_place(struct repeat *repeat, const char *case_name,
 	g_free(repeat->failure);
 	repeat->failure = g_strdup_printf(
 		"its " REPEAT_RECORD
-		" is of case '%s', arm '%s', repeat %llu; move the folder back, or remove it and run with --resume",
+		" is of case '%s', arm '%s', repeat %llu; move the directory back, or remove it and run with --resume",
 		own_case, own_arm, index + 1);
 }
 
@@ -121,7 +121,7 @@ void repeat_free(struct repeat *repeat)
 {
 	json_object_put(repeat->record);
 	g_free(repeat->failure);
-	g_free(repeat->folder);
+	g_free(repeat->directory);
 	g_free(repeat);
 }
 
@@ -137,7 +137,7 @@ static void read_cell(struct results *results, unsigned int case_index,
 	for (index = 0; index < count && g_hash_table_size(names); index++) {
 		struct repeat *repeat;
 
-		g_snprintf(name, sizeof(name), REPEAT_FOLDER, case_index,
+		g_snprintf(name, sizeof(name), REPEAT_DIRECTORY, case_index,
 			   arm_index, index);
 		if (!g_hash_table_remove(names, name))
 			continue;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads a results folder. Samples stay on the disk: see results/series.h. */
+/* Reads a results directory. Samples stay on the disk: see results/series.h. */
 #ifndef RESULTS_READER_H
 #define RESULTS_READER_H
 
@@ -8,7 +8,7 @@
 
 /* A finished repeat. */
 struct repeat {
-	char *folder; /* its path */
+	char *directory; /* its path */
 	unsigned int case_index; /* its row */
 	unsigned int arm_index; /* its column */
 	unsigned int index; /* which of the cell's repeats */
@@ -42,19 +42,19 @@ const char *results_arm(const struct results *results, unsigned int index);
 json_object *results_cell(const struct results *results,
 			  unsigned int case_index, unsigned int arm_index);
 
-/* How many of the cell's repeats belong to this folder's shard. */
+/* How many of the cell's repeats belong to this directory's shard. */
 unsigned int results_planned(const struct results *results,
 			     unsigned int case_index, unsigned int arm_index);
 
 /*
- * Reads one repeat of the folder @dir. Damage is the repeat's @failure, and no
+ * Reads one repeat of the directory @dir. Damage is the repeat's @failure, and no
  * error: it must not put the other repeats out of reach.
  */
 struct repeat *repeat_read(const char *dir, unsigned int case_index,
 			   unsigned int arm_index, unsigned int index);
 void repeat_free(struct repeat *repeat);
 
-/* Fails a @repeat whose record says that its folder was moved or copied here. */
+/* Fails a @repeat whose record says that its directory was moved or copied here. */
 void repeat_check_place(struct repeat *repeat, const char *case_name,
 			const char *arm_name);
 

@@ -51,13 +51,13 @@ struct series {
 };
 
 static struct series *series_new(const struct series_kind *kind,
-				 const char *folder, const char *mode,
+				 const char *directory, const char *mode,
 				 GError **error)
 {
 	g_autoptr(series_t) series = g_new0(struct series, 1);
 
 	series->kind = kind;
-	series->path = g_build_filename(folder, kind->file, NULL);
+	series->path = g_build_filename(directory, kind->file, NULL);
 	if (*mode == 'r' && !g_file_test(series->path, G_FILE_TEST_IS_REGULAR))
 		return lab_null(error, "%s: no such regular file",
 				series->path);
@@ -79,10 +79,10 @@ void series_close(struct series *series)
 	g_free(series);
 }
 
-struct series *series_create(const struct series_kind *kind, const char *folder,
-			     GError **error)
+struct series *series_create(const struct series_kind *kind,
+			     const char *directory, GError **error)
 {
-	struct series *series = series_new(kind, folder, "wxe", error);
+	struct series *series = series_new(kind, directory, "wxe", error);
 	const struct series_column *column;
 
 	if (!series)
@@ -166,10 +166,10 @@ static bool read_header(struct series *series, GError **error)
 	return true;
 }
 
-struct series *series_open(const struct series_kind *kind, const char *folder,
-			   GError **error)
+struct series *series_open(const struct series_kind *kind,
+			   const char *directory, GError **error)
 {
-	g_autoptr(series_t) series = series_new(kind, folder, "re", error);
+	g_autoptr(series_t) series = series_new(kind, directory, "re", error);
 
 	if (!series || !read_header(series, error))
 		return NULL;

@@ -29,17 +29,17 @@ extern const struct series_kind series_of_host; /* struct host_sample */
 
 struct series;
 
-/* Starts the file of @kind in @folder, which must not have one. */
-struct series *series_create(const struct series_kind *kind, const char *folder,
-			     GError **error);
+/* Starts the file of @kind in @directory, which must not have one. */
+struct series *series_create(const struct series_kind *kind,
+			     const char *directory, GError **error);
 
 bool series_write(struct series *series, const void *row, GError **error);
 
 /* Hands all rows to the kernel, and reports whether any were lost. */
 bool series_flush(struct series *series, GError **error);
 
-struct series *series_open(const struct series_kind *kind, const char *folder,
-			   GError **error);
+struct series *series_open(const struct series_kind *kind,
+			   const char *directory, GError **error);
 
 /*
  * Reads the next row, with SAMPLE_UNKNOWN for a null or a missing column.

@@ -68,7 +68,7 @@ static bool is_bounded(json_object *trace)
 json_object *repeat_read_trace(const struct repeat *repeat, GError **error)
 {
 	g_autofree char *path =
-		g_build_filename(repeat->folder, REPEAT_TRACE, NULL);
+		g_build_filename(repeat->directory, REPEAT_TRACE, NULL);
 	g_autoptr(json_object) trace = json_load(path, error);
 
 	if (!trace)
@@ -86,7 +86,7 @@ bool repeat_read_spans(const struct repeat *repeat, json_object *trace,
 		       span_handler *handle, void *data, GError **error)
 {
 	g_autofree char *path =
-		g_build_filename(repeat->folder, REPEAT_SPANS, NULL);
+		g_build_filename(repeat->directory, REPEAT_SPANS, NULL);
 	u64 count = json_get_u64(trace, "spans.count", 0), lines = 0;
 	char line[LINE_BYTES];
 	bool whole = true;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "results/folder.h"
+#include "results/directory.h"
 #include "results/index.h"
 #include "results/series.h"
 #include "results/warning.h"
@@ -15,18 +15,18 @@ struct repeat_writer {
 	struct series *host;
 };
 
-char *repeat_folder(const char *dir, const struct trial *trial)
+char *repeat_directory(const char *dir, const struct trial *trial)
 {
-	return g_strdup_printf("%s/" RESULTS_REPEATS "/" REPEAT_FOLDER, dir,
+	return g_strdup_printf("%s/" RESULTS_REPEATS "/" REPEAT_DIRECTORY, dir,
 			       trial->cell->case_index, trial->cell->arm_index,
 			       trial->round);
 }
 
 bool repeat_is_saved(const char *dir, const struct trial *trial)
 {
-	g_autofree char *folder = repeat_folder(dir, trial);
+	g_autofree char *directory = repeat_directory(dir, trial);
 
-	return g_file_test(folder, G_FILE_TEST_EXISTS);
+	return g_file_test(directory, G_FILE_TEST_EXISTS);
 }
 
 struct repeat_writer *
@@ -35,13 +35,13 @@ repeat_writer_open(const char *dir, const struct trial *trial, GError **error)
 	struct repeat_writer *repeat = g_new0(struct repeat_writer, 1);
 
 	repeat->trial = *trial;
-	repeat->final = repeat_folder(dir, trial);
+	repeat->final = repeat_directory(dir, trial);
 	repeat->partial = g_strconcat(repeat->final, RESULTS_PARTIAL, NULL);
 	repeat->started = results_timestamp();
 
 	if (repeat_is_saved(dir, trial))
 		lab_fail(error, "%s is already finished", repeat->final);
-	else if (folder_begin(repeat->partial, error))
+	else if (directory_begin(repeat->partial, error))
 		repeat->samples = series_create(&series_of_guests,
 						repeat->partial, error);
 	if (repeat->samples)
@@ -185,7 +185,7 @@ bool repeat_writer_finish(struct repeat_writer *repeat,
 	return series_flush(repeat->samples, error) &&
 	       series_flush(repeat->host, error) &&
 	       (!outcome->ledger ||
-		save(repeat, REPEAT_LEDGER, outcome->ledger, error)) &&
+		save(repeat, REPEAT_COUNTERS, outcome->ledger, error)) &&
 	       save(repeat, REPEAT_RECORD, root, error) &&
-	       folder_commit(repeat->partial, repeat->final, error);
+	       directory_commit(repeat->partial, repeat->final, error);
 }

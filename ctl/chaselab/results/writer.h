@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Writes a results folder as the run goes:
+ * Writes a results directory as the run goes:
  *
  *	lock = results_open(dir, experiment, shard, resume, error);
  *	for each trial, unless repeat_is_saved(dir, trial):
@@ -95,11 +95,11 @@ struct repeat_outcome {
 };
 
 /**
- * results_open() - start a results folder, or go on with one
+ * results_open() - start a results directory, or go on with one
  * @dir: made if it is missing; refused if it is not empty, unless @resume
  * @experiment: what it is to hold
- * @shard: the share that this folder holds
- * @resume: accept a folder of the same shard, whose experiment this one extends
+ * @shard: the share that this directory holds
+ * @resume: accept a directory of the same shard, whose experiment this one extends
  * @error: set on failure, and while another process is writing to @dir
  *
  * Return: the lock that keeps other runs out, or -1.
@@ -114,7 +114,7 @@ void results_align(const char *dir, struct experiment *experiment);
 bool repeat_is_saved(const char *dir, const struct trial *trial);
 
 /* A new string: where it is then. */
-char *repeat_folder(const char *dir, const struct trial *trial);
+char *repeat_directory(const char *dir, const struct trial *trial);
 
 /* Starts @trial, in place of whatever an interrupted attempt left. */
 struct repeat_writer *
@@ -127,7 +127,7 @@ repeat_writer_open(const char *dir, const struct trial *trial, GError **error);
 char *repeat_writer_path(const struct repeat_writer *repeat, unsigned int guest,
 			 const char *kind);
 
-/* The folder that it is written in, until it is finished. */
+/* The directory that it is written in, until it is finished. */
 const char *repeat_writer_dir(const struct repeat_writer *repeat);
 
 /* Guests may interleave; each one's samples come in interval order. */
@@ -147,7 +147,7 @@ bool repeat_writer_profile(struct repeat_writer *repeat, json_object *profile,
 bool repeat_writer_finish(struct repeat_writer *repeat,
 			  const struct repeat_outcome *outcome, GError **error);
 
-/* Saves @trial from @fd: a tar archive of its folder, made on another host. */
+/* Saves @trial from @fd: a tar archive of its directory, made on another host. */
 bool repeat_import(const char *dir, const struct trial *trial, int fd,
 		   GError **error);
 

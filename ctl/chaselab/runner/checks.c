@@ -188,9 +188,10 @@ static bool cell_share(const struct preflight *pre, GError **error)
 	if (share && pre->host.no_shares)
 		return lab_fail(
 			error,
-			"share: this nested host cannot reach a folder; use nested_vendor = amd");
+			"share: this nested host cannot reach a directory; use nested_vendor = amd");
 	if (share && !g_file_test(share, G_FILE_TEST_IS_DIR))
-		return lab_fail(error, "the share %s is not a folder", share);
+		return lab_fail(error, "the share %s is not a directory",
+				share);
 	return !share || share_check(error);
 }
 
@@ -235,7 +236,7 @@ static bool cell_far_host(const struct preflight *pre, GError **error)
 	if (pre->settings->share)
 		return lab_fail(
 			error,
-			"share: a host over ssh cannot reach a folder of this one; use copy");
+			"share: a host over ssh cannot reach a directory of this one; use copy");
 	return !pre->site->check || pre->site->check(pre->site, error);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/human.h"
-#include "results/folder.h"
+#include "results/directory.h"
 #include "runner/estimate.h"
 #include "runner/preflight.h"
 #include "runner/runner.h"
@@ -86,8 +86,8 @@ static bool same(const struct repeat *repeat, const char *key, bool now,
 	return repeat->failure || before == now ||
 	       lab_fail(
 		       error,
-		       "%s ran %s %s, and this run would not: go on as it began, or name another folder",
-		       repeat->folder, before ? "with" : "without", cause);
+		       "%s ran %s %s, and this run would not: go on as it began, or name another directory",
+		       repeat->directory, before ? "with" : "without", cause);
 }
 
 /* A run that goes on must do so as it began, or a mean would hold two kinds. */
@@ -156,8 +156,10 @@ static bool run_trial(struct runner *runner, const struct trial *trial,
 	const struct cell *cell = trial->cell;
 	const struct repeat_order order = { trial, &request->options,
 					    runner->images, runner->kvm };
-	g_autofree char *folder = repeat_folder(request->options.dir, trial);
-	g_autofree char *path = g_build_filename(folder, REPEAT_RECORD, NULL);
+	g_autofree char *directory =
+		repeat_directory(request->options.dir, trial);
+	g_autofree char *path =
+		g_build_filename(directory, REPEAT_RECORD, NULL);
 	g_autoptr(json_object) record = NULL;
 	const char *failure;
 	double taken_ns;
@@ -207,8 +209,8 @@ static bool run_trials(struct runner *runner, GError **error)
 	return true;
 }
 
-static bool hold_folder(const struct run_request *request, path_lock *lock,
-			GError **error)
+static bool hold_directory(const struct run_request *request, path_lock *lock,
+			   GError **error)
 {
 	if (*lock < 0)
 		*lock = results_open(request->options.dir, request->experiment,
@@ -224,12 +226,13 @@ bool runner_run(const struct run_request *request, GError **error)
 				 .eta = { .site = request->site } };
 	g_auto(path_lock) lock = -1;
 
-	/* The wrong folder is refused first, and a new one is made last. */
-	return (folder_is_empty(request->options.dir) ||
-		hold_folder(request, &lock, error)) &&
+	/* The wrong directory is refused first, and a new one is made last. */
+	return (directory_is_empty(request->options.dir) ||
+		hold_directory(request, &lock, error)) &&
 	       request->site->open(request->site, &request->options, error) &&
 	       check_cells(&runner, error) &&
 	       (lock < 0 || check_mode(&runner, error)) &&
-	       rehearse(&runner, error) && hold_folder(request, &lock, error) &&
+	       rehearse(&runner, error) &&
+	       hold_directory(request, &lock, error) &&
 	       run_trials(&runner, error);
 }

@@ -9,8 +9,8 @@
 /**
  * struct run_request - what to run
  * @experiment: the experiment
- * @shard: the share that the results folder holds
- * @resume: go on with a folder that has been started
+ * @shard: the share that the results directory holds
+ * @resume: go on with a directory that has been started
  * @options: for every repeat
  * @policy: chooses the trials
  * @site: runs them; the caller closes it

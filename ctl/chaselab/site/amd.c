@@ -22,7 +22,7 @@
 #define SYSTEM_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
 
 /*
- * For busybox's shell. The arguments are pairs of a share's tag and its folder.
+ * For busybox's shell. The arguments are pairs of a share's tag and its directory.
  * modprobe gets a tree of its own, of the modules that the agent has loaded.
  *
  * With CAP_FOWNER, overlayfs would open files with O_NOATIME, which a virtiofsd
@@ -110,7 +110,7 @@ static unsigned int spare_cpus(unsigned int cpus)
 	return cpus > 1 && cpus < MACHINE_MAX_VCPUS;
 }
 
-/* Adds the shares to @machine, and their tags and folders to @setup. */
+/* Adds the shares to @machine, and their tags and directories to @setup. */
 static bool add_shares(const struct nested_config *config,
 		       struct machine_config *machine, GPtrArray *setup,
 		       GError **error)
@@ -186,7 +186,7 @@ static void add_environment(GPtrArray *argv)
 			 "MODPROBE_OPTIONS=-C /dev/null -d " MODULE_ROOT));
 }
 
-/* It runs in our working folder. */
+/* It runs in our working directory. */
 static GPtrArray *wrap(const char *const *argv)
 {
 	g_autofree char *cwd = g_get_current_dir();

@@ -36,8 +36,8 @@ json_object *far_side_trial(const struct repeat_order *order, bool rehearsal)
 	json_set_u64(root, "seed", order->trial->seed);
 	json_set_new(root, "settings", settings_save(&cell->settings));
 	/* Paths keep their bytes, UTF-8 or not. */
-	json_set_new(root, "folder",
-		     json_object_new_string(cell->settings.folder));
+	json_set_new(root, "directory",
+		     json_object_new_string(cell->settings.directory));
 	json_set_new(root, "dir", json_object_new_string(options->dir));
 	json_set_u64(root, "grace_ns", options->grace_ns);
 	json_set_bool(root, "no_cgroups", options->no_cgroups);
@@ -69,10 +69,10 @@ bool far_side_fetch(struct machine *machine, const char *dir,
 	static const char script[] =
 		"cd \"${" AGENT_HOME
 		":-/}\" && tar -czf - -C \"$0\" . && rm -r \"$0\"";
-	g_autofree char *folder = repeat_folder(dir, order->trial);
+	g_autofree char *directory = repeat_directory(dir, order->trial);
 
 	return machine_run(
-		machine, ARGV("sh", "-c", script, folder), fd,
+		machine, ARGV("sh", "-c", script, directory), fd,
 		loop_after(SECONDS(FETCH_S) + order->options->grace_ns), error);
 }
 
@@ -165,7 +165,7 @@ bool far_side_run(const char *text, GError **error)
 	if (!values)
 		return root && lab_usage(error, "the trial has no settings");
 	ok = settings_load(&cell.settings, values,
-			   json_get_text(root, "folder", "/"), error) &&
+			   json_get_text(root, "directory", "/"), error) &&
 	     run_cell(root, &cell, error);
 	settings_clear(&cell.settings);
 	return ok;

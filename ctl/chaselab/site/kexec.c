@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "image/luggage.h"
+#include "image/bundle.h"
 #include "site/kexec.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -41,7 +41,7 @@ static const char settle_script[] = "timeout " G_STRINGIFY(
 
 /*
  * Its arguments are a release and an id. Builds often share a release, so each
- * has a folder of its own, and the release is a link to one. mkinitramfs looks for
+ * has a directory of its own, and the release is a link to one. mkinitramfs looks for
  * the configuration in /boot, and gets a private one.
  */
 static const char stage_script[] =
@@ -136,14 +136,14 @@ static bool check_config(const struct kernel *kernel, GError **error)
 static bool send(const struct remote *remote, const struct kernel *kernel,
 		 const char *id, GError **error)
 {
-	g_autoptr(initramfs_t) luggage = luggage_new(error);
+	g_autoptr(initramfs_t) bundle = bundle_new(error);
 	g_autoptr(machine_t) visit = NULL;
 
 	note("sending the kernel %s, and making its initramfs there",
 	     kernel->release);
-	if (luggage && luggage_add_kernel(luggage, kernel, error) &&
-	    initramfs_finish(luggage, error))
-		visit = remote_visit(remote, luggage, error);
+	if (bundle && bundle_add_kernel(bundle, kernel, error) &&
+	    initramfs_finish(bundle, error))
+		visit = remote_visit(remote, bundle, error);
 	if (visit)
 		kexec_enter(visit);
 	return visit &&

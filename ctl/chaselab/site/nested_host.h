@@ -20,7 +20,7 @@ struct vendor;
  * @machine: its vcpus, memory_bytes, append, qemu_args, host_cpus and
  *           console_path, as for any machine
  * @spare_cpus: more CPUs, before those of @machine, that guests keep off
- * @writable: folders whose changes reach this machine; NULL ones are skipped
+ * @writable: directories whose changes reach this machine; NULL ones are skipped
  * @network: it has what vhost-net takes, if its kernel does
  * @traced: its repeats will be traced
  * @guest: what its guests boot from, if it is to come with that
@@ -43,7 +43,7 @@ struct nested_config {
  * @transport: as for initramfs_new_guest()
  * @drivers: the modules that it cannot do without
  * @add_driver: packs one
- * @results_dir: where repeats are saved inside, if it cannot reach our folder
+ * @results_dir: where repeats are saved inside, if it cannot reach our directory
  * @spare_cpus: how many to add to @cpus; may be NULL
  * @prepare: completes @image and @machine, and adds to @setup the command that
  *           gets KVM, cgroup v2 and modprobe ready

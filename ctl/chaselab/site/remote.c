@@ -11,7 +11,7 @@
 static const char probe_script[] =
 	"PATH=$PATH:/usr/sbin:/sbin; "
 	"echo boot_id=$(cat /proc/sys/kernel/random/boot_id); "
-	"echo release=$(uname -r); echo cpus=$(nproc); echo \"folder=$PWD\"; "
+	"echo release=$(uname -r); echo cpus=$(nproc); echo \"directory=$PWD\"; "
 	"echo all_cpus=$(nproc --all); cat /proc/cmdline; "
 	"ls -l /proc/[0-9]*/fd 2>/dev/null | grep -q anon_inode:kvm-vm && echo busy=y; "
 	"echo kernels=$(cd /lib/modules && for k in *; do "
@@ -25,7 +25,7 @@ void remote_facts_clear(struct remote_facts *facts)
 	g_free(facts->boot_id);
 	g_free(facts->release);
 	g_free(facts->home);
-	g_free(facts->folder);
+	g_free(facts->directory);
 	g_strfreev(facts->kernels);
 	g_strfreev(facts->programs);
 	*facts = (struct remote_facts){};
@@ -56,14 +56,14 @@ bool remote_probe(struct remote *remote, GError **error)
 		text_first_match(text, "^boot_id=([\\da-f-]+)$"),
 		text_first_match(text, "^release=([\\w.+~-]+)$"),
 		text_first_match(text, REMOTE_MARK "([\\w.+~-]+) "),
-		text_first_match(text, "^folder=(/.*)$"),
+		text_first_match(text, "^directory=(/.*)$"),
 		words_of(text, "^kernels=([\\w.+~ -]+)$"),
 		words_of(text, "^programs=(.+)$"),
 		number_of(text, "^cpus=(\\d{1,5})$"),
 		number_of(text, "^all_cpus=(\\d{1,5})$"),
 		text && strstr(text, "\nbusy=y"),
 	};
-	bool whole = facts.boot_id && facts.release && facts.folder &&
+	bool whole = facts.boot_id && facts.release && facts.directory &&
 		     facts.cpus;
 
 	remote_facts_clear(whole ? &remote->facts : &facts);
@@ -75,10 +75,10 @@ bool remote_probe(struct remote *remote, GError **error)
 }
 
 struct machine *remote_visit(const struct remote *remote,
-			     const struct initramfs *luggage, GError **error)
+			     const struct initramfs *bundle, GError **error)
 {
 	const struct machine_config config = { .kind = &ssh_machine,
-					       .image = luggage,
+					       .image = bundle,
 					       .login = remote->login,
 					       .dir = remote->dir };
 	g_autoptr(machine_t) machine = machine_start(&config, error);

@@ -10,7 +10,7 @@ struct remote_facts {
 	char *boot_id;
 	char *release;
 	char *home; /* the kernel that it ran before ours, or NULL */
-	char *folder; /* the login's */
+	char *directory; /* the login's */
 	char **kernels; /* the releases that are installed */
 	char **programs; /* those that it has, of the ones that we may need */
 	unsigned int cpus; /* that a program gets by default */
@@ -28,9 +28,9 @@ struct remote {
 /* Asks for the facts, and keeps the old ones on failure. It changes nothing. */
 bool remote_probe(struct remote *remote, GError **error);
 
-/* Starts the agent there, as root, with the finished @luggage. */
+/* Starts the agent there, as root, with the finished @bundle. */
 struct machine *remote_visit(const struct remote *remote,
-			     const struct initramfs *luggage, GError **error);
+			     const struct initramfs *bundle, GError **error);
 
 void remote_facts_clear(struct remote_facts *facts);
 

@@ -93,7 +93,7 @@ void far_side_arguments(const struct repeat_order *order, bool rehearsal,
 /* For that one's output. */
 void far_side_pass_on(struct task *task, const char *data, size_t size);
 
-/* Moves the repeat from its results folder @dir into @fd, for repeat_import(). */
+/* Moves the repeat from its results directory @dir into @fd, for repeat_import(). */
 bool far_side_fetch(struct machine *machine, const char *dir,
 		    const struct repeat_order *order, int fd, GError **error);
 

@@ -6,7 +6,7 @@
  */
 #include <unistd.h>
 
-#include "image/luggage.h"
+#include "image/bundle.h"
 #include "image/packed.h"
 #include "site/reboots.h"
 #include "site/site.h"
@@ -16,11 +16,11 @@
 #include "util/loop.h"
 #include "util/process.h"
 
-/* Within the visit's folder. */
+/* Within the visit's directory. */
 #define IMAGES	"images"
 #define RESULTS "results"
 
-#define SELF	   "cd \"$" AGENT_HOME "\" && exec " LUGGAGE_SELF
+#define SELF	   "cd \"$" AGENT_HOME "\" && exec " BUNDLE_SELF
 #define REBOOT_S   60
 #define PATIENCE_S 60
 
@@ -121,17 +121,17 @@ static bool open_site(struct site *site, const struct repeat_options *options,
 
 static bool have_visit(struct far *self, GHashTable *images, GError **error)
 {
-	g_autoptr(initramfs_t) luggage = NULL;
+	g_autoptr(initramfs_t) bundle = NULL;
 
 	if (self->visit)
 		return true;
 	self->phase = "connecting";
-	luggage = luggage_new(error);
-	if (luggage &&
-	    (!images || (luggage_add_self(luggage, error) &&
-			 packed_store_add(luggage, images, IMAGES, error))) &&
-	    initramfs_finish(luggage, error))
-		self->visit = remote_visit(&self->remote, luggage, error);
+	bundle = bundle_new(error);
+	if (bundle &&
+	    (!images || (bundle_add_self(bundle, error) &&
+			 packed_store_add(bundle, images, IMAGES, error))) &&
+	    initramfs_finish(bundle, error))
+		self->visit = remote_visit(&self->remote, bundle, error);
 	if (!self->visit)
 		return false;
 	if (self->rebooted)
@@ -162,7 +162,7 @@ static bool run_there(struct far *self, const struct repeat_order *order,
 	json_set_bool(trial, "remote", true);
 	json_set_text(trial, "dir", RESULTS);
 	json_set_text(trial, "images", IMAGES);
-	json_set_text(trial, "folder", self->remote.facts.folder);
+	json_set_text(trial, "directory", self->remote.facts.directory);
 	if (have_visit(self, order->images, error)) {
 		self->phase = "on the remote host";
 		if (machine_exec(self->visit, &task,
@@ -268,7 +268,7 @@ struct site *site_ssh(const struct experiment *experiment, const char *text,
 			   .options = (const char *const *)first->ssh_options,
 			   .root = true,
 			   .patience_ns = SECONDS(PATIENCE_S) },
-		.dir = first->folder
+		.dir = first->directory
 	};
 	self->reboots.remote = &self->remote;
 	remote_probe(&self->remote, &self->unreachable);

@@ -37,7 +37,7 @@ bool file_write(int fd, const char *data, size_t size);
 /* An empty file in $TMPDIR that vanishes however chaselab ends; or -1. */
 int file_open_temporary(GError **error);
 
-/* The names in a folder, sorted; empty if it cannot be read. */
+/* The names in a directory, sorted; empty if it cannot be read. */
 char **file_list(const char *path);
 
 /* Removes @path and all below it, following no link. False sets errno. */

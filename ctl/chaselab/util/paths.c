@@ -31,7 +31,7 @@ bool paths_has(const char *dir, const char *name)
 	return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* The first of @places, relative to @file's folder, that has @name. */
+/* The first of @places, relative to @file's directory, that has @name. */
 static char *find_near(const char *file, const char *const *places,
 		       const char *name)
 {
@@ -129,7 +129,7 @@ bool paths_make_cache(const char *dir, GError **error)
 	if (g_mkdir_with_parents(dir, 0755) || access(dir, W_OK))
 		return lab_fail(
 			error,
-			"cannot write to %s: %s; delete what is in the way, or set KCHASE_CACHE to another folder",
+			"cannot write to %s: %s; delete what is in the way, or set KCHASE_CACHE to another directory",
 			dir, g_strerror(errno));
 	return true;
 }

@@ -13,7 +13,7 @@ char *paths_cache(const char *name);
 char *paths_self(void);
 
 /*
- * The folder that holds kmod/ and include/: the source tree that chaselab was
+ * The directory that holds kmod/ and include/: the source tree that chaselab was
  * built in, which sets *@installed to false, or PREFIX/share/kchase/src.
  */
 char *paths_source(bool *installed, GError **error);

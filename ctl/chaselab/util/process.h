@@ -12,7 +12,7 @@
 
 /* How to start a program; all zero is fine. */
 struct process_options {
-	const char *dir; /* its working folder, or NULL */
+	const char *dir; /* its working directory, or NULL */
 	char **env; /* its environment, or NULL for ours */
 	int output_fd; /* its stdout and stderr, or 0 for /dev/null */
 	int stdio_fd; /* if not 0, its stdin and stdout instead */

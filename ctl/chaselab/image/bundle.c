@@ -2,7 +2,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
-#include "image/luggage.h"
+#include "image/bundle.h"
 #include "util/file.h"
 #include "util/paths.h"
 #include "util/process.h"
@@ -10,35 +10,35 @@
 #define INSTALL_S 1800
 
 struct packer {
-	struct initramfs *luggage;
+	struct initramfs *bundle;
 	GError **error;
 };
 
-struct initramfs *luggage_new(GError **error)
+struct initramfs *bundle_new(GError **error)
 {
 	g_autofree char *agent = paths_agent(error);
 	g_autofree char *chasectl = agent ? paths_chasectl(error) : NULL;
-	g_autoptr(initramfs_t) luggage = chasectl ? initramfs_new_tar(error) :
-						    NULL;
+	g_autoptr(initramfs_t) bundle = chasectl ? initramfs_new_tar(error) :
+						   NULL;
 
-	if (!luggage ||
-	    !initramfs_add_path(luggage, agent, "/chaselab-agent", error) ||
-	    !initramfs_add_path(luggage, chasectl, "/chasectl", error))
+	if (!bundle ||
+	    !initramfs_add_path(bundle, agent, "/chaselab-agent", error) ||
+	    !initramfs_add_path(bundle, chasectl, "/chasectl", error))
 		return NULL;
-	return g_steal_pointer(&luggage);
+	return g_steal_pointer(&bundle);
 }
 
-bool luggage_add_source(struct initramfs *luggage, GError **error)
+bool bundle_add_source(struct initramfs *bundle, GError **error)
 {
 	bool installed;
 	g_autofree char *source = paths_source(&installed, error);
 
-	return source && initramfs_add_copy(luggage, "kmod", source, error) &&
-	       initramfs_add_copy(luggage, "include", source, error);
+	return source && initramfs_add_copy(bundle, "kmod", source, error) &&
+	       initramfs_add_copy(bundle, "include", source, error);
 }
 
 /* That strips them, and signs them if the kernel wants it. */
-static bool add_built_modules(struct initramfs *luggage,
+static bool add_built_modules(struct initramfs *bundle,
 			      const struct kernel *kernel, GError **error)
 {
 	g_autofree char *dir = g_dir_make_tmp("chaselab.XXXXXX", error);
@@ -54,26 +54,26 @@ static bool add_built_modules(struct initramfs *luggage,
 	argv_add(argv, "MODLIB=%s", dir);
 	if (kbuild_add_toolchain(argv, kernel, error))
 		output = process_run(STRV(argv), NULL, INSTALL_S, error);
-	ok = output && initramfs_add_path(luggage, dir, "/kernel", error);
+	ok = output && initramfs_add_path(bundle, dir, "/kernel", error);
 	file_remove_tree(dir);
 	return ok;
 }
 
-bool luggage_add_kernel(struct initramfs *luggage, const struct kernel *kernel,
-			GError **error)
+bool bundle_add_kernel(struct initramfs *bundle, const struct kernel *kernel,
+		       GError **error)
 {
 	g_autofree char *config =
 		g_build_filename(kernel->build_dir, ".config", NULL);
 
-	if (!initramfs_add_path(luggage, kernel->image, "/kernel/vmlinuz",
+	if (!initramfs_add_path(bundle, kernel->image, "/kernel/vmlinuz",
 				error) ||
-	    !initramfs_add_path(luggage, config, "/kernel/boot/config", error))
+	    !initramfs_add_path(bundle, config, "/kernel/boot/config", error))
 		return false;
 	if (strcmp(kernel->modules_dir, kernel->build_dir) != 0)
-		return initramfs_add_path(luggage, kernel->modules_dir,
+		return initramfs_add_path(bundle, kernel->modules_dir,
 					  "/kernel", error);
 	return !paths_has(kernel->build_dir, "modules.order") ||
-	       add_built_modules(luggage, kernel, error);
+	       add_built_modules(bundle, kernel, error);
 }
 
 static int add_library(struct dl_phdr_info *info, size_t size G_GNUC_UNUSED,
@@ -89,15 +89,15 @@ static int add_library(struct dl_phdr_info *info, size_t size G_GNUC_UNUSED,
 	name = info->dlpi_addr == getauxval(AT_BASE) ?
 		       g_strdup("/loader") :
 		       g_strconcat("/libraries", slash, NULL);
-	return !initramfs_add_path(packer->luggage, info->dlpi_name, name,
+	return !initramfs_add_path(packer->bundle, info->dlpi_name, name,
 				   packer->error);
 }
 
-bool luggage_add_self(struct initramfs *luggage, GError **error)
+bool bundle_add_self(struct initramfs *bundle, GError **error)
 {
-	struct packer packer = { luggage, error };
+	struct packer packer = { bundle, error };
 
-	return initramfs_add_path(luggage, "/proc/self/exe", "/chaselab",
+	return initramfs_add_path(bundle, "/proc/self/exe", "/chaselab",
 				  error) &&
 	       !dl_iterate_phdr(add_library, &packer);
 }

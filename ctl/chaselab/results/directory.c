@@ -5,27 +5,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "results/folder.h"
+#include "results/directory.h"
 #include "util/error.h"
 
-bool folder_is_empty(const char *path)
+bool directory_is_empty(const char *path)
 {
 	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
 
 	return dir ? !g_dir_read_name(dir) : access(path, F_OK) != 0;
 }
 
-static bool each_file(const char *folder,
+static bool each_file(const char *directory,
 		      bool (*action)(const char *path, GError **error),
 		      GError **error)
 {
-	g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
+	g_autoptr(GDir) dir = g_dir_open(directory, 0, error);
 	const char *name;
 
 	if (!dir)
 		return false;
 	while ((name = g_dir_read_name(dir))) {
-		g_autofree char *path = g_build_filename(folder, name, NULL);
+		g_autofree char *path = g_build_filename(directory, name, NULL);
 
 		if (!action(path, error))
 			return false;
@@ -38,7 +38,7 @@ static bool remove_file(const char *path, GError **error)
 	return !remove(path) || lab_fail_errno(error, path);
 }
 
-bool folder_begin(const char *path, GError **error)
+bool directory_begin(const char *path, GError **error)
 {
 	struct stat status;
 
@@ -65,16 +65,16 @@ static bool sync_file(const char *path, GError **error)
 	return ok;
 }
 
-bool folder_sync(const char *path, GError **error)
+bool directory_sync(const char *path, GError **error)
 {
 	return each_file(path, sync_file, error) && sync_file(path, error);
 }
 
-bool folder_commit(const char *partial, const char *final, GError **error)
+bool directory_commit(const char *partial, const char *final, GError **error)
 {
 	g_autofree char *parent = g_path_get_dirname(final);
 
-	if (!folder_sync(partial, error))
+	if (!directory_sync(partial, error))
 		return false;
 	if (rename(partial, final))
 		return lab_fail_errno(error, final);

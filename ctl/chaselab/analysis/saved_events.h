@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The events of a saved repeat, each over all the guests that it happened to. */
-#ifndef ANALYSIS_HAPPENED_H
-#define ANALYSIS_HAPPENED_H
+#ifndef ANALYSIS_SAVED_EVENTS_H
+#define ANALYSIS_SAVED_EVENTS_H
 
 #include "experiment/settings.h"
 
 /* Times are the host's. All are NAN for an event that never started. */
-struct happening {
+struct saved_event {
 	const char *text;
 	double start_ns;
 	double end_ns; /* NAN if it was still going on */
@@ -14,7 +14,7 @@ struct happening {
 };
 
 /* Fills @all from a repeat's @record, which the texts belong to. Returns how many. */
-unsigned int happenings_read(json_object *record,
-			     struct happening all[SETTINGS_MAX_EVENTS]);
+unsigned int saved_events_read(json_object *record,
+			       struct saved_event all[SETTINGS_MAX_EVENTS]);
 
-#endif /* ANALYSIS_HAPPENED_H */
+#endif /* ANALYSIS_SAVED_EVENTS_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Fills a dataset from results folders. */
+/* Fills a dataset from results directories. */
 #include "analysis/facts.h"
 #include "analysis/figures.h"
 #include "analysis/losses.h"
@@ -9,21 +9,21 @@
 #include "util/error.h"
 #include "util/text.h"
 
-/* Which names the folders give to the table. */
+/* Which names the directories give to the table. */
 enum layout {
-	LAYOUT_ONE_FOLDER,
-	/* Each folder is an arm; the arms that they share become cases. */
+	LAYOUT_ONE_DIRECTORY,
+	/* Each directory is an arm; the arms that they share become cases. */
 	LAYOUT_SAME_ARMS,
 	/* The same, and they share their only case, whose name says nothing. */
 	LAYOUT_SAME_ARMS_AND_CASE,
-	/* Each arm of each folder is an arm. */
+	/* Each arm of each directory is an arm. */
 	LAYOUT_OTHER_ARMS,
 };
 
 struct place {
 	struct dataset *dataset;
 	GPtrArray *warnings;
-	GHashTable *starts; /* when a repeat began, to its folder */
+	GHashTable *starts; /* when a repeat began, to its directory */
 	struct row *row;
 	struct group *group;
 	const struct repeat *repeat;
@@ -75,7 +75,7 @@ static void note_host(struct group *group, json_object *host)
 	facts_merge(group->facts, own);
 }
 
-/* A copy from another run's folder has the right names, but an old start. */
+/* A copy from another run's directory has the right names, but an old start. */
 static void note_start(const struct place *place, const struct repeat *repeat)
 {
 	const char *started = json_get_text(repeat->record, "started", NULL);
@@ -92,8 +92,8 @@ static void note_start(const struct place *place, const struct repeat *repeat)
 		dataset_warn(
 			place->dataset, "copied_repeat",
 			"%s and %s began at the same nanosecond: one is a copy, and both are counted",
-			twin, repeat->folder);
-	g_hash_table_insert(place->starts, key, repeat->folder);
+			twin, repeat->directory);
+	g_hash_table_insert(place->starts, key, repeat->directory);
 }
 
 static void note_repeat(const struct place *place, const struct repeat *repeat)
@@ -225,8 +225,8 @@ static bool place_cell(struct place *place, const struct results *results,
 		json_get(results_cell(results, row, column), "settings");
 	facts_add(place->group->facts, "setting", place->group->settings);
 	place->group->looks = looks_of(place->group->settings);
-	/* Against another folder, it has not been looked at before. */
-	if (layout != LAYOUT_ONE_FOLDER && place->group->looks.least) {
+	/* Against another directory, it has not been looked at before. */
+	if (layout != LAYOUT_ONE_DIRECTORY && place->group->looks.least) {
 		place->group->looks.least = 0;
 		place->group->planned = 0;
 	}
@@ -234,8 +234,8 @@ static bool place_cell(struct place *place, const struct results *results,
 	return true;
 }
 
-static bool add_folder(struct place *place, const struct results *results,
-		       const char *label, enum layout layout, GError **error)
+static bool add_directory(struct place *place, const struct results *results,
+			  const char *label, enum layout layout, GError **error)
 {
 	unsigned int cell, next = 0;
 
@@ -258,14 +258,14 @@ static bool add_folder(struct place *place, const struct results *results,
 	return true;
 }
 
-static enum layout choose_layout(const GPtrArray *folders)
+static enum layout choose_layout(const GPtrArray *directories)
 {
-	const struct results *first = folders->pdata[0];
+	const struct results *first = directories->pdata[0];
 	bool one_case = first->case_count == 1;
 	unsigned int i;
 
-	for (i = 1; i < folders->len; i++) {
-		const struct results *other = folders->pdata[i];
+	for (i = 1; i < directories->len; i++) {
+		const struct results *other = directories->pdata[i];
 
 		if (!json_object_equal(json_get(first->index, "arms"),
 				       json_get(other->index, "arms")))
@@ -274,8 +274,8 @@ static enum layout choose_layout(const GPtrArray *folders)
 				       json_get(other->index, "cases")))
 			one_case = false;
 	}
-	if (folders->len == 1)
-		return LAYOUT_ONE_FOLDER;
+	if (directories->len == 1)
+		return LAYOUT_ONE_DIRECTORY;
 	return one_case ? LAYOUT_SAME_ARMS_AND_CASE : LAYOUT_SAME_ARMS;
 }
 
@@ -286,8 +286,9 @@ static char *short_name(const char *dir)
 	return g_path_get_basename(absolute);
 }
 
-/* A folder's last name, or its path as given if another has that name too. */
-static char *folder_label(const char *const *dirs, size_t count, size_t index)
+/* A directory's last name, or its path as given if another has that name too. */
+static char *directory_label(const char *const *dirs, size_t count,
+			     size_t index)
 {
 	g_autofree char *name = short_name(dirs[index]);
 	size_t i;
@@ -301,8 +302,8 @@ static char *folder_label(const char *const *dirs, size_t count, size_t index)
 	return g_steal_pointer(&name);
 }
 
-struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
-				     GError **error)
+struct dataset *dataset_from_directories(const char *const *dirs, size_t count,
+					 GError **error)
 {
 	g_autoptr(dataset_t) dataset = dataset_new(NULL);
 	g_autoptr(GPtrArray) warnings = saved_warnings_new();
@@ -319,20 +320,20 @@ struct dataset *dataset_from_folders(const char *const *dirs, size_t count,
 
 		if (!results)
 			return NULL;
-		g_ptr_array_add(dataset->folders, results);
+		g_ptr_array_add(dataset->directories, results);
 		if (!dataset->title)
 			dataset->title =
 				text_excerpt(json_get_text(results->index,
 							   "name", "results"),
 					     NAME_MAX);
 	}
-	layout = choose_layout(dataset->folders);
+	layout = choose_layout(dataset->directories);
 	for (i = 0; i < count; i++) {
 		g_autofree char *label =
-			count > 1 ? folder_label(dirs, count, i) : NULL;
+			count > 1 ? directory_label(dirs, count, i) : NULL;
 
-		if (!add_folder(&place, dataset->folders->pdata[i], label,
-				layout, error))
+		if (!add_directory(&place, dataset->directories->pdata[i],
+				   label, layout, error))
 			return NULL;
 	}
 	for (i = 0; i < dataset->rows->len; i++)
