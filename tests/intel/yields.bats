@@ -8,10 +8,9 @@ load ../lib/common
 setup_file() {
 	local tracing=/sys/kernel/tracing
 	cd "$BATS_FILE_TMPDIR" || return
-	# Hooks run in the file's directory, and that host has few. These trace what
-	# KVM's own function returns, apart from chaselab, and print when it succeeded.
-	FILE=$(mktemp /tmp/yields-XXXXXX.ini)
-	cat >"$FILE" <<END
+	# The hooks trace what KVM's own function returns, apart from chaselab, and
+	# print when it succeeded.
+	cat >yields.ini <<END
 [experiment]
 repeats = 1
 duration = 200ms
@@ -27,11 +26,7 @@ job = lock -t 2 --hold 10us --preempt-threshold 20us
 before = cd $tracing && echo 256 >buffer_size_kb && echo mono >trace_clock && echo 'r:own kvm_vcpu_yield_to done=\$retval:s32' >>kprobe_events && cd events/kprobes/own && echo 'done > 0' >filter && echo 1 >enable
 after = grep -o '[0-9.]*: own' $tracing/trace
 END
-	"$CHASELAB" run "$FILE" -o out --nested --trace </dev/null
-}
-
-teardown_file() {
-	rm -f "$FILE"
+	"$CHASELAB" run yields.ini -o out --nested --trace </dev/null
 }
 
 setup() {

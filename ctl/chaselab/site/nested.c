@@ -295,6 +295,18 @@ static bool collect(struct nested *self, const struct repeat_order *order,
 	return saved;
 }
 
+/* Hooks start in the experiment's directory, even on a host that has none of its files. */
+static bool have_directory(const struct nested *self,
+			   const struct repeat_order *order, GError **error)
+{
+	return !self->booted.vendor->host.no_shares ||
+	       machine_run(self->machine,
+			   ARGV("mkdir", "-p",
+				order->trial->cell->settings.directory),
+			   -1, loop_after(SECONDS(MACHINE_BOOT_TIMEOUT_S)),
+			   error);
+}
+
 /* False if the host fails. Otherwise the task has the trial's status. */
 static bool run_inside(struct nested *self, const struct repeat_order *order,
 		       bool rehearsal, GError **error)
@@ -308,7 +320,8 @@ static bool run_inside(struct nested *self, const struct repeat_order *order,
 				    .on_stderr = far_side_pass_on };
 	if (!host.instruction_clock)
 		outer_watch_task(&self->outer, self->machine, &self->task);
-	return machine_exec(self->machine, &self->task, STRV(argv), error) &&
+	return have_directory(self, order, error) &&
+	       machine_exec(self->machine, &self->task, STRV(argv), error) &&
 	       far_side_await(self->machine, &self->task, order, &host, error);
 }
 
