@@ -35,10 +35,11 @@ struct experiment {
 	struct cell *cells; /* case by case, and within a case arm by arm */
 };
 
-#define for_each_cell(cell, experiment)                               \
-	for ((cell) = (experiment)->cells;                            \
-	     (cell) < (experiment)->cells + (experiment)->cell_count; \
-	     (cell)++)
+#define for_each_cell(cell, experiment)                     \
+	for (unsigned int cell##_at = 0;                    \
+	     cell##_at < (experiment)->cell_count &&        \
+	     ((cell) = &(experiment)->cells[cell##_at], 1); \
+	     cell##_at++)
 
 /*
  * Reads and checks a file, jobs included. It looks at nothing else on the
