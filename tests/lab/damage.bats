@@ -8,7 +8,7 @@ load ../lib/results
 # An event at 2.2 s, and a counter that rises by just 5% and 10.
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	make_results r a=1000 b=1000
+	make_results r a=1000 b=1000 --intervals 60
 	edit_json '.events = [{event: 0, text: "reclaim",
 		start_ns: (.window.start_ns + 2.2e9), end_ns: (.window.start_ns + 2.3e9)}]' \
 		r/repeats/*/repeat.json
@@ -30,13 +30,13 @@ slow_down() {
 	done
 }
 
-@test "recovery counts a collapse that sets in after the event, and no lone slow interval" {
-	slow_down 12 12
+@test "recovery counts a collapse that sets in after the event, and no later one" {
+	slow_down 40 59
 	compare --metric event0.recovery_ns
 	assert_json "$output" '.rows[0].mean == 0'
-	slow_down 5 14
+	slow_down 5 9
 	compare --metric event0.recovery_ns
-	assert_json "$output" '.rows[0] | .base_mean == 0 and (.mean / 5.3e9 - 1 | fabs) < 1e-3'
+	assert_json "$output" '.rows[0] | .base_mean == 0 and (.mean / 2.8e9 - 1 | fabs) < 1e-3'
 }
 
 @test "a counter that moves by 5% and by 10 is a lead" {
@@ -44,9 +44,9 @@ slow_down() {
 	assert_json "$output" '.leads | map(.metric) == ["vmstat.pgfault"]'
 }
 
-@test "torn samples or counters fail their repeat, and missing counters are warned of" {
+@test "torn samples or counters fail their repeat, and missing ones do not" {
 	truncate -s -9 r/repeats/case0-arm0-0/samples.jsonl r/repeats/case0-arm1-1/counters.json
-	rm r/repeats/case0-arm1-2/counters.json
+	rm r/repeats/case0-arm1-2/{counters.json,samples.jsonl}
 	compare --metric vmstat.pgfault
 	assert_json "$output" '.failures | length == 2 and
 		(.[0].cause | test("samples.jsonl")) and (.[1].cause | test("counters.json"))'

@@ -68,6 +68,9 @@ is() {
 	printf '%s\n' 'base (s),new (s)' n/a,- 10,20 12,22 >x.csv
 	rows x.csv
 	is "base:2:11 new:2:21"
+	printf '%s\n' 'My title' none,na 1,2 3,4 >x.csv
+	rows x.csv
+	is "none:2:2 na:2:3"
 }
 
 @test "rounds of several files are paired by their labels" {
@@ -83,7 +86,10 @@ is() {
 	printf '%s\n' arm,value,unit a,100,misses b,200,misses >x.csv
 	rows x.csv
 	assert_json "$JSON" '.rows[0].improvement_pct == -100'
-	sed -i s/misses/cycles/ x.csv
+	sed -i 's,misses,requests/10ms,' x.csv
+	rows x.csv
+	assert_json "$JSON" '.rows[0].improvement_pct == 100'
+	sed -i 's,requests/10ms,cycles,' x.csv
 	rows x.csv
 	assert_contains "$stderr" "higher is assumed"
 	printf '%s\n' arm,value,unit a,100,ops/MB b,100,ops/MiB >x.csv

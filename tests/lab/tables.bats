@@ -115,8 +115,8 @@ sweep() {
 
 @test "a page replaces no data, even through a link" {
 	csv arm,value a,1 a,2
-	ln -s x.csv link
-	run -1 "$CHASELAB" report x.csv -o link
+	ln -s x.csv link.html
+	run -1 "$CHASELAB" report x.csv -o link.html
 	[[ $(head -n 1 x.csv) == arm,value ]]
 	echo log >out
 	"$CHASELAB" report x.csv -o /dev/stdout >>out

@@ -6,8 +6,10 @@
 #include "analysis/guest_time.h"
 #include "analysis/saved_events.h"
 #include "results/series.h"
+#include "util/paths.h"
 
-#define RECOVERED 0.9
+#define RECOVERED	    0.9
+#define RECOVERED_INTERVALS 4
 
 /* One interval of one guest. @gap_ns is what all its threads had at least. */
 struct interval {
@@ -137,26 +139,14 @@ static double rate(const struct event_state *self, const struct track *track,
 	return ops * 1e9 / (edge(self, track, to) - edge(self, track, from));
 }
 
-/*
- * The first interval from @from on that has @enough, as has the rest up to @to on
- * average: an effect may set in late, and one slow interval may be noise. Or @to.
- */
-static unsigned int find_recovery(const struct event_state *self,
-				  const struct track *track, unsigned int from,
-				  unsigned int to, double enough)
+/* The mean of the next few counts too: an effect may set in after its event. */
+static bool is_still_slow(const struct event_state *self,
+			  const struct track *track, unsigned int at,
+			  unsigned int last, double before)
 {
-	unsigned int i, good = MAX(from, to);
-	double ops = 0;
-
-	for (i = to; i-- > from;) {
-		ops += g_array_index(track->intervals, struct interval, i).ops;
-		if (!(rate(self, track, i, i + 1) < enough) &&
-		    !(ops * 1e9 /
-			      (edge(self, track, to) - edge(self, track, i)) <
-		      enough))
-			good = i;
-	}
-	return good;
+	return rate(self, track, at, at + 1) < RECOVERED * before ||
+	       rate(self, track, at, MIN(at + RECOVERED_INTERVALS, last)) <
+		       RECOVERED * before;
 }
 
 /* Unlike fmax(), it keeps what is unknown so. */
@@ -181,8 +171,9 @@ static void add_impact(const struct event_state *self,
 	double before = rate(self, track, quiet, first), gap_ns = NAN;
 
 	end = MIN(end, track->intervals->len);
-	good = find_recovery(self, track, MAX(end, 1) - 1, last,
-			     RECOVERED * before);
+	good = MAX(end, 1) - 1;
+	while (good < last && is_still_slow(self, track, good, last, before))
+		good++;
 	for (i = first; i < MIN(MAX(good, end) + 1, MAX(last, end)); i++)
 		gap_ns = fmax(gap_ns, g_array_index(track->intervals,
 						    struct interval, i)
@@ -250,7 +241,9 @@ static void give(void *state, const struct figure_list *to)
 	const struct event_state *self = state;
 	unsigned int i, count = saved_events_read(self->repeat->record, all);
 
-	if (self->rate_unit && !*to->error && read_samples(self, to->error))
+	if (self->rate_unit && !*to->error &&
+	    paths_has(self->repeat->directory, REPEAT_SAMPLES) &&
+	    read_samples(self, to->error))
 		for (i = 0; i < count; i++)
 			give_event(self, to, all, count, i);
 }

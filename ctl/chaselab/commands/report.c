@@ -47,7 +47,8 @@ static bool run(int argc, char **argv, GError **error)
 	if (argc < 1 || !output || !*output)
 		return lab_usage(error,
 				 "name the results, and the page with -o");
-	return (g_str_has_suffix(output, ".html") ||
+	return ((g_str_has_suffix(output, ".html") &&
+		 !g_file_test(output, G_FILE_TEST_IS_SYMLINK)) ||
 		output_check(output, "<", "HTML page", error)) &&
 	       render(page, (const char *const *)argv, argc, error) &&
 	       output_save(output, page, error);

@@ -55,8 +55,9 @@ static const char *assume_direction(struct loader *loader,
 {
 	const char *name = row->cells[COLUMN_METRIC],
 		   *unit = row->cells[COLUMN_UNIT];
-	bool cost = g_regex_match(hints->cost, name, 0, NULL) ||
-		    g_regex_match(hints->cost, unit, 0, NULL);
+	bool cost =
+		g_regex_match(hints->cost, name, 0, NULL) ||
+		g_regex_match(hints->cost, unit, G_REGEX_MATCH_ANCHORED, NULL);
 	bool lower = unit_is_time(unit) ||
 		     (cost && !g_regex_match(hints->gain, name, 0, NULL) &&
 		      !g_regex_match(hints->gain, unit, 0, NULL));

@@ -4,40 +4,54 @@
 
 #include "import/csv.h"
 
-/* Across files, labels get numbers that no round has of its own. */
-#define FIRST_LABEL (1U << 31)
-
-static bool read_number(struct sheet_row *row)
-{
-	guint64 round = ROUND_UNKNOWN;
-	bool ok = !*row->cells[COLUMN_ROUND] ||
-		  g_ascii_string_to_unsigned(row->cells[COLUMN_ROUND], 10, 0,
-					     ROUND_UNKNOWN - 1, &round, NULL);
-
-	row->round = (unsigned int)round;
-	return ok;
-}
-
-/* Whole numbers stand for themselves. Other labels are numbered as they come. */
-static void number_rounds(const struct input *input, GArray *rows)
+/* False if a round is no whole number. @any tells whether there are rounds at all. */
+static bool read_numbers(GArray *rows, bool *any)
 {
 	struct sheet_row *row;
 	bool numbers = true;
 
-	for_each_element(row, rows)
-		numbers &= read_number(row);
 	for_each_element(row, rows) {
+		const char *text = row->cells[COLUMN_ROUND];
+		guint64 round = ROUND_UNKNOWN;
+
+		*any |= !!*text;
+		if (*text)
+			numbers &= g_ascii_string_to_unsigned(
+				text, 10, 0, ROUND_UNKNOWN - 1, &round, NULL);
+		row->round = (unsigned int)round;
+	}
+	return numbers;
+}
+
+/* Whole numbers stand for themselves. Other labels are numbered as they come. */
+static void number_rounds(const struct loader *loader)
+{
+	struct input_history *history = loader->input->history;
+	GHashTable *labels = history->labels;
+	bool any = false, numbers = read_numbers(loader->sheet.rows, &any);
+	struct sheet_row *row;
+
+	if (any && (numbers ? g_hash_table_size(labels) : history->numbers)) {
+		dataset_warn(
+			loader->dataset, "unpaired",
+			"%s is not paired: one file numbers its rounds, and another names them",
+			loader->path);
+		for_each_element(row, loader->sheet.rows)
+			row->round = ROUND_UNKNOWN;
+		return;
+	}
+	history->numbers |= any && numbers;
+	for_each_element(row, loader->sheet.rows) {
 		const char *label = row->cells[COLUMN_ROUND];
 
-		if (!*label || (input->several ? read_number(row) : numbers))
+		if (numbers || !*label)
 			continue;
-		if (!g_hash_table_contains(input->rounds, label))
-			g_hash_table_insert(input->rounds, g_strdup(label),
-					    GUINT_TO_POINTER(g_hash_table_size(
-						    input->rounds)));
-		row->round = GPOINTER_TO_UINT(g_hash_table_lookup(input->rounds,
-								  label)) +
-			     (input->several ? FIRST_LABEL : 0);
+		if (!g_hash_table_contains(labels, label))
+			g_hash_table_insert(
+				labels, g_strdup(label),
+				GUINT_TO_POINTER(g_hash_table_size(labels)));
+		row->round =
+			GPOINTER_TO_UINT(g_hash_table_lookup(labels, label));
 	}
 }
 
@@ -66,7 +80,7 @@ void csv_read_rounds(struct loader *loader)
 	g_autoptr(GHashTable) seen = csv_table_new(NULL);
 	struct sheet_row *row;
 
-	number_rounds(loader->input, loader->sheet.rows);
+	number_rounds(loader);
 	for_each_element(row, loader->sheet.rows) {
 		const struct sheet_row *rival =
 			isnan(row->value) ? NULL : find_rival(seen, row);

@@ -110,20 +110,23 @@ static struct input input_new(const char *path, size_t count)
 {
 	g_autofree char *name = g_filename_display_basename(path);
 	g_autofree char *title = text_one_line(name);
+	struct input_history *history = g_new0(struct input_history, 1);
 
+	history->labels =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	history->runs =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	return (struct input){ .path = path,
 			       .several = count > 1,
 			       .dataset = dataset_new(title),
-			       .rounds = g_hash_table_new_full(
-				       g_str_hash, g_str_equal, g_free, NULL),
-			       .runs = g_hash_table_new_full(
-				       g_str_hash, g_str_equal, g_free, NULL) };
+			       .history = history };
 }
 
 static struct dataset *input_finish(struct input *input, bool ok)
 {
-	g_hash_table_unref(input->rounds);
-	g_hash_table_unref(input->runs);
+	g_hash_table_unref(input->history->labels);
+	g_hash_table_unref(input->history->runs);
+	g_free(input->history);
 	if (ok)
 		dataset_check(input->dataset);
 	else

@@ -5,15 +5,20 @@
 
 #include "analysis/dataset.h"
 
+/* What the files so far have had. */
+struct input_history {
+	GHashTable *labels; /* of rounds, each to its number */
+	bool numbers; /* some rounds were numbers, and no labels */
+	GHashTable *runs; /* the digests of chasectl's */
+};
+
 /* Errors start with "@path:". With @several files, each is an arm, named @label. */
 struct input {
 	const char *path;
 	const char *label;
 	bool several;
 	struct dataset *dataset;
-	/* These are of all files. */
-	GHashTable *rounds; /* a label to its number */
-	GHashTable *runs; /* the digests of chasectl's */
+	struct input_history *history;
 };
 
 /* As dataset_place(). @arm is NULL unless the file has several of its own. */

@@ -41,7 +41,7 @@ static void check_copy(const struct input *input, json_object *stats)
 	char *digest = g_compute_checksum_for_string(
 		G_CHECKSUM_MD5, json_object_to_json_string(stats), -1);
 
-	if (!g_hash_table_add(input->runs, digest))
+	if (!g_hash_table_add(input->history->runs, digest))
 		dataset_warn(
 			input->dataset, "copied_repeat",
 			"%s has a run that was read before, and both are counted",

@@ -61,8 +61,8 @@ static bool find_table(struct cursor *cursor)
 			return width > 1 || (before.separator == NO_SEPARATOR &&
 					     !strpbrk(cursor->at, ";\t|"));
 		}
-		if (cursor->fields->len &&
-		    !(width && all_absent(cursor->fields))) {
+		if (cursor->fields->len && !(cursor->fields->len <= width &&
+					     all_absent(cursor->fields))) {
 			header = before;
 			width = cursor->fields->len;
 		}
