@@ -46,7 +46,7 @@ completions() {
 		file=$ROOT/Documentation/man/$program.1
 		run --separate-stderr -0 env LC_ALL=C.UTF-8 man --warnings -l "$file"
 		[[ -z ${stderr-} ]]
-		page=$(sed 's/\\-/-/g' "$file")
+		page=$(sed 's/\\-/-/g; s/\\f./ /g' "$file")
 		for command in $(completions $program ''); do
 			[[ $command == -* ]] && continue
 			grep -qE "^\.(SS|BR?) (.* )?$command( |$)" "$file" ||

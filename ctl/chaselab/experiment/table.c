@@ -142,7 +142,7 @@ const struct setting setting_table[] = {
 	  .help = "host CPUs that guests run on, such as 0-15" },
 	{ FIELD("placement", SETTING_CHOICE, placement), CHILD,
 	  .choices = placements, .fallback = "shared",
-	  .help = "how vCPUs are pinned to those" },
+	  .help = "pinning of vCPUs" },
 	{ FIELD("vcpu_policy", SETTING_POLICY, vcpu_policy), CHILD,
 	  .help = "of vCPU threads: fifo:N, rr:N, nice:N, batch or idle" },
 

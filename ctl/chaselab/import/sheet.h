@@ -39,8 +39,7 @@ struct sheet {
 	GArray *rows;
 	GPtrArray *fields; /* of all rows */
 	GPtrArray *ignored; /* each field's heading; NULL for a column */
-	json_object
-		*warnings; /* of what may not have been read as it was meant */
+	json_object *warnings; /* of what may have been misread */
 	GStringChunk *strings;
 	const char *empty;
 	const char *unnamed; /* a case or an arm with no column */

@@ -25,8 +25,7 @@ struct results {
 	unsigned int case_count;
 	unsigned int arm_count;
 	GPtrArray *repeats;
-	unsigned int
-		strays; /* repeats on the disk that the index has no place for */
+	unsigned int strays; /* repeats that the index has no place for */
 };
 
 struct results *results_read(const char *dir, GError **error);
