@@ -89,7 +89,9 @@ dry_run() {
 	program virtiofsd 'echo PivotRoot >&2; exit 1'
 	PATH=$PWD/bin:$PATH run "$CHASELAB" doctor
 	assert_contains "$output" 'NO   nested'
-	assert_contains "$output" 'cannot share /: PivotRoot'
+	# Without root, a hint stands between the two.
+	assert_contains "$output" 'cannot share /'
+	assert_contains "$output" ': PivotRoot'
 }
 
 # install_packages GROUP...: on a system with bin/ and the basic tools alone.
