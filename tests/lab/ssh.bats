@@ -140,7 +140,8 @@ long_run() {
 	run -1 "$CHASELAB" plan x.ini
 	assert_contains "$output" 'has x twice'
 	experiment 'on = ssh:one' 'job = chase'
-	run -1 "$CHASELAB" run x.ini -o out --profile
+	# This host would be asked first whether perf may record, which takes root.
+	run -1 "$CHASELAB" run x.ini -o out --profile --nested
 	assert_contains "$output" 'set qemu_pid or domain'
 }
 
