@@ -122,7 +122,7 @@ static bool apply_limits(struct fleet *fleet)
 	fleet->phase = "limiting memory";
 	if (!fleet_well(fleet) || !cgroups_limit(fleet->groups, &fleet->error))
 		return false;
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (!fleet_set_policy(member, true, &fleet->error))
 			return false;
 	return true;
@@ -133,7 +133,7 @@ static void lift_limits(struct fleet *fleet)
 	struct member *member;
 
 	cgroups_unlimit(fleet->groups);
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		fleet_set_policy(member, false, NULL);
 }
 
@@ -150,7 +150,7 @@ static bool get_ready(struct attempt *attempt)
 	    !events_prepare(fleet, attempt->host, attempt->monitor) ||
 	    !fleet_sync_clocks(fleet))
 		return false;
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		watch(attempt, member);
 	if (attempt->profile && !attempt->observed.count)
 		warning_add(fleet->warnings, "no_profile",
@@ -197,7 +197,7 @@ static bool run_window(struct attempt *attempt)
 	if (!events_close(fleet->events) || !ok || !work_finish(fleet))
 		return false;
 	/* This walks page tables, and so waits until nothing is measured. */
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (machine_process(member->machine)->vcpus)
 			attempt->resident_bytes[member->index] =
 				counter_resident_bytes(
@@ -273,7 +273,7 @@ static void warn_of_kernels(struct fleet *fleet)
 	const struct member *member, *first = NULL;
 	unsigned int count = 0;
 
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (member->machine &&
 		    machine_console(member->machine)->trouble && !count++)
 			first = member;
@@ -298,7 +298,7 @@ static bool save(struct attempt *attempt, GError **error)
 		g_propagate_error(error, g_steal_pointer(&fleet->error));
 		return false;
 	}
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (member->machine && !save_guest(attempt, member, error))
 			return false;
 	warn_of_kernels(fleet);
@@ -408,7 +408,7 @@ bool attempt_run(struct fleet *fleet, struct host *host,
 	json_object_put(attempt.outcome.host);
 	json_object_put(attempt.outcome.ledger);
 	json_object_put(attempt.outcome.events);
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (member->work)
 			member->kind->release(member);
 	return saved;

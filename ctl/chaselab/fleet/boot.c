@@ -188,13 +188,13 @@ static bool run_setup(struct fleet *fleet, u64 limit_ns)
 
 	fleet->phase = "running its setup line";
 	for_each_group(group, fleet->settings) {
-		kchase_for_each_member(member, fleet)
+		for_each_member(member, fleet)
 			if (member->settings == group && group->setup &&
 			    !fleet_start(member, ARGV(member_shell(member),
 						      "-c", group->setup)))
 				return false;
 		/* What it prints is not kept, so it may print any amount. */
-		kchase_for_each_member(member, fleet)
+		for_each_member(member, fleet)
 			member->task.on_stdout = NULL;
 		if (!fleet_finish(
 			    fleet,
@@ -216,7 +216,7 @@ bool fleet_boot(struct fleet *fleet)
 		       ARGV("cat", "/sys/devices/system/cpu/online"),
 		       loop_after(limit_ns)))
 		return false;
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (member_is_booted(member) && !check_cpus(member))
 			return false;
 	fleet->phase = "mounting the share";

@@ -88,7 +88,7 @@ bool fleet_sync_clocks(struct fleet *fleet)
 	int i;
 
 	fleet->phase = "comparing clocks";
-	kchase_for_each_member(member, fleet) {
+	for_each_member(member, fleet) {
 		struct clock_offset best = { .error_ns = G_MAXINT64 };
 
 		for (i = 0; i < PINGS; i++)
@@ -139,7 +139,7 @@ bool fleet_resync_clocks(struct fleet *fleet)
 	if (fleet->failure)
 		return false;
 	synced = fleet_sync_clocks(fleet);
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		warn_of_clock(member);
 	if (synced || fleet->error)
 		return !fleet->error;

@@ -209,7 +209,7 @@ static bool has_rival(struct member *member)
 {
 	struct member *other;
 
-	kchase_for_each_member(other, member->fleet)
+	for_each_member(other, member->fleet)
 		if (other != member && member_is_measured(other))
 			return true;
 	return false;

@@ -29,7 +29,7 @@ static u64 longest_stop_ns(const struct fleet *fleet)
 	const struct member *member;
 	u64 ns = 0;
 
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		ns = MAX(ns, member->stopped_ns);
 	return ns;
 }

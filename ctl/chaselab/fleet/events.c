@@ -32,7 +32,7 @@ static bool is_the_hosts(const struct event *event)
 
 static void add_actions(struct events *self, struct action action)
 {
-	kchase_for_each_member(action.member, self->fleet) {
+	for_each_member(action.member, self->fleet) {
 		if (!(action.event->groups >> action.member->group & 1))
 			continue;
 		g_array_append_val(self->actions, action);

@@ -21,7 +21,7 @@ void fleet_init(struct fleet *fleet)
 
 	fleet->members = g_new0(struct member, fleet->count);
 	fleet->warnings = fleet->warnings ?: json_object_new_array();
-	kchase_for_each_member(member, fleet) {
+	for_each_member(member, fleet) {
 		member->fleet = fleet;
 		member->index = member - fleet->members;
 		member->settings = settings_group(fleet->settings, 0);
@@ -37,10 +37,10 @@ bool fleet_kill(struct fleet *fleet)
 	struct member *member;
 	bool gone = true;
 
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (member->machine)
 			machine_send_kill(member->machine);
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (member->machine)
 			gone &= machine_kill_by(member->machine, deadline_ns);
 	return gone;
@@ -50,7 +50,7 @@ void fleet_clear(struct fleet *fleet)
 {
 	struct member *member;
 
-	kchase_for_each_member(member, fleet) {
+	for_each_member(member, fleet) {
 		machine_free(member->machine);
 		json_object_put(member->record.metrics);
 		json_object_put(member->record.stops);
@@ -111,7 +111,7 @@ bool fleet_well(struct fleet *fleet)
 
 	if (fleet->error || loop_interrupted(&fleet->error))
 		return false;
-	kchase_for_each_member(member, fleet) {
+	for_each_member(member, fleet) {
 		g_autoptr(GError) cause = NULL;
 
 		if (member->machine && !member->boot_deadline_ns &&
@@ -152,7 +152,7 @@ bool fleet_wait(struct fleet *fleet, member_test *done, u64 deadline_ns)
 	for (;;) {
 		struct member *member, *late = NULL;
 
-		kchase_for_each_member(member, fleet)
+		for_each_member(member, fleet)
 			if (!done(member) && !late)
 				late = member;
 		if (!fleet_well(fleet))
@@ -177,7 +177,7 @@ bool fleet_idle(struct fleet *fleet, member_test *check, u64 time_ns)
 			return true;
 		step(fleet, g_main_context_pending(NULL) ? 0 : round_ns,
 		     time_ns);
-		kchase_for_each_member(member, fleet)
+		for_each_member(member, fleet)
 			check(member);
 	}
 	return false;
@@ -245,7 +245,7 @@ bool fleet_run(struct fleet *fleet, member_test *which, const char *const *argv,
 {
 	struct member *member;
 
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (which(member) && !fleet_start(member, argv))
 			return false;
 	return fleet_finish(fleet, deadline_ns);

@@ -73,7 +73,7 @@ struct fleet {
 	struct events *events; /* its waits serve them; or NULL */
 };
 
-#define kchase_for_each_member(member, fleet)                          \
+#define for_each_member(member, fleet)                                 \
 	for ((member) = (fleet)->members;                              \
 	     (member) && (member) < (fleet)->members + (fleet)->count; \
 	     (member)++)

@@ -28,7 +28,7 @@ static char **environment(struct fleet *fleet, unsigned int groups)
 	char **env = paths_tools_first(g_get_environ());
 	struct member *member;
 
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (groups >> member->group & 1 && member->machine &&
 		    machine_process(member->machine)->vcpus)
 			g_string_append_printf(

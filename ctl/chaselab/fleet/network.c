@@ -46,7 +46,7 @@ struct network *network_new(struct fleet *fleet, GError **error)
 		g_free(self);
 		return NULL;
 	}
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (member_is_booted(member))
 			member->nic = (struct machine_nic){
 				wires_end(self->wires, member->index), vhost,
@@ -83,7 +83,7 @@ bool network_join(struct fleet *fleet, u64 deadline_ns)
 	struct member *member;
 
 	fleet->phase = "joining the network";
-	kchase_for_each_member(member, fleet) {
+	for_each_member(member, fleet) {
 		g_autoptr(GPtrArray) argv = argv_new();
 
 		if (!member->nic.fd)

@@ -102,7 +102,7 @@ static bool try_all(struct fleet *fleet, struct host *host, GError **error)
 {
 	struct member *member;
 
-	kchase_for_each_member(member, fleet) {
+	for_each_member(member, fleet) {
 		if (!member->rank && has_unusual_machine(member->settings) &&
 		    !try_machine(member, error))
 			return false;
@@ -110,7 +110,7 @@ static bool try_all(struct fleet *fleet, struct host *host, GError **error)
 	}
 	if (!cgroups_limit(fleet->groups, error))
 		return false;
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (!member->rank && !try_group(member, host, error))
 			return false;
 	/* The line before may be what starts such guests. */

@@ -21,7 +21,7 @@ bool repeat_enter(const struct repeat_order *order, struct host *host,
 	    !fleet_enrol(fleet, order->images, error))
 		return false;
 	fleet->owners = g_new(const struct settings *, fleet->count);
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		fleet->owners[member->index] = member->settings;
 	fleet->groups = order->options->no_cgroups ?
 				cgroups_none() :

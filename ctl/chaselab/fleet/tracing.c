@@ -39,7 +39,7 @@ struct tracing *tracing_new(struct fleet *fleet, struct host *host)
 	struct member *member;
 	struct tracing *self;
 
-	kchase_for_each_member(member, fleet) {
+	for_each_member(member, fleet) {
 		measured += member_is_measured(member);
 		traced += has_gaps(member);
 	}
@@ -147,7 +147,7 @@ bool tracing_start(struct tracing *self)
 		return true;
 	fleet = self->fleet;
 	guests = g_new0(struct traced_guest, fleet->count);
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (member_is_booted(member))
 			guests[member->index] = (struct traced_guest){
 				.count = member->settings->vcpus,
@@ -158,7 +158,7 @@ bool tracing_start(struct tracing *self)
 				    &fleet->error);
 	if (!self->tracer)
 		return false;
-	kchase_for_each_member(member, fleet) {
+	for_each_member(member, fleet) {
 		if (member_is_booted(member) &&
 		    !tracing_follow(self, member, &fleet->error))
 			return false;
@@ -196,7 +196,7 @@ bool tracing_stop(struct tracing *self)
 	if (!self)
 		return true;
 	deadline_ns = loop_after(self->fleet->grace_ns);
-	kchase_for_each_member(member, self->fleet)
+	for_each_member(member, self->fleet)
 		if (has_gaps(member) && !await_gaps(self, member, deadline_ns))
 			return false;
 	tracer_stop(self->tracer);

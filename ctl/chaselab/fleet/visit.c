@@ -107,14 +107,14 @@ bool visit_load_modules(struct fleet *fleet)
 	g_autofree char *boot_id = process_boot_id();
 	struct member *member;
 
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (needs_module(member))
 			machine_at_exit(member->machine, UNLOAD);
 	if (!fleet_run(fleet, needs_module,
 		       ARGV("sh", "-c", load_script, boot_id),
 		       loop_after(SECONDS(BUILD_S) + fleet->grace_ns)))
 		return false;
-	kchase_for_each_member(member, fleet)
+	for_each_member(member, fleet)
 		if (needs_module(member) && member->output->len)
 			g_hash_table_insert(
 				built_modules(),
