@@ -85,3 +85,15 @@ unfit() {
 	run -2 "$CHASELAB" doctor --verify nosuch
 	assert_contains "$output" 'only: gap steal'
 }
+
+@test "a kernel that lacks something is told what to build, if it is the nested host's" {
+	export CHASELAB_HOST_ROOT=$PWD/host
+	mkdir -p host/sys/fs/cgroup host/run/chaselab
+	echo cpu >host/sys/fs/cgroup/cgroup.controllers
+	experiment 'job = lock' 'memory_max = 1g'
+	run -1 "$CHASELAB" run x.ini -o out
+	assert_contains "$output" 'cgroup_enable=memory, or use --nested'
+	echo '{ "nested": true }' >host/run/chaselab/host.json
+	run -1 "$CHASELAB" run x.ini -o out
+	assert_contains "$output" 'cgroup_enable=memory, or build the kernel with CONFIG_MEMCG'
+}

@@ -78,6 +78,7 @@ assert_cause() {
 @test "without root or tracefs, --trace is refused with the remedy" {
 	assert_contains "$(<user)" 'needs root: use sudo or --nested'
 	assert_contains "$(<unmounted)" "mount -t tracefs"
+	assert_contains "$(<unmounted)" 'or build the kernel with CONFIG_FTRACE'
 	assert_contains "$(<unmounted)" 'status 1'
 	[[ ! -e never && $(<mounts) == 0 ]]
 }

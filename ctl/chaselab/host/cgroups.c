@@ -5,6 +5,7 @@
 #include "host/cgroup_tree.h"
 #include "host/counters.h"
 #include "host/sysfs.h"
+#include "host/traits.h"
 #include "util/argv.h"
 #include "util/array.h"
 #include "util/error.h"
@@ -51,12 +52,13 @@ bool cgroups_check(GError **error)
 	if (!sysfs_exists(CGROUP_ROOT "/cgroup.controllers"))
 		return lab_fail(
 			error,
-			"cgroup v2 is not mounted on %s; boot with systemd.unified_cgroup_hierarchy=1, or use --nested",
-			CGROUP_ROOT);
+			"cgroup v2 is not mounted on %s; boot with systemd.unified_cgroup_hierarchy=1, or %s",
+			CGROUP_ROOT, LAST_REMEDY("CONFIG_CGROUPS"));
 	if (!cgroup_lists(CGROUP_ROOT "/cgroup.controllers", "memory"))
 		return lab_fail(
 			error,
-			"cgroup v2 has no memory controller; boot with cgroup_enable=memory, or use --nested");
+			"cgroup v2 has no memory controller; boot with cgroup_enable=memory, or %s",
+			LAST_REMEDY("CONFIG_MEMCG"));
 	return sysfs_check_writable(CGROUP_ROOT, error);
 }
 

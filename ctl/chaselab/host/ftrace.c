@@ -4,6 +4,7 @@
 
 #include "host/ftrace.h"
 #include "host/sysfs.h"
+#include "host/traits.h"
 #include "util/error.h"
 
 #define INSTANCES TRACEFS_DIR "/instances"
@@ -27,7 +28,8 @@ bool ftrace_check(GError **error)
 		return lab_fail(
 			error,
 			"--trace needs tracefs: as root, run 'mount -t tracefs nodev " TRACEFS_DIR
-			"', or use --nested");
+			"', or %s",
+			LAST_REMEDY("CONFIG_FTRACE"));
 	if (errno == EACCES)
 		return lab_fail(error,
 				"--trace needs root: use sudo or --nested");

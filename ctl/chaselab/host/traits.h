@@ -27,6 +27,11 @@ struct host_traits {
 
 const struct host_traits *host_traits(void);
 
+/* The last remedy for a host whose kernel may have been built without @option. */
+#define LAST_REMEDY(option)                                        \
+	(host_traits()->nested ? "build the kernel with " option : \
+				 "use --nested")
+
 /* A new object, for that file. */
 json_object *host_traits_save(const struct host_traits *traits);
 

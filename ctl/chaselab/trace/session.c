@@ -4,6 +4,7 @@
 
 #include "host/ftrace.h"
 #include "host/sysfs.h"
+#include "host/traits.h"
 #include "observe/kvmstat.h"
 #include "trace/session.h"
 #include "trace/x86.h"
@@ -22,11 +23,13 @@ bool session_check(GError **error)
 	if (!sysfs_exists(TRACEFS_DIR "/events/kvm"))
 		return lab_fail(
 			error,
-			"--trace needs KVM: load kvm_intel or kvm_amd, or use --nested");
+			"--trace needs KVM: load kvm_intel or kvm_amd, or %s",
+			LAST_REMEDY("CONFIG_KVM"));
 	return sysfs_exists(KVMSTAT_DIR) ||
 	       lab_fail(
 		       error,
-		       "--trace needs debugfs: as root, run 'mount -t debugfs nodev /sys/kernel/debug', or use --nested");
+		       "--trace needs debugfs: as root, run 'mount -t debugfs nodev /sys/kernel/debug', or %s",
+		       LAST_REMEDY("CONFIG_DEBUG_FS"));
 }
 
 /* kprobe_profile leaves out the group, so the name alone must be ours. */
