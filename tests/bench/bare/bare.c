@@ -13,7 +13,7 @@
 #define STRIDE	 (256 / sizeof(void *))
 
 /* What only __init code calls is otherwise compiled for size, and not for speed. */
-#define TIMED noinline __attribute__((hot))
+#define __hot __attribute__((__hot__))
 
 static char *loop = "chase";
 module_param(loop, charp, 0444);
@@ -40,7 +40,7 @@ static void **element(unsigned int i)
 	return &chain[i * STRIDE + i / 16 * 8];
 }
 
-static TIMED void chase(u64 ops)
+static noinline __hot void chase(u64 ops)
 {
 	void **link = element(0);
 	int i;
@@ -52,7 +52,7 @@ static TIMED void chase(u64 ops)
 	}
 }
 
-static TIMED void lock_and_unlock(u64 ops)
+static noinline __hot void lock_and_unlock(u64 ops)
 {
 	unsigned long flags;
 
@@ -62,7 +62,7 @@ static TIMED void lock_and_unlock(u64 ops)
 	}
 }
 
-static TIMED void read_clock(u64 ops)
+static noinline __hot void read_clock(u64 ops)
 {
 	for (; ops; ops--)
 		ktime_get_mono_fast_ns();
