@@ -84,7 +84,7 @@ check-nested check-experiments check-intel: check-%:
 BENCHMARKS = $(shell find tests/bench -maxdepth 1 -type f -executable | sort)
 
 bench:
-	@$(NEED) build guest test kernel bench
+	@$(NEED) build guest test kernel nested intel bench
 	@$(MAKE) -s $(PARALLEL) chasectl chaselab
 	@status=0; for benchmark in $(or $(TESTS),$(BENCHMARKS)); do \
 		echo "== $$benchmark"; PYTHONDONTWRITEBYTECODE=1 \
