@@ -131,6 +131,9 @@ is() {
 	assert_json "$JSON" '["arms_differ", "copied_repeat"] - [.warning_details[].code] == []'
 	rows 16k.csv 64k.csv
 	is "$from_json"
+	head -n 2 16k.csv | sed -E '2s/^(([^,]*,){6}[0-9]).*/\1/' >cut.csv
+	run -1 "$CHASELAB" compare cut.csv
+	assert_contains "$output" "cut.csv:2: this row has 7 fields"
 	for file in samples.csv samples.json; do
 		run -1 "$CHASELAB" compare "$file"
 		assert_contains "$output" "not repeats"

@@ -156,7 +156,7 @@ bool input_chasectl_csv(const struct input *input, const char *text,
 	g_autoptr(json_object) stats = json_object_new_object();
 	g_autofree char *id = NULL;
 	g_auto(GStrv) names = NULL;
-	unsigned int line = 1;
+	unsigned int line = 1, cells = 0;
 
 	while (next_record(&cursor, false)) {
 		if (!fields->len)
@@ -167,12 +167,18 @@ bool input_chasectl_csv(const struct input *input, const char *text,
 		g_free(id);
 		id = g_strdup(fields->pdata[0]);
 		line = cursor.record_line;
-		if (names && strcmp(id, "run_id") != 0) {
-			add_job(stats, names, fields);
+		if (!names || !strcmp(id, "run_id")) {
+			g_strfreev(names);
+			names = g_strdupv((char **)STRV(fields));
+			cells = cursor.cells;
 			continue;
 		}
-		g_strfreev(names);
-		names = g_strdupv((char **)STRV(fields));
+		if (cursor.cells != cells)
+			return lab_fail_at(
+				error, input->path, line,
+				"this row has %u fields and its header %u: it was cut short, or changed",
+				cursor.cells, cells);
+		add_job(stats, names, fields);
 	}
 	return flush(input, stats, line, error) &&
 	       (input->dataset->good ||
