@@ -57,18 +57,6 @@ fake_perf() {
 	[[ -e $runs/run-a/journal.json && ! -e $runs/run-b ]]
 }
 
-@test "restore tells an earlier version's living run from a mere lock" {
-	local runs=$CHASELAB_HOST_ROOT/run/chaselab
-	mkdir -p "$runs/run-a"
-	echo new >"$CHASELAB_HOST_ROOT/knob"
-	echo '{"changes": [{"kind": "file", "name": "/knob", "original": "old"}]}' \
-		>"$runs/run-a/journal.json"
-	run -0 flock "$runs/knobs.lock" flock "$runs/run-a" "$CHASELAB" restore
-	[[ $output == 'nothing to restore' ]]
-	run -0 flock "$runs/run-a" "$CHASELAB" restore
-	[[ $(<"$CHASELAB_HOST_ROOT/knob") == old ]]
-}
-
 @test "run undoes a killed run's changes before it judges the host" {
 	local host=$CHASELAB_HOST_ROOT
 	local gap=/sys/module/kvm_intel/parameters/ple_gap

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "chasectl/output/csv.h"
 
-/* The first figure that version 1.0 did not have. */
-#define FIRST_LATE_ATTR KCHASE_A_JOB_VECTOR_BITS
-
 /* A CPU's model and a kernel's release are whatever someone chose. */
 void csv_print_cell(const char *text)
 {
@@ -47,11 +44,8 @@ void csv_print_values(const struct kchase_record *record, const void *data)
 		print_field(field, data);
 }
 
-/*
- * Every workload's figures are columns; with no @figures, prints their names.
- * Columns keep their places, so the @late ones come after the knobs.
- */
-static void print_figures(const struct kchase_figures *figures, bool late)
+/* Every workload's figures are columns; with no @figures, prints their names. */
+static void print_figures(const struct kchase_figures *figures)
 {
 	unsigned int i;
 
@@ -59,7 +53,7 @@ static void print_figures(const struct kchase_figures *figures, bool late)
 		const struct kchase_figure *figure =
 			kchase_figure_by_attr(i / 2, i % 2);
 
-		if (!figure || late != (i / 2 >= FIRST_LATE_ATTR))
+		if (!figure)
 			continue;
 		if (figures)
 			print_field(&figure->field, figures);
@@ -74,12 +68,10 @@ void csv_print_job_names(void)
 
 	fputs("run_id,state,emulated,elapsed_ns,workload,threads", stdout);
 	csv_print_names(&kchase_job_record);
-	print_figures(NULL, false);
+	print_figures(NULL);
 	for (field = kchase_environment_record.fields; field->name; field++)
 		printf(",environment.%s", field->name);
-	fputs(",knobs", stdout);
-	print_figures(NULL, true);
-	putchar('\n');
+	fputs(",knobs\n", stdout);
 }
 
 /* They have been through their parsers, so they hold no quotes. */
@@ -110,9 +102,8 @@ void csv_print_job(const struct kchase_result *result, u32 job)
 	printf(",%llu,%s,%llu", result->status.elapsed_ns, knobs->schema->name,
 	       KNOB(knobs, THREADS));
 	csv_print_values(&kchase_job_record, &result->jobs[job].stats);
-	print_figures(&result->jobs[job].figures, false);
+	print_figures(&result->jobs[job].figures);
 	csv_print_values(&kchase_environment_record, &result->environment);
 	print_knobs(knobs);
-	print_figures(&result->jobs[job].figures, true);
 	putchar('\n');
 }

@@ -31,23 +31,6 @@ struct journal {
 	GPtrArray *undone; /* NULL, or told of each undone change */
 };
 
-static bool is_flocked(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool held = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB);
-
-	close_and_clear(&fd);
-	return held;
-}
-
-/* Earlier versions have no ALIVE_FILE, and hold both of these while they live. */
-static bool is_alive_and_old(const char *dir)
-{
-	g_autofree char *knobs = sysfs_path(KNOBS_LOCK);
-
-	return is_flocked(dir) && is_flocked(knobs);
-}
-
 /* Only a write lock is in the way of a read lock. */
 static bool is_alive(const char *dir)
 {
@@ -57,7 +40,7 @@ static bool is_alive(const char *dir)
 	bool alive;
 
 	if (fd < 0)
-		return errno != ENOENT || is_alive_and_old(dir);
+		return errno != ENOENT;
 	alive = fcntl(fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK;
 	close(fd);
 	return alive;

@@ -261,12 +261,9 @@ bool initramfs_add_in_place(struct initramfs *image, const char *path,
 	       initramfs_add_link(image, path, real, error);
 }
 
-GChecksum *initramfs_sum_into(struct initramfs *image, GChecksum *sum)
+void initramfs_sum_into(struct initramfs *image, GChecksum *sum)
 {
-	GChecksum *before = image->sum;
-
 	image->sum = sum;
-	return before;
 }
 
 void initramfs_load_at_boot(struct initramfs *image, const char *name)

@@ -121,9 +121,9 @@ bool initramfs_add_bare_driver(struct initramfs *image,
 
 /*
  * The host's files that are copied from now on go into @sum too, once each,
- * unless it is NULL. Returns the sum that it replaces.
+ * unless it is NULL.
  */
-GChecksum *initramfs_sum_into(struct initramfs *image, GChecksum *sum);
+void initramfs_sum_into(struct initramfs *image, GChecksum *sum);
 
 /* Has the agent load the packed file @name at boot. */
 void initramfs_load_at_boot(struct initramfs *image, const char *name);

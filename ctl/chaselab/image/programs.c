@@ -189,20 +189,12 @@ static bool add_with_interpreters(struct initramfs *image, const char *program,
 				  bool claim, GError **error)
 {
 	g_autoptr(GPtrArray) queue = argv_new();
-	GChecksum *sum = initramfs_sum_into(image, NULL);
 	bool ok = true;
 	unsigned int i;
 
 	argv_add(queue, "%s", program);
-	for (i = 0; ok && i < queue->len; i++) {
-		const char *next = queue->pdata[i];
-
-		/* Saved results have digests without the system's shell. */
-		initramfs_sum_into(image,
-				   !strcmp(next, "/bin/sh") ? NULL : sum);
-		ok = add_one(image, next, claim && !i, queue, error);
-	}
-	initramfs_sum_into(image, sum);
+	for (i = 0; ok && i < queue->len; i++)
+		ok = add_one(image, queue->pdata[i], claim && !i, queue, error);
 	return ok;
 }
 
