@@ -21,7 +21,7 @@ LAB_LIBS = $(shell $(PKG_CONFIG) --libs $(LAB_PKGS)) -lcsv -lm
 
 LIB_SRCS := $(wildcard kmod/portable/*.c ctl/lib/*.c)
 CTL_SRCS := $(wildcard ctl/chasectl/*.c ctl/chasectl/*/*.c)
-LAB_SRCS := $(wildcard ctl/chaselab/*.c ctl/chaselab/*/*.c)
+LAB_SRCS := $(wildcard ctl/chaselab/*.c ctl/chaselab/*/*.c ctl/chaselab/*/*/*.c)
 AGENT_SRCS := $(wildcard ctl/agent/*.c)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIB_OBJS := $(call objects,$(LIB_SRCS))

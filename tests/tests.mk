@@ -46,8 +46,7 @@ $(ASAN)/tests/%: $(ASAN)/obj/tests/%.o $(ASAN)/libtools.a
 
 # A directory's rules.mk may add rules, and add its suites to CHECK_SUITES.
 # The longest comes first, so that the others run beside it.
-SIMULATIONS := tests/unit/decisions.c
-CHECK_SUITES := tests/guest/run $(filter-out $(SIMULATIONS),$(wildcard tests/unit/*.c))
+CHECK_SUITES := tests/guest/run $(wildcard tests/unit/*.c)
 include $(wildcard tests/*/rules.mk)
 CHECK_SUITES += $(wildcard tests/lab/*.bats)
 
@@ -67,7 +66,7 @@ check:
 		tests/run -j 2 $(CHECK)
 
 check-simulations:
-	@$(MAKE) -s check TESTS=$(SIMULATIONS)
+	@$(MAKE) -s check TESTS="tests/unit/error-rates.c tests/unit/decisions.c"
 
 # The longest suite starts first. An experiment runs alone, to tell its arms
 # apart.

@@ -8,6 +8,7 @@ enum exit_status {
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
 	STATUS_REGRESSED = 3,
+	STATUS_UNSURE = 4,
 };
 
 /**

@@ -51,7 +51,7 @@ enum kchase_style {
  * @events: the attribute that counts the events of which it is the time
  * @counted: it adds up over the window, so it is unknown before that opens
  * @alarm: if set, a value above 0 draws a warning, of which this is the text
- * @verdict: what chaselab then says of the whole arm, or NULL
+ * @fault: if set, such a value fails the repeat, and this is the cause
  * @swept: a sweep of this knob is meant to raise that alarm
  * @method: it says how the job was measured, so arms should have it alike
  * @metric: its name in chaselab's tables, or NULL for none
@@ -68,7 +68,7 @@ struct kchase_figure {
 	bool counted;
 	void (*alarm)(struct kchase_error *text, u64 value,
 		      const struct kchase_settings *job, u64 llc_bytes);
-	const char *verdict;
+	const char *fault;
 	u16 swept;
 	bool method;
 	const char *metric;
@@ -91,12 +91,15 @@ struct kchase_digest {
 
 /*
  * @figures ends with an entry that has no name. @digest may be NULL. @timed is
- * what the histogram is of, if the workload times single operations.
+ * what the histogram is of, if the workload times single operations. Raise
+ * @method when its figures come to mean something else: chaselab then does not
+ * judge them against older ones.
  */
 extern const struct kchase_results_schema {
 	const struct kchase_figure *figures;
 	const struct kchase_digest *digest;
 	const char *timed;
+	unsigned int method;
 } kchase_results_schemas[KCHASE_NR_WORKLOADS];
 
 #define kchase_for_each_figure(figure, workload)                  \

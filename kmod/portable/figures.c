@@ -75,7 +75,7 @@ static const struct kchase_figure lock[] = {
 	  .label = "lost to waiter", .events = KCHASE_A_JOB_WAITER_PREEMPTIONS,
 	  .metric = "waiter_lost_ns", .unit = "ns", .share = "waiter_lost_pct" },
 	{ NUMBER("violations", VIOLATIONS), .counted = true, .label = "violations",
-	  .alarm = violations, .verdict = "the lock violated mutual exclusion",
+	  .alarm = violations, .fault = "had a lock that violated mutual exclusion",
 	  .metric = "violations", .unit = "violations" },
 	{}
 };
@@ -143,14 +143,14 @@ static const struct kchase_digest lateness = {
 };
 
 const struct kchase_results_schema kchase_results_schemas[KCHASE_NR_WORKLOADS] = {
-	[KCHASE_CHASE]	  = { chase, NULL, NULL },
-	[KCHASE_LOCK]	  = { lock, &preemption, "wait for the lock" },
-	[KCHASE_IPI]	  = { ipi, &latency, "round trip" },
-	[KCHASE_MMAP]	  = { mmap, &latency, "time of an operation" },
-	[KCHASE_STREAM]	  = { stream, NULL, NULL },
-	[KCHASE_PINGPONG] = { pingpong, NULL, NULL },
-	[KCHASE_JITTER]	  = { jitter, &latency, "gap between clock readings" },
-	[KCHASE_WAKE]	  = { wake, &lateness, "lateness of a wake-up" },
+	[KCHASE_CHASE]	  = { chase, NULL, NULL, 1 },
+	[KCHASE_LOCK]	  = { lock, &preemption, "wait for the lock", 1 },
+	[KCHASE_IPI]	  = { ipi, &latency, "round trip", 1 },
+	[KCHASE_MMAP]	  = { mmap, &latency, "time of an operation", 1 },
+	[KCHASE_STREAM]	  = { stream, NULL, NULL, 1 },
+	[KCHASE_PINGPONG] = { pingpong, NULL, NULL, 1 },
+	[KCHASE_JITTER]	  = { jitter, &latency, "gap between clock readings", 1 },
+	[KCHASE_WAKE]	  = { wake, &lateness, "lateness of a wake-up", 1 },
 };
 
 /* clang-format on */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* CSV and other files, through to every form of the comparison. */
 #include "fuzz/driver/fuzz.h"
-#include "import/load.h"
+#include "compare/import/load.h"
 #include "unit/support/forms.h"
 
 #define PATH "fuzz.csv"
@@ -10,7 +10,7 @@ static bool run(const char *data, size_t size)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(dataset_t) dataset =
-		dataset_from_data(PATH, data, size, &error);
+		dataset_from_data(PATH, data, size, NULL, &error);
 
 	if (!dataset) {
 		fuzz_assert(g_str_has_prefix(error->message, PATH ":"));

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "fuzz/driver/fuzz.h"
-#include "import/load.h"
-#include "output/compare.h"
+#include "compare/import/load.h"
+#include "compare/output/compare.h"
 #include "unit/support/forms.h"
 #include "unit/support/scratch.h"
 
@@ -71,7 +71,8 @@ static bool run(const char *data, size_t size)
 	g_autoptr(GError) error = NULL;
 
 	put_file(index, data + 1, size - !!size);
-	dataset = dataset_load((const char *const *)&directory, 1, &error);
+	dataset =
+		dataset_load((const char *const *)&directory, 1, NULL, &error);
 	fuzz_assert(!dataset != !error);
 	if (dataset) {
 		fuzz_assert(forms_are_sound(dataset));

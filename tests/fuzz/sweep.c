@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A sweep's JSON, through to its plots. */
 #include "fuzz/driver/fuzz.h"
-#include "output/report_parts.h"
+#include "compare/output/report_parts.h"
 #include "unit/support/forms.h"
 
 #define POINT(value, mean)                                                  \

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "fuzz/driver/fuzz.h"
-#include "import/load.h"
-#include "output/compare.h"
-#include "output/perfetto.h"
+#include "compare/import/load.h"
+#include "compare/output/compare.h"
+#include "compare/output/perfetto.h"
 #include "results/trace.h"
 #include "unit/support/forms.h"
 #include "unit/support/scratch.h"
@@ -69,7 +69,7 @@ static bool run(const char *data, size_t size)
 		link_directory();
 	put(REPEAT_TRACE, data, first);
 	put(REPEAT_SPANS, data + first, size - first);
-	dataset = dataset_load((const char *const *)&directory, 1, NULL);
+	dataset = dataset_load((const char *const *)&directory, 1, NULL, NULL);
 	fuzz_assert(dataset && dataset->good == 1 && forms_are_sound(dataset));
 	report_dataset(page, dataset);
 	fuzz_assert(page_is_sound(page));

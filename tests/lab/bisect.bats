@@ -37,6 +37,8 @@ on = host
 command = echo >>runs; test $(wc -l <runs) != "$KILL_AT" || kill -KILL $(ps -o ppid= $PPID); \
 	test ! -e {tree}/crashes && echo $(($(cat {tree}/built) + $(wc -l <runs) * 7 % 11))
 metric = (\d+)
+better = higher
+reruns = 1
 END
 }
 
@@ -91,4 +93,105 @@ names() {
 	assert_contains "$stderr" "must be an ancestor"
 	bisect true --good nothing
 	assert_contains "$stderr" "has no commit 'nothing'"
+}
+
+# start NAME: a repository whose commits each say what the command prints.
+start() {
+	git init -q -b trunk "$1"
+	REPO=$1
+	printf '%s\n' '[experiment]' 'on = host' 'metric = took ([\d.]+)' \
+		'command = printf "took $(cat {tree}/time)\n" 1' >x.ini
+	took first '90%d ms'
+	git -C "$1" tag a0
+}
+
+# took SUBJECT FORMAT [FILE]
+took() {
+	echo "$2" >"$REPO/time"
+	echo "$1" >>"$REPO/${3:-log}"
+	git -C "$REPO" add .
+	git -C "$REPO" commit -qm "$1"
+}
+
+# slows_down [FORMAT]: the culprit, among others.
+slows_down() {
+	local i
+	for i in 1 2 3; do took "before $i" '90%d ms'; done
+	took culprit "${1:-120%d ms}"
+	for i in 1 2 3 4; do took "after $i" "${1:-120%d ms}"; done
+}
+
+# finds_in REPOSITORY [OPTION]...
+finds_in() {
+	rm -rf out
+	run --separate-stderr "$CHASELAB" bisect x.ini -o out --repo "$1" --good a0 --bad HEAD \
+		--as none --no-cgroups --build true "${@:2}"
+	assert_status 0
+	[[ ${lines[-1]} == *"changed value: culprit" ]] || fail "it is not the culprit in $1"
+}
+
+@test "a unit that changes with the size misleads it no more than the table" {
+	start r
+	slows_down '1.20%d s'
+	finds_in r
+	assert_contains "$(xargs -d '\n' <<<"$output")" "to repeat: chaselab bisect x.ini"
+	assert_lacks "$output" "$PWD"
+}
+
+@test "a branch that forked before the good end, from a slow commit, is innocent" {
+	start r
+	took slow '120%d ms'
+	git -C r branch topic
+	took fix '90%d ms'
+	git -C r tag -f a0
+	git -C r checkout -q topic
+	for i in {1..12}; do took "topic $i" '120%d ms' topic; done
+	git -C r checkout -q trunk
+	git -C r merge -q --no-edit topic
+	slows_down
+	finds_in r
+}
+
+@test "it works in a partial, a shallow and a bare clone, and in a worktree" {
+	start r
+	took older '90%d ms'
+	git -C r tag -f a0
+	slows_down
+	git -C r config uploadpack.allowFilter true
+	git clone -q --filter=blob:none "file://$PWD/r" blobless
+	git clone -q --filter=tree:0 "file://$PWD/r" treeless
+	git clone -q --depth 9 "file://$PWD/r" shallow
+	git clone -q --bare r bare
+	git -C r worktree add -q --detach ../linked
+	for clone in blobless treeless shallow bare linked; do
+		finds_in $clone
+	done
+}
+
+@test "a submodule is at the commit that each tree asks for" {
+	start r
+	start inner
+	slows_down
+	git -C r -c protocol.file.allow=always submodule -q add ../inner inner
+	for hash in $(git -C inner rev-list --reverse HEAD); do
+		git -C r/inner checkout -q "$hash"
+		git -C r commit -qam "$(git -C inner log -1 --format=%s "$hash")"
+	done
+	git -C r tag -f a0 HEAD~8
+	sed -i 's,{tree}/time,{tree}/inner/time,' x.ini
+	finds_in r
+}
+
+@test "a build or a run that fails once is tried again" {
+	start r
+	slows_down
+	sed -i 's,command = ,&! mkdir {tree}/ran 2>/dev/null \&\& ,' x.ini
+	finds_in r --build '! mkdir "'"$PWD"'/tried-$(git rev-parse HEAD)" 2>/dev/null'
+}
+
+@test "a slope with no step names no commit" {
+	start r
+	for i in {10..25}; do took "slower $i" "${i}0%d ms"; done
+	run -1 "$CHASELAB" bisect x.ini -o out --repo r --good a0 --bad HEAD --as none --no-cgroups --build true
+	assert_contains "$output" "cannot tell which commit"
 }

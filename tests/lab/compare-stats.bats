@@ -59,10 +59,11 @@ two_hosts() {
 	} >in.csv
 	compare --json in.csv
 	assert_json "$output" '.rows | map(.p_adjusted) == [3 * .[0].p, 2 * .[1].p, .[2].p, null] and
-		map(.significant) == [true, true, false, null]'
+		map(.verdict) == ["changed", "undecided", "undecided", "undecided"] and
+		map(.significant) == [true, false, false, null]'
 	compare in.csv
-	[[ $(grep -c '% \^' <<<"$output") == 1 ]]
-	grep -q '^weak .* +2.48% ^' <<<"$output"
+	grep -q '^weak .* +2.48% ~' <<<"$output"
+	assert_contains "$output" "Among so many rows"
 
 	make_results r a=1000 b=1010
 	compare --json r
@@ -78,7 +79,7 @@ two_hosts() {
 	assert_contains "$output" "paired by"
 	assert_lacks "$output" "not significant"
 	compare --csv r
-	[[ ${lines[0]} == *,test && ${lines[1]} == *,paired ]]
+	[[ ${lines[0]} == *,test,* && ${lines[1]} == *,paired,* ]]
 }
 
 @test "compare: the design chooses the test, and the same values do not" {
@@ -122,7 +123,7 @@ two_hosts() {
 	EOF
 	compare --json in.csv
 	assert_json "$output" '.warnings == [] and .summaries[1].rounds == [6, 5, 4, 3, 2, 1] and
-		(.rows[0] | .test == "paired" and .p < 1e-6 and (.improvement_pct | round) == 5)'
+		(.rows[0] | .test == "paired" and .p < 1e-6 and (.change_pct | round) == 5)'
 	row=$(jq -c .rows <<<"$output")
 	sed -E 's/,([0-9]),/,r\1,/' in.csv >labels.csv
 	compare --json labels.csv

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# chaselab compare and merge on results directories whose true values are known.
+# chaselab compare on results directories whose true values are known.
 
 load ../lib/common
 load ../lib/results
@@ -73,7 +73,7 @@ assert_metric() {
 	[[ $(awk -F, '$21 != "false" { printf "%s=%s ", $2, $21 }' <<<"$output") == "metric=incomplete ns_per_op=true wait_p99_ns=true " ]]
 	assert_contains "${stderr-}" "b: ns_per_op is from 2 of 3 repeats"
 	run -0 "$CHASELAB" report r -o /dev/stdout
-	assert_contains "$output" "ns_per_op (ns), lower is better, unknown in some repeats"
+	assert_contains "$output" "ns_per_op, lower is better, unknown in some repeats"
 }
 
 @test "compare: several jobs are kept apart, each with its own headline" {
@@ -88,7 +88,7 @@ assert_metric() {
 	assert_metric job1.bytes_per_s '.mean == 1e10'
 	assert_metric job2.lost_pct '.mean == 5 and .better == "lower"'
 	compare r
-	[[ $(awk '/^b against a/ { printf "%s ", $4 }' <<<"$output") == "ops_per_s job1.bytes_per_s job2.lost_pct " ]]
+	[[ $(awk '/^b against a/ { sub(",", ""); printf "%s ", $4 }' <<<"$output") == "ops_per_s job1.bytes_per_s job2.lost_pct " ]]
 	assert_contains "$output" "Latency, job 2"
 }
 
@@ -134,7 +134,7 @@ assert_metric() {
 	assert_json "$output" '[.rows[] | select(.metric == "ops_per_s") | [.base_mean, .mean]] ==
 		[[8040, 16080], [8000, 15920]]'
 	assert_json "$output" '[.failures[] | .case + .arm + "\(.repeat)"] == ["xa0", "xb0", "ya1", "yb2"]'
-	assert_contains "$stderr" "(case0-arm0-0): its repeat.json is of case 'x', arm 'b', repeat 1; move"
+	assert_contains "$stderr" "a, repeat 1: its repeat.json is of case 'x', arm 'b', repeat 1; move"
 	cp -r "$ROOT/tests/data/format1" twin
 	compare --json "$ROOT/tests/data/format1" twin
 	assert_json "$output" '[.warning_details[] | select(.code == "copied_repeat")] | length == 2'
@@ -149,7 +149,7 @@ assert_metric() {
 	assert_status 0
 	grep -Eq '^before +6824 +416 ' <<<"$output"
 	grep -Eq '^after +7237 +\+6% \? +3 +[0-9]+ +\+6' <<<"$output"
-	assert_lacks "$output" "Nothing stalled"
+	assert_contains "$output" "Total samples"
 	assert_contains "$stderr" "setting.memory differs: 512m in before, 1g in after"
 	assert_contains "$stderr" "host.kernel differs: 6.4.0 in before, 6.12.0 in after"
 	assert_lacks "$stderr" host.name
@@ -177,11 +177,11 @@ assert_metric() {
 		[["1x/a", 200], ["1x/b", 300], ["2x/a", null], ["2x/b", null]]'
 }
 
-@test "compare: memory results show swap-ins, and flag samples that mean nothing" {
+@test "compare: memory results show swap-ins, and no samples that mean nothing" {
 	make_results r free=1000 tight=100 --work chase
 	compare r
-	assert_contains "$output" "Nothing stalled"
-	grep -Eq '^tight +200 +n/a' <<<"$output"
+	assert_lacks "$output" "Total samples"
+	grep -Eq '^tight +200 ' <<<"$output"
 	sed -i 's/"start_ns": 5000/"start_ns": 5005/' r/repeats/*/repeat.json
 	compare --json r
 	assert_metric swap_ins '.mean == 2000'
@@ -206,8 +206,8 @@ assert_metric() {
 	make_results n a=1000 --mark nested
 	for form in "" --markdown; do
 		compare $form r
-		assert_contains "$output" "emulated: "
-		(($(grep -c '\[emulated' <<<"$output") == 2))
+		assert_contains "$output" "not figures of hardware"
+		(($(grep -c '\[emulated' <<<"$output") == 1))
 	done
 	compare --json r
 	assert_json "$output" 'all(.rows[], .summaries[]; .emulated and (.nested | not))'
@@ -216,7 +216,7 @@ assert_metric() {
 	compare own
 	assert_contains "$output" "[emulated]"
 	compare --csv n
-	[[ ${lines[0]} == *,emulated,nested,profiled && ${lines[1]} == *,false,true,false ]]
+	[[ ${lines[0]} == *,emulated,nested,profiled,* && $(cut -d, -f22-24 <<<"${lines[1]}") == false,true,false ]]
 }
 
 @test "compare: instruction-counted repeats are told in every form, and never tested" {
@@ -226,7 +226,7 @@ assert_metric() {
 		assert_contains "$stderr" "time is counted in instructions, and is not the hardware's"
 		assert_lacks "$output" "not significant"
 	done
-	[[ ${lines[0]} == *,profiled,instruction_clock && ${lines[1]} == *,100,,,,,,false,false,true,false,true ]]
+	[[ ${lines[0]} == *,profiled,instruction_clock,* && ${lines[1]} == *,100,,,,,,false,false,true,false,true,*,unjudged,* ]]
 	compare --json r
 	assert_metric ops_per_s '.mean == 16000 and .stddev == 160 and .improvement_pct == 100'
 	assert_json "$output" 'all(.rows[]; [.p, .ci95_pct, .significant] == [null, null, null]) and
@@ -234,11 +234,11 @@ assert_metric() {
 		.warning_details[0].code == "instruction_clock"'
 	compare r
 	assert_contains "$output" "instruction-counted]"
-	assert_contains "$output" "? untested: time is counted in instructions"
-	grep -Eq '^default +8000 +80 +3 +16000 +160 +3 +\+100.0+% \?$' <<<"$output"
+	assert_contains "$output" "! unjudged: time is counted in instructions"
+	grep -Eq '^default +8000 +80 +3 +16000 +160 +3 +\+100.0+% !$' <<<"$output"
 
 	run -0 "$CHASELAB" report r -o r.html
-	grep -q '<h1>.*instruction-counted' r.html
+	grep -q 'class="outcome.*instruction-counted' r.html
 	# Each mean's line ends where it starts.
 	grep 'class="mean"' r.html >means
 	run -1 grep -Ev 'class="mean" d="M([0-9.]+) [0-9]+H\1M' means
@@ -259,7 +259,7 @@ assert_metric() {
 	make_results r 4k=1000 2m=100 --repeats 1 --mark instruction_clock
 	compare r
 	grep -Eq '^case +4k +n +2m +n +%improve$' <<<"$output"
-	grep -Eq '^default +7920 +1 +792 +1 +-90% \?$' <<<"$output"
+	grep -Eq '^default +7920 +1 +792 +1 +-90% !$' <<<"$output"
 }
 
 @test "compare: profiles stand side by side, by the largest change" {
@@ -340,13 +340,14 @@ steady 6.0% 6.0%" ]]
 @test "compare: a later job gets what the first does" {
 	make_results r a=1000 b=1000
 	for file in r/repeats/*/guest*.json; do
-		jq '.stats.jobs += [.stats.jobs[0] + {workload: "chase"}]' "$file" >new
+		jq '.stats.jobs += [.stats.jobs[0] + {workload: "chase"}] | .stats.jobs[0].stalls = 1' "$file" >new
 		mv new "$file"
 	done
 	jq '.cells[].settings.job = "lock + chase"' r/results.json >new
 	mv new r/results.json
 	compare r
-	assert_contains "$output" "Total samples, and the rate, job 1"
+	assert_contains "$output" "b against a: job1.ops_per_s"
+	assert_lacks "$output" "Total samples, and the rate, job 1"
 	compare --json r
 	assert_json "$output" '.rows | INDEX(.metric)["job1.total_samples"].nothing_stalled'
 }
@@ -436,8 +437,6 @@ steady 6.0% 6.0%" ]]
 	compare --json r
 	assert_json "$output" '.warnings == ["for 2 (at worst; seen in 3 of 6 repeats, in b)"]'
 	assert_metric total_samples '.nothing_stalled == false'
-	compare r
-	assert_lacks "$output" "Nothing stalled"
 }
 
 @test "compare: a symbol's name is not taken for a module's" {
@@ -496,78 +495,6 @@ steady 6.0% 6.0%" ]]
 	assert_status 0
 	assert_contains "$stderr" "guest0.json: larger than the limit of 16 MiB"
 	assert_contains "$stderr" "repeat.json: more than 300000 objects"
-}
-
-@test "merge: shards add up to the whole, and differing hosts are told" {
-	make_results whole a=1000 b=1100 --repeats 5
-	make_results one a=1000 b=1100 --repeats 5 --shard 1/2
-	make_results two a=1000 b=1100 --repeats 5 --shard 2/2 --host-kernel 6.1.0
-	compare one
-	assert_contains "$stderr" "is shard 1 of 2"
-	assert_lacks "$stderr" "not been run"
-
-	run -0 "$CHASELAB" merge two one -o both
-	assert_contains "$output" "host.kernel differs between repeats of one arm: 6.12.0 | 6.1.0"
-	assert_lacks "$output" host.name
-	# Two hosts change the test, and nothing that stands before it.
-	[[ $("$CHASELAB" compare --csv both 2>/dev/null | cut -d, -f-15) == \
-		"$("$CHASELAB" compare --csv whole | cut -d, -f-15)" ]]
-	cmp {two,both}/repeats/case0-arm1-3/samples.jsonl
-
-	run -0 "$CHASELAB" merge one -o part
-	assert_contains "$output" "2 of 5 repeats have not been run"
-}
-
-@test "merge: a fact that one host lacks is a difference" {
-	make_results one a=1 --shard 1/2
-	make_results two a=1 --shard 2/2
-	sed -i 's/"cpu_model"/"governor": null, "smt": null, "qemu": "7.2", &/' one/repeats/*/repeat.json
-	sed -i 's/"cpu_model"/"governor": "powersave", "arch": "x86_64", &/' two/repeats/*/repeat.json
-	run -0 "$CHASELAB" merge one two -o both
-	assert_contains "$output" "host.governor differs between repeats of one arm: n/a | powersave"
-	assert_contains "$output" "host.arch differs between repeats of one arm: n/a | x86_64"
-	assert_contains "$output" "host.qemu differs between repeats of one arm: 7.2 | n/a"
-	assert_lacks "$output" host.smt
-}
-
-@test "merge: what does not belong together is refused before anything is written" {
-	make_results one a=1 --shard 1/2
-	make_results two a=1 --shard 2/2
-	make_results other a=1 --shard 2/2 --memory 1g
-	run -1 "$CHASELAB" merge one other -o out
-	assert_contains "$output" "memory is 512m in one and 1g in the other"
-	run -1 "$CHASELAB" merge one one -o out
-	assert_contains "$output" "both hold the repeat"
-	[[ ! -e out ]]
-	run -1 "$CHASELAB" merge one two -o other
-	assert_contains "$output" "never overwritten"
-	run -2 "$CHASELAB" merge one two
-
-	ln -s ../../results.json two/repeats/case0-arm0-1/guest0.console
-	run -1 "$CHASELAB" merge one two -o out
-	[[ ! -e out ]]
-}
-
-@test "merge: one that failed half-way, or was killed, can be run again" {
-	make_results one a=1 --shard 1/2
-	make_results two a=1 --shard 2/2
-	mkdir out two/repeats/case0-arm0-1/stray
-	run -1 "$CHASELAB" merge one two -o out
-	[[ -d out && -z $(ls -A out) ]]
-
-	rmdir two/repeats/case0-arm0-1/stray
-	mkdir out/merge.partial
-	cp -r one/repeats one/experiment.ini out/merge.partial
-	ln -s ../../two out/merge.partial/link
-	run -0 "$CHASELAB" merge one two -o out
-	[[ $(echo out/*) == "out/experiment.ini out/repeats out/results.json" ]]
-	diff -r {two,out}/repeats/case0-arm0-1
-
-	# As if killed before its last rename.
-	mkdir out/merge.partial
-	mv out/results.json out/merge.partial
-	run -0 "$CHASELAB" merge one two -o out
-	[[ $(echo out/*) == "out/experiment.ini out/repeats out/results.json" ]]
 }
 
 @test "compare: arms that ran on different kinds of machine are told apart" {

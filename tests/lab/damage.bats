@@ -64,15 +64,15 @@ slow_down() {
 	for arm in 0 1; do
 		make_results $arm a=1000 b=1000 --fail case0-arm$arm-1
 		run -1 "$CHASELAB" compare --fail-on-regression 5 $arm
-		assert_contains "$output" "too few good repeats"
+		assert_contains "$output" "1 of the 3 repeats of"
 	done
 	printf '%s\n' arm,value a,{100,101,n/a} b,{100,101,102} >x.csv
-	run -1 "$CHASELAB" compare --fail-on-regression 5 x.csv
+	run -1 "$CHASELAB" compare --fail-on-regression 5 --better higher x.csv
 }
 
 @test "a gate needs a sure regression even where there is no interval" {
 	printf '%s\n' 'round,a (s),b (s)' 1,0,10 2,100,104 3,50,57 4,70,73 >x.csv
-	run -0 "$CHASELAB" compare --fail-on-regression 5 x.csv
+	run -4 "$CHASELAB" compare --fail-on-regression 5 x.csv
 	assert_contains "$output" unbounded
 	run -3 "$CHASELAB" compare --fail-on-regression 0.1 x.csv
 	printf '%s\n' 'a (s),b (s)' 0,7 0,7 >x.csv

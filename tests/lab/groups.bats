@@ -66,7 +66,7 @@ is_gone() {
 		.["hog.seconds"].mean >= 1 and .["client.resident_bytes"].mean > 1e7)'
 	(($(wc -l <"$BATS_FILE_TMPDIR/runs") > 1))
 	run --separate-stderr -0 "$CHASELAB" compare --metric hog.seconds "$MIXED"
-	assert_contains "$output" "hog.seconds (s), lower is better"
+	assert_contains "$output" "hog.seconds, lower is better"
 	assert_contains "$output" "other load: hog;"
 	assert_contains "$output" "to repeat: chaselab run mixed.ini -o results"
 }
@@ -184,8 +184,8 @@ planted() {
 
 @test "the report opens with the outcome, and draws a list as a curve" {
 	planted
-	run --separate-stderr -0 "$CHASELAB" report out -o -
-	assert_contains "$output" "2 is better than 1 in value, at 201 against 101 (+99.01%)."
+	run --separate-stderr -0 "$CHASELAB" report out --better higher -o -
+	assert_contains "$output" "2 is better than 1 in value: 201 against 101 (+99.0%)"
 	assert_contains "$output" '<figure class="curve">'
 }
 

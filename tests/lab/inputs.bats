@@ -26,7 +26,7 @@ is() {
 @test "a column for each arm, and no case" {
 	rows "$DATA/csv/wide.csv"
 	is "base:3:30.23 patched:3:29"
-	assert_contains "$stderr" "higher is assumed"
+	assert_json "$JSON" '.verdict == "changed"'
 	rows "$DATA/csv/nocase.csv"
 	is "base:2:30.25 new:2:29.15"
 	printf 'My runs\r\n\r\nRun;base (s);new (ms)\r\n1;1,5;1400\r\n2;1,7;\r\n' >x.csv
@@ -40,9 +40,9 @@ is() {
 	printf '%s\n' '# comment' 3,5 '' 4,5 >after.txt
 	rows before.txt after.txt
 	is "before:2:2 after:2:4"
-	sed -i '1i seconds' before.txt after.txt
+	sed -i '1i build (s)' before.txt after.txt
 	rows before.txt after.txt
-	assert_json "$JSON" '.rows[0] | .metric == "seconds" and .improvement_pct == -100'
+	assert_json "$JSON" '.rows[0] | .metric == "build" and .improvement_pct == -100'
 	echo 1,234 >odd.txt
 	run -1 "$CHASELAB" compare before.txt odd.txt
 	assert_contains "$output" "odd.txt:1: '1,234' may be"
@@ -52,19 +52,26 @@ is() {
 @test "columns are not glued into one number" {
 	printf '%s\n' '1 512' '2 498' >x.txt
 	run -1 "$CHASELAB" compare x.txt
-	assert_contains "$output" "x.txt:1: '1 512' may be one number or several"
+	assert_contains "$output" "x.txt:1: '1 512' is not clearly one number"
 	printf '%s\n' base,16384 30,29 31,28 >x.csv
 	run -1 "$CHASELAB" compare x.csv
 	assert_contains "$output" "headings that are not numbers"
 	sed -i s/base/4096/ x.csv
-	rows x.csv
-	assert_contains "$stderr" "each line is read as one number"
+	run -1 "$CHASELAB" compare x.csv
+	assert_contains "$output" "headings that are not numbers"
 }
 
 @test "no column or row of a wide file is lost without a word" {
 	printf '%s\n' host,guest,nested 100,90,50 '#101,91,51' 102,92,52 >x.csv
 	rows x.csv
-	assert_json "$JSON" '["ignored_column", "skipped_rows"] - [.warning_details[].code] == []'
+	is "host:2:101 guest:2:91 nested:2:51"
+	assert_json "$JSON" '[.warning_details[].code] == ["skipped_rows"]'
+	printf '%s\n' base,patched,trial 100,101,50 101,99,51 99,100,49 >x.csv
+	run -3 "$CHASELAB" compare --better higher --fail-on-regression 5 x.csv
+	assert_contains "$output" "regression: trial is"
+	printf '%s\n' trial,base,patched 1,100,101 2,101,99 3,99,100 >x.csv
+	rows x.csv
+	is "base:3:100 patched:3:100"
 	printf '%s\n' 'base (s),new (s)' n/a,- 10,20 12,22 >x.csv
 	rows x.csv
 	is "base:2:11 new:2:21"
@@ -73,10 +80,22 @@ is() {
 	is "none:2:2 na:2:3"
 }
 
+@test "a table that is no list of repeats is refused, with its own cause" {
+	printf '%s\n' tasks,processes,threads 0,0,0 1,1000,900 2,1900,1700 4,3500,3000 >old.csv
+	sed s/00/10/ old.csv >new.csv
+	run -1 "$CHASELAB" compare old.csv new.csv
+	assert_contains "$output" "arm,case,value"
+	printf '%s\n' base,new 100,90 101,91 >old.csv
+	run -1 "$CHASELAB" compare old.csv new.csv
+	assert_contains "$output" "old.csv:1: the column 'new' is a second column of numbers"
+	run -1 "$CHASELAB" compare "$DATA/output/hyperfine.csv"
+	assert_contains "$output" "give it --export-json"
+}
+
 @test "rounds of several files are paired by their labels" {
 	printf '%s\n' round,value fast,1000 mid,500 slow,100 >a.csv
 	printf '%s\n' round,value slow,90 mid,451 fast,899 >b.csv
-	run -3 "$CHASELAB" compare --fail-on-regression 5 a.csv b.csv
+	run -3 "$CHASELAB" compare --fail-on-regression 5 --better higher a.csv b.csv
 	printf '%s\n' round,value 0,90 1,451 2,899 >b.csv
 	rows a.csv b.csv
 	assert_json "$JSON" '.rows[0].test == "welch"'
@@ -85,13 +104,10 @@ is() {
 @test "a unit says which way is better, and a rough one is warned of below the line too" {
 	printf '%s\n' arm,value,unit a,100,misses b,200,misses >x.csv
 	rows x.csv
-	assert_json "$JSON" '.rows[0].improvement_pct == -100'
-	sed -i 's,misses,requests/10ms,' x.csv
+	assert_json "$JSON" '.rows[0] | .better == null and .unit == "misses"'
+	sed -i 's,misses,requests/ms,' x.csv
 	rows x.csv
 	assert_json "$JSON" '.rows[0].improvement_pct == 100'
-	sed -i 's,requests/10ms,cycles,' x.csv
-	rows x.csv
-	assert_contains "$stderr" "higher is assumed"
 	printf '%s\n' arm,value,unit a,100,ops/MB b,100,ops/MiB >x.csv
 	rows x.csv
 	assert_contains "$stderr" "powers of 1000"

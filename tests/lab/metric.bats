@@ -36,7 +36,7 @@ printed() {
 	run -0 "$CHASELAB" run --no-cgroups x.ini -o r
 	compare r
 	assert_json "$output" '.rows[0] | .base_mean == 760.5 and (.mean - 1242.5 | fabs) < 1e-9 and
-		(.improvement_pct | round) == -63 and .unit == "ms, mean over guests"'
+		(.improvement_pct | round) == -63 and .unit == "ms"'
 	assert_json "$output" '[.warning_details[] | select(.code == "partial_number") | .text] |
 		length == 1 and (.[0] | endswith("in slow)"))'
 }
@@ -76,7 +76,7 @@ printed() {
 	EOF
 	chmod +x work
 	printf '%s\n' '[experiment]' 'memory = 192m' 'repeats = 1' 'guests = 2' 'vcpus = 1' \
-		'share = shared' 'command = ./work' 'metric = rate (\d+)' >x.ini
+		'share = shared' 'command = ./work' 'metric = rate (\d+)' 'better = higher' >x.ini
 	run -0 "$CHASELAB" run --no-cgroups x.ini -o r
 	compare r
 	assert_json "$output" '.summaries[0].mean == 11 and .failures == [] and
@@ -88,26 +88,26 @@ printed() {
 	"$ROOT/tests/data/make-results" r a=1 b=1 --work higher --repeats 2
 	printed '*/guest?' 512 MiB/s
 	compare r
-	assert_json "$output" '.rows[0] | .mean == 1024 and .unit == "sum over guests"'
+	assert_json "$output" '.rows[0] | .mean == 1024 and .unit == "MiB/s" and .over_guests == "sum"'
 	printed 'arm1-0/guest1' 1.5 GiB/s
 	printed 'arm1-1/guest?' 1 GiB/sec
 	compare r
 	assert_json "$output" '.summaries[1].values == [2048, 2048] and .warnings == [] and
-		.rows[0].unit == "MiB/s, sum over guests"'
+		.rows[0].unit == "MiB/s"'
 	printed '*/guest0' 500 MB/s
 	printed '*/guest1' 1.5 GB/s
 	compare r
 	assert_json "$output" '.rows[0].mean == 2000 and [.warning_details[].code] == ["units_differ"]'
 }
 
-@test "a unit of another kind fails its repeat, and an unknown one is told" {
+@test "a unit of another kind fails its repeat, and the row is unjudged" {
 	"$ROOT/tests/data/make-results" r a=1 b=1 --work lower
 	printed '*/guest?' 5 ms
 	printed 'arm1-0/guest?' 5 MB/s
 	printed 'arm1-1/guest1' 5 ticks
 	printed 'arm1-2/guest?' 5 ''
 	compare r
-	assert_json "$output" '[.failures[].repeat] == [0, 1] and [.warning_details[].code] == ["units_differ"]'
+	assert_json "$output" '[.failures[].repeat] == [0, 1] and .verdict == "unjudged"'
 	assert_contains "$stderr" "value is in 'MB/s' here and in 'ms' before"
 	assert_contains "$stderr" "guest 1 gave its metric in a unit that cannot be added"
 }

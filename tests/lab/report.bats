@@ -17,12 +17,13 @@ setup() {
 	run -0 "$CHASELAB" report r -o r.html
 	page=$(probe_page r.html)
 
-	assert_json "$page" '.headings == ["Comparison", "Metrics by arm", "Arms over time",
-		"Timelines", "Tails", "Profiles", "Set-up", "Environment"]'
+	assert_json "$page" '.headings == ["Metrics by arm", "Comparison", "Arms over time", "Timelines",
+		"Tails", "Profiles", "Other metrics", "Set-up", "Environment"] and .contents == .headings'
+	assert_json "$page" '.firstScreen == [true, true] and (.colours | unique | length) >= 2'
 	assert_json "$page" '.foreign == 0 and .requests == 0 and .clipped == [] and (.overflows | not)'
 	assert_json "$page" '.dots[:2] == [6, 5] and (.curves | length == 8 and all(. > 100))'
 	text=$(jq -r .text <<<"$page")
-	for part in "pv against $name: ops_per_s" '</svg><script>/pv, repeat 1 [nested, profiled]' \
+	for part in "pv against $name: ops_per_s" '</svg><script>/pv, repeat 1' \
 		"OOM killer" "within ±250 us" queued_spin_lock_slowpath host.settings.thp; do
 		assert_contains "$text" "$part"
 	done
@@ -59,7 +60,7 @@ setup() {
 
 @test "report: the events of many arms are each named once, and clear of the others" {
 	make_results r a=1 b=2 c=3 d=4 e=5 f=6 --repeats 1
-	edit_json '.events = [{event: 0, text: "run \(.arm)", start_ns: 5001e9, end_ns: 5002e9},
+	edit_json '.events = [{event: 0, text: "reclaim \(.arm)", start_ns: 5001e9, end_ns: 5002e9},
 		{event: 1, text: "migrate postcopy", start_ns: 5009.9e9}]' r/repeats/*/repeat.json
 	run -0 "$CHASELAB" report r -o r.html
 	assert_json "$(probe_page r.html)" '(.events | length) == 7 and .covered == [] and .clipped == []'

@@ -247,8 +247,11 @@ qmp() {
 	assert_status 0
 	assert_json "$(jq -s . ../out/repeats/*/guest?.json)" \
 		'map(.command.value) | sort == [1, 10]'
-	assert_json "$(<../out/repeats/case0-arm0-0/guest0.json)" \
-		".command_digest == \"$(md5sum <../work | cut -c-32)\""
+	echo '# rebuilt' >>../work
+	rm -r slow fast again
+	lab_run ../x.ini -o ../other
+	assert_json "$(jq -s . ../{out,other}/repeats/*/guest?.json)" \
+		'map(.command_digest) | .[0] == .[1] and .[1] != .[2]'
 }
 
 @test "sysbench and hackbench run as shards under GNU parallel, and merge" {

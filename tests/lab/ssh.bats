@@ -50,7 +50,7 @@ is_tidy() {
 		'[group third]' 'on = ssh:bare' 'command = echo "$(nproc) CPU"' 'metric = (\d+) CPU'
 	run --separate-stderr -0 "$CHASELAB" run x.ini -o out
 	assert_lacks "$output" 'host kernel'
-	assert_contains "$output" 'guests of third: existing, on ssh:bare'
+	assert_contains "$output" 'guests of third: existing, on ssh:HOST3'
 	run --separate-stderr -0 "$CHASELAB" compare --json out
 	assert_json "$output" '[.summaries[] | {(.metric): .mean}] | add |
 		.["pair.ops_per_s"] > 0 and .["third.value"] == 1'

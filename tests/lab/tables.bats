@@ -41,15 +41,15 @@ sweep() {
 
 @test "the matrix and the first sentence quote no mean that repeats are missing from" {
 	csv arm,value base,100 base,101 base,n/a new,110 new,111 new,112
-	says "default n/a * n/a *" --matrix x.csv
+	says "default n/a * +10.45% !" --matrix x.csv
 	page x.csv
-	assert_contains "$output" "No difference from base can be tested"
+	assert_contains "$output" "new is unjudged against base in value: some repeats of base have no value"
 }
 
 @test "the first sentence does not take an untested difference for none" {
-	csv arm,case,value base,a,{100,101} new,a,{100,101} base,b,{100,100} new,b,{50,50}
+	csv arm,case,value base,a,{100,101} new,a,{100,101} base,b,100 new,b,50
 	page x.csv
-	assert_contains "$output" "Of 2 comparisons with base, 1 cannot be tested"
+	assert_contains "$output" "All 2 comparisons are undecided"
 }
 
 @test "a small figure keeps its digits, and a small change does not read as 0" {
@@ -61,10 +61,10 @@ sweep() {
 
 @test "the CSV has the verdict of an arm that may stop early" {
 	make_results r a=1000 b=1030
-	edit_json '.cells[].settings.repeats = "3..20"' r/results.json
+	edit_json '.cells[] |= (.settings.repeats = "3..20" | .repeats = 20)' r/results.json
 	run --separate-stderr -0 "$CHASELAB" compare --csv --metric ops_per_s r
-	[[ ${lines[0]} == *,verdict,level,ci_low_pct,ci_high_pct ]]
-	[[ ${lines[1]} == *,true,*,undecided,0.99*,-* ]] || fail "it is not undecided"
+	[[ ${lines[0]} == *,verdict,level,ci_low_pct,ci_high_pct,* ]]
+	[[ ${lines[1]} == *,false,*,undecided,0.99*,-* ]] || fail "it is not undecided"
 }
 
 @test "the last block has the busiest repeat, and a command that can be pasted" {

@@ -42,7 +42,8 @@ add_repeat() {
 
 @test "compare: the table has a column for each arm, and the module's total" {
 	compare r
-	assert_contains "$output" "Where the time went [nested, traced]"
+	assert_contains "$output" "Where the time went"
+	(($(grep -c "nested, traced" <<<"$output") == 1))
 	assert_contains "$output" "--nested --trace"
 	assert_row "another vCPU" '58.7% +0.0%'
 	assert_row "of which guest 0 vCPU 1" '32.0% +0.0%'
@@ -99,7 +100,7 @@ add_repeat() {
 
 @test "compare: traced and untraced repeats are not mixed in silence" {
 	compare --csv r
-	[[ ${lines[0]} == *,traced && ${lines[1]} == *,true ]]
+	[[ ${lines[0]} == *,traced,verdict,* && ${lines[1]} == *,true,unjudged,* ]]
 	edit_json '.traced = false' "$paused/repeat.json"
 	compare r
 	assert_contains "$output" "partly traced"
@@ -148,7 +149,7 @@ add_repeat() {
 @test "report: the longest stalls are sentences, and the causes are stacked in their place" {
 	edit_json '.stalls[0] += {guest: 1, vcpu: 0, lock: "holder", length_ns: 9e9, cause_ns: 11e6,
 		cause: "vcpu", detail: "guest 0 vCPU 1"}' "$shared/trace.json"
-	edit_json '.slices.lost_ns[] |= [range(512) | 1e5]' "$shared/trace.json"
+	edit_json '.slices.lost_ns[] |= [range(512) | 1e6]' "$shared/trace.json"
 	edit_json '.slices.lost_ns |= {paused}' "$paused/trace.json"
 	run -0 "$CHASELAB" report r -o r.html
 	page=$(probe_page r.html)

@@ -12,6 +12,7 @@ setup() {
 # experiment REPEATS LINE...: an arm's values are {level}, give or take {noise} by turns.
 experiment() {
 	printf '%s\n' '[experiment]' "repeats = $1" 'on = host' 'var.noise = 1' 'metric = (\d+)' \
+		'better = higher' 'reruns = 0' \
 		'before = echo $(({level} + CHASELAB_REPEAT % 2 * 2 * {noise} - {noise})) >value; test ! -e stop$CHASELAB_REPEAT || kill -KILL $PPID' \
 		'command = cat value' "${@:2}" >x.ini
 }
@@ -38,24 +39,48 @@ ARMS=('[arm base]' 'var.level = 1000' '[arm up]' 'var.level = 1200' '[arm level]
 	lab_run --resume
 	assert_status 0
 	assert_contains "$output" "98.3% CI"
-	assert_contains "$output" "same within 2%"
+	assert_contains "$output" "the same, within 2%"
 	assert_contains "$output" "An early stop tends to overstate"
 	assert_lacks "$output" "have not been run"
 	verdicts "up:better:3:3 level:same:3:3 slow:worse:5:5 wild:undecided:8:8"
 }
 
-@test "the gate exits with 3 for a sure regression, and with 1 if it cannot tell" {
+@test "the gate exits with 3 for a sure regression, and with 4 if it cannot tell" {
 	experiment 3 '[arms]' 'var.level = 1000, 900'
-	lab_run --fail-on-regression 5
+	lab_run --fail-on-regression 5 --json
 	assert_status 3
+	assert_json "$output" '.verdict == "worse"'
 	assert_contains "$stderr" "900 is more than 5% worse than 1000 in value"
 	run -0 "$CHASELAB" compare --fail-on-regression 15% out
 	run -2 "$CHASELAB" compare --fail-on-regression much out
-	printf '%s\n' arm,value a,100 b,50 >once.csv
-	run -1 "$CHASELAB" compare --fail-on-regression 5 once.csv
-	assert_contains "$output" "too few good repeats"
-	printf '%s\n' arm,value a,100 a,100 b,50 b,50 >exact.csv
+	printf '%s\n' arm,value,better a,100,higher b,50 >once.csv
+	run -4 "$CHASELAB" compare --fail-on-regression 5 once.csv
+	assert_contains "$output" "one repeat shows no noise"
+	printf '%s\n' arm,value,better a,{100,102,98},higher b,{20,60,70} >noisy.csv
+	run -4 "$CHASELAB" compare --fail-on-regression 5 noisy.csv
+	[[ $output =~ "too noisy; about "[0-9]+" would do" ]]
+	printf '%s\n' arm,value,better a,100,higher a,100 b,50 b,50 >exact.csv
 	run -3 "$CHASELAB" compare --fail-on-regression 5 exact.csv
+}
+
+@test "under the gate, a run goes on until the gate can tell" {
+	experiment 3 '[arms]' 'var.level = 1000, 1001'
+	sed -i '/^repeats/d; s/noise = 1/noise = 20/' x.ini
+	lab_run --fail-on-regression 5 --json
+	assert_status 0
+	assert_json "$output" '.rows[0].n | . > 3 and . < 20'
+}
+
+@test "main chooses the metrics that decide, and a wrong one is refused at once" {
+	experiment 3..8 'metric.level = (\d+)' 'main = level' '[arms]' 'var.level = 1000, 900'
+	lab_run --json
+	assert_json "$output" '[.rows[] | select(.headline) | [.metric, .verdict, .n]] == [["level", "worse", 3]]'
+	rm -r out
+	sed -i 's/main = level/main = levle/' x.ini
+	lab_run
+	assert_status 1
+	assert_contains "$stderr" "levle"
+	[[ ! -e out/repeats ]]
 }
 
 @test "--resume takes more repeats, arms and cases, wherever they stand" {

@@ -56,13 +56,17 @@ addEventListener("load", () => {
 	all("details").forEach((details) => { details.open = true; });
 	document.body.textContent = "PROBE " + encodeURIComponent(JSON.stringify({
 		headings: all("h2").map((heading) => heading.textContent),
+		contents: all("nav a").map((link) => document.querySelector(link.hash).textContent),
+		firstScreen: [".outcome", "figure"].map((part) =>
+			all(part).slice(0, 1).every((first) => box(first).bottom <= innerHeight)),
+		colours: all("tr[class] > td:first-child").map((cell) => getComputedStyle(cell.parentNode).backgroundColor),
 		text: document.body.innerText,
 		labels: all("svg text").map((text) => text.textContent),
 		clipped: all("svg text").filter(isClipped).map((text) => text.textContent),
 		events: all(".overlay .event text").map((text) => text.textContent),
 		covered: all(".event text").filter(isCovered).map((text) => text.textContent),
 		overflows: document.documentElement.scrollWidth > innerWidth,
-		foreign: all("script, img, link, iframe, [src], [href]").length - 1,
+		foreign: all("script, img, link, iframe, [src], [href]:not([href^='#'])").length - 1,
 		requests: performance.getEntriesByType("resource").length,
 		dots: all("figure").map((figure) => all("circle", figure).length),
 		curves: all("figure > svg > .line").map((line) => line.getTotalLength()),

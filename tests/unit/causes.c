@@ -235,17 +235,18 @@ static void a_clock_that_has_changed_places_nothing(void **state G_GNUC_UNUSED)
 static void settle(u64 gaps, u64 gaps_us, u64 error_us)
 {
 	g_autofree char *text = g_strdup_printf(
-		"{\"jobs\": [{\"threads\": [{\"gaps\": %llu, \"gaps_ns\": %llu}]}],"
-		" \"stops\": [{\"start_ns\": 100000, \"end_ns\": 900000}]}",
+		"{\"jobs\": [{\"threads\": [{\"gaps\": %llu, \"gaps_ns\": %llu}]}]}",
 		gaps, gaps_us * US);
 	g_autoptr(json_object) stats = json_parse(text, strlen(text), NULL);
+	const struct stop_record stop = { 0, 100 * US, 900 * US };
+	g_autoptr(GArray) stops = g_array_new(FALSE, FALSE, sizeof(stop));
 
-	account_settle(
-		rig->account, 0,
-		&(struct guest_record){ .stats = stats,
-					.stops = json_get(stats, "stops"),
-					.clock_stood_ns = 800 * US,
-					.clock_error_ns = error_us * US });
+	account_settle(rig->account, 0,
+		       &(struct guest_record){
+			       .stats = stats,
+			       .stops = g_array_append_val(stops, stop),
+			       .clock_stood_ns = 800 * US,
+			       .clock_error_ns = error_us * US });
 }
 
 static void pause_guest(void)
@@ -381,6 +382,7 @@ static void four_hours_of_64_guests_stay_bounded(void **state G_GNUC_UNUSED)
 	size_t bytes = __sanitizer_get_current_allocated_bytes();
 	g_autoptr(json_object) root = NULL;
 	g_autofree char *spans = NULL;
+	struct trace_record trace = {};
 	char *dir = scratch_new();
 
 	rig_free(rig);
@@ -392,9 +394,9 @@ static void four_hours_of_64_guests_stay_bounded(void **state G_GNUC_UNUSED)
 	assert_true(rig->model->guests[63].vcpus[3].states.first > 0);
 	root = rig_describe(rig);
 	assert_true(spans_save(&rig->model->spans, &rig->model->labels, dir,
-			       root, NULL));
-	assert_true(json_get_bool(root, "cut"));
-	assert_in_range(json_get_u64(root, "count", 0), 30000, TRACE_MAX_SPANS);
+			       &trace, NULL));
+	assert_true(trace.spans_cut);
+	assert_in_range(trace.span_count, 30000, TRACE_MAX_SPANS);
 	assert_int_equal(json_count(root, "stalls"), TRACE_MAX_STALLS);
 	assert_in_range(strlen(json_pretty(root)), 0, 1 << 20);
 	spans = file_text(dir, REPEAT_SPANS);

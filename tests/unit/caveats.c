@@ -80,7 +80,8 @@ static void expect(unsigned int cpus, const char *counters, const char *codes)
 	caveats_warn(&fleet, &(struct repeat_outcome){ .window_end_ns = 1000,
 						       .pool = pool,
 						       .counters = totals });
-	assert_true(warning_is(json_at(warnings, "", 0), "fake_host"));
+	assert_string_equal(json_get_text(json_at(warnings, "", 0), "code", ""),
+			    "fake_host");
 	for (i = 1; i < json_count(warnings, ""); i++)
 		g_string_append(found, json_get_text(json_at(warnings, "", i),
 						     "code", ""));

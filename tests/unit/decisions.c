@@ -1,124 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Seeded simulations of repeating until decided, and of bisecting. They print their figures. */
-#include <gsl/gsl_randist.h>
-#include <math.h>
+/* Seeded simulations of repeating until decided, and of bisecting, for method.md. */
 #include <setjmp.h>
 #include <stdint.h>
 
-#include "analysis/verdict.h"
 #include "bisect/search.h"
+#include "unit/support/simulation.h"
 
 #include <cmocka.h>
 
-#define SEED	    2012
-#define EXPERIMENTS 20000
+#define EXPERIMENTS 5000
 #define BISECTIONS  400
 #define COMMITS	    1024
 #define SPREAD	    0.05
+/* Two standard deviations. */
+#define STEP (1 + 2 * SPREAD)
 
-static gsl_rng *dice;
-
-/* These have a mean of 0, and but for the last a standard deviation of 1. */
-static double normal(void)
+static double with_outliers(gsl_rng *dice, double spread)
 {
-	return gsl_ran_ugaussian(dice);
+	return noise_normal(dice,
+			    spread * (gsl_ran_bernoulli(dice, 0.02) ? 10 : 1));
 }
 
-static double skewed(void)
+static bool check_verdicts(gsl_rng *dice, const char *name, noise *noise)
 {
-	return gsl_ran_exponential(dice, 1) - 1;
-}
-
-static double with_outliers(void)
-{
-	return normal() * (gsl_ran_bernoulli(dice, 0.02) ? 10 : 1);
-}
-
-struct sides {
-	double values[2][20];
-	unsigned int rounds;
-};
-
-/* As repeats = 3..@most does. The @effect is in standard deviations. */
-static enum verdict decide(struct sides *sides, u64 most, double (*noise)(void),
-			   double effect)
-{
-	const struct looks looks = { 3, most, VERDICT_MARGIN_PCT };
-	double alpha = looks_alpha(&looks);
-	enum verdict verdict = VERDICT_UNDECIDED;
-
-	for (sides->rounds = 0; !verdict && sides->rounds < looks.most;) {
-		struct summary base, arm;
-		struct contrast contrast;
-
-		sides->values[0][sides->rounds] = 1 + SPREAD * noise();
-		sides->values[1][sides->rounds++] =
-			1 + SPREAD * (effect + noise());
-		if (!looks_include(&looks, sides->rounds))
-			continue;
-		base = stats_summarize(sides->values[0], sides->rounds);
-		arm = stats_summarize(sides->values[1], sides->rounds);
-		contrast = stats_contrast(&base, &arm, BETTER_HIGHER, alpha);
-		verdict = verdict_of(&contrast, arm.mean > base.mean, alpha,
-				     looks.margin_pct);
-	}
-	return verdict;
-}
-
-static void check_verdicts(const char *name, double (*noise)(void))
-{
+	struct simulation run = { dice, noise, SPREAD, .repeats = { 3, 20 } };
 	double alarms = 0, found = 0, rounds = 0;
-	struct sides sides;
-	int i;
 
-	gsl_rng_set(dice, SEED);
-	for (i = 0; i < EXPERIMENTS; i++) {
-		enum verdict verdict = decide(&sides, 20, noise, 0);
-
-		alarms += verdict == VERDICT_BETTER || verdict == VERDICT_WORSE;
-		found += decide(&sides, 20, noise, 2) == VERDICT_BETTER;
-		rounds += sides.rounds;
+	gsl_rng_set(dice, SIMULATION_SEED);
+	for (int i = 0; i < EXPERIMENTS; i++) {
+		alarms += verdict_differs(simulation_run(&run, 1).verdict);
+		found += simulation_run(&run, STEP).verdict == VERDICT_BETTER;
+		rounds += run.rounds;
 	}
-	print_message("| %s | %.1f%% | %.1f%% | %.1f |\n", name,
-		      100 * alarms / EXPERIMENTS, 100 * found / EXPERIMENTS,
-		      rounds / EXPERIMENTS);
 	assert_true(alarms < 0.055 * EXPERIMENTS &&
-		    found > 0.99 * EXPERIMENTS && rounds <= 8.0 * EXPERIMENTS);
+		    found > 0.99 * EXPERIMENTS && rounds <= 9.0 * EXPERIMENTS);
+	return simulation_is_documented(g_strdup_printf(
+		"| %s | %.1f%% | %.1f%% | %.1f |", name,
+		100 * alarms / EXPERIMENTS, 100 * found / EXPERIMENTS,
+		rounds / EXPERIMENTS));
 }
 
-static void
-verdicts_are_seldom_false_and_soon_reached(void **state G_GNUC_UNUSED)
+static void verdicts_are_seldom_false_and_soon_reached(void **state)
 {
-	check_verdicts("normal", normal);
-	check_verdicts("skewed", skewed);
+	bool documented = check_verdicts(*state, "normal", noise_normal);
+
+	assert_true(check_verdicts(*state, "skewed", noise_skewed) &&
+		    documented);
 }
 
 struct hunt {
+	struct simulation run;
 	struct search *search;
-	double (*noise)(void);
 	unsigned int culprit;
 	unsigned int runs;
 };
+
+static double level(const struct hunt *hunt, unsigned int commit)
+{
+	return commit >= hunt->culprit ? STEP : 1;
+}
 
 static bool once(void *data, unsigned int commit)
 {
 	struct hunt *hunt = data;
 
 	hunt->runs++;
-	search_add(
-		hunt->search, commit,
-		1 + SPREAD * (2 * (commit >= hunt->culprit) + hunt->noise()));
+	search_add(hunt->search, commit,
+		   level(hunt, commit) *
+			   hunt->run.noise(hunt->run.dice, SPREAD));
 	return true;
 }
 
-static bool afresh(void *data, unsigned int parent, unsigned int commit)
+static bool compare(struct hunt *hunt, unsigned int old, unsigned int new,
+		    u64 most)
 {
-	int i;
+	struct simulation *run = &hunt->run;
+	struct judgement row;
 
-	for (i = 0; i < SEARCH_CHECK_ROUNDS; i++) {
-		once(data, parent);
-		once(data, commit);
+	run->repeats = (struct looks){ SEARCH_LEAST, most };
+	row = simulation_run(run, level(hunt, new) / level(hunt, old));
+	hunt->runs += 2 * run->rounds;
+	for (unsigned int i = 0; i < run->rounds; i++) {
+		search_add(hunt->search, old,
+			   level(hunt, old) * run->values[0][i]);
+		search_add(hunt->search, new,
+			   level(hunt, old) * run->values[1][i]);
 	}
+	return verdict_differs(row.verdict);
+}
+
+static bool afresh(void *data, unsigned int parent, unsigned int commit,
+		   bool *differ)
+{
+	*differ = compare(data, parent, commit, SEARCH_CHECK_MOST);
 	return true;
 }
 
@@ -128,35 +102,25 @@ static unsigned int bisect(struct hunt *hunt)
 	const struct probe probe = { once, afresh, hunt };
 	g_autoptr(GArray) left = NULL;
 	bool found = false;
-	struct sides ends;
-	unsigned int i;
-	bool differ = decide(&ends, SEARCH_END_MOST, hunt->noise, 2) ==
-		      VERDICT_BETTER;
 
-	hunt->runs += 2 * ends.rounds;
-	if (!differ)
-		return 0;
 	hunt->search = search_new(COMMITS + 1);
-	for (i = 1; i <= COMMITS; i++)
+	for (unsigned int i = 1; i <= COMMITS; i++)
 		search_link(hunt->search, i, i - 1);
-	for (i = 0; i < ends.rounds; i++) {
-		search_add(hunt->search, 0, ends.values[0][i]);
-		search_add(hunt->search, COMMITS, ends.values[1][i]);
-	}
-	left = search_run(hunt->search, &probe, &found);
+	if (compare(hunt, 0, COMMITS, SEARCH_END_MOST))
+		left = search_run(hunt->search, &probe, &found);
 	search_free(hunt->search);
 	return found ? g_array_index(left, unsigned int, 0) : 0;
 }
 
-static void check_bisections(const char *name, double (*noise)(void),
+static bool check_bisections(gsl_rng *dice, const char *name, noise *noise,
 			     double least_right, double most_runs)
 {
-	struct hunt hunt = { .noise = noise };
+	struct hunt hunt = { .run = { dice, noise, .spread = SPREAD } };
 	double right = 0, wrong = 0;
-	int i;
+	bool documented;
 
-	gsl_rng_set(dice, SEED);
-	for (i = 0; i < BISECTIONS; i++) {
+	gsl_rng_set(dice, SIMULATION_SEED);
+	for (int i = 0; i < BISECTIONS; i++) {
 		unsigned int named;
 
 		hunt.culprit = 1 + gsl_rng_uniform_int(dice, COMMITS);
@@ -164,30 +128,37 @@ static void check_bisections(const char *name, double (*noise)(void),
 		right += named == hunt.culprit;
 		wrong += named && named != hunt.culprit;
 	}
-	print_message("| %s | %.1f%% | %.1f%% | %.1f |\n", name,
-		      100 * right / BISECTIONS, 100 * wrong / BISECTIONS,
-		      (double)hunt.runs / BISECTIONS);
+	documented = simulation_is_documented(g_strdup_printf(
+		"| %s | %.1f%% | %.1f%% | %.1f |", name,
+		100 * right / BISECTIONS, 100 * wrong / BISECTIONS,
+		(double)hunt.runs / BISECTIONS));
 	assert_true(right >= least_right * BISECTIONS &&
+		    wrong <= 0.01 * BISECTIONS &&
 		    hunt.runs <= most_runs * BISECTIONS);
+	return documented;
 }
 
-static void a_bisection_finds_a_small_step(void **state G_GNUC_UNUSED)
+static void a_bisection_finds_a_small_step(void **state)
 {
-	check_bisections("normal", normal, 0.95, 45);
-	check_bisections("one run in 50 with ten times the noise",
-			 with_outliers, 0.8, 50);
+	bool documented =
+		check_bisections(*state, "normal", noise_normal, 0.97, 70);
+
+	assert_true(check_bisections(*state,
+				     "one run in 50 with ten times the noise",
+				     with_outliers, 0.8, 75) &&
+		    documented);
 }
 
 int main(void)
 {
+	gsl_rng *dice = gsl_rng_alloc(gsl_rng_mt19937);
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(verdicts_are_seldom_false_and_soon_reached),
-		cmocka_unit_test(a_bisection_finds_a_small_step),
+		cmocka_unit_test_prestate(
+			verdicts_are_seldom_false_and_soon_reached, dice),
+		cmocka_unit_test_prestate(a_bisection_finds_a_small_step, dice),
 	};
-	int failed;
+	int failed = cmocka_run_group_tests(tests, NULL, NULL);
 
-	dice = gsl_rng_alloc(gsl_rng_mt19937);
-	failed = cmocka_run_group_tests(tests, NULL, NULL);
 	gsl_rng_free(dice);
 	return failed;
 }

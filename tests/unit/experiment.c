@@ -96,12 +96,11 @@ static void sections_override_the_experiment(void **state G_GNUC_UNUSED)
 
 	assert_string_equal(file->arms[0], "default");
 	assert_true(a->repeats == 5 && a->vcpus == 2 &&
-		    !strcmp(settings_value(a, "better"), "higher"));
+		    !settings_value(a, "better"));
 	assert_true(!b->command && !b->metrics->len && !b->append && b->job);
 	assert_int_equal(settings_guests(b, 8, NULL), 6);
 	assert_int_equal(settings_guests(b, 2, NULL), 0);
-	assert_true(!strcmp(settings_value(c, "better"), "lower") &&
-		    c->warmup_ns == 2 * NSEC_PER_SEC);
+	assert_true(c->warmup_ns == 2 * NSEC_PER_SEC);
 }
 
 static void assert_same(const struct experiment *a, const struct experiment *b)
@@ -128,9 +127,11 @@ static void files_work_as_people_save_them(void **state G_GNUC_UNUSED)
 	for (i = 0; i < ARRAY_SIZE(encodings); i++) {
 		g_autofree char *data = g_convert(plain, -1, encodings[i],
 						  "UTF-8", NULL, &size, NULL);
-		g_autoptr(experiment_t) other = parse_bytes(data, size);
+		g_autoptr(GError) error = NULL;
 
-		assert_same(wanted, other);
+		assert_null(experiment_parse("x.ini", data, size, &error));
+		assert_non_null(
+			strstr(error->message, "not UTF-8; save it as"));
 	}
 }
 
@@ -220,15 +221,15 @@ static void mistakes_name_their_line(void **state G_GNUC_UNUSED)
 		{ "[experiment]\ncommand = a\nbetter = higher",
 		  "x.ini:3: *needs a metric*" },
 		{ COMMAND "[arm a]\n[arm b]\nbetter = lower",
-		  "x.ini:6: *'a' *higher and arm 'b' *lower, which cannot*" },
+		  "x.ini:6: *'a' *unset and arm 'b' *lower, which cannot*" },
 		{ COMMAND "[arm a]\nbetter = lower\n[arm b]",
 		  "x.ini:5: *cannot be compared*" },
 		{ COMMAND "[arm a]\n[arm b]\nmetric =",
 		  "x.ini:6: *a command's seconds*" },
 		{ HEAD "[arm a]\n[arm b]\ncommand = a",
-		  "x.ini:5: *measures a job and*" },
+		  "x.ini:5: *measures the job * and*" },
 		{ COMMAND "[arm a]\njob = ipi\n[arm b]",
-		  "x.ini:5: *measures a job and*" },
+		  "x.ini:5: *measures the job * and*" },
 		{ "", "x.ini:1: *set job or command" },
 	};
 	g_autoptr(GString) many = g_string_new(HEAD);

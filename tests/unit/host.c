@@ -424,7 +424,8 @@ static void other_page_sizes_draw_a_warning(void **state G_GNUC_UNUSED)
 	put(THP_DIR "/hugepages-32kB/enabled", "always inherit [never]", -1);
 	put(THP_DIR "/hugepages-64kB/enabled", "[always] inherit never", -1);
 	apply("thp = never");
-	assert_true(warning_is(json_at(warnings, "", 0), "thp_sizes"));
+	assert_string_equal(json_get_text(json_at(warnings, "", 0), "code", ""),
+			    "thp_sizes");
 	assert_non_null(
 		strstr(json_pretty(warnings), "(hugepages-64kB=always)"));
 }

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <sys/resource.h>
 
-#include "analysis/figures.h"
+#include "compare/analysis/figures.h"
 #include "results/reader.h"
 #include "results/series.h"
 #include "results/writer.h"
@@ -12,6 +12,7 @@
 
 #include <cmocka.h>
 
+#define HOW  ((struct invocation){})
 #define TEXT "[experiment]\njob = lock\nrepeats = 3\n"
 
 struct bench {
@@ -32,7 +33,7 @@ static int set_up(void **state)
 	bench->experiment = experiment_parse("x.ini", TEXT, strlen(TEXT), NULL);
 	bench->trials = schedule_new(bench->experiment, SHARD_WHOLE, NULL);
 	bench->lock = results_open(bench->dir, bench->experiment, SHARD_WHOLE,
-				   false, NULL);
+				   HOW, false, NULL);
 	*state = bench;
 	return bench->lock < 0;
 }
@@ -82,7 +83,8 @@ static void assert_reopening(struct bench *bench, const char *text,
 		experiment_parse("y.ini", text, strlen(text), NULL);
 	g_autoptr(GError) error = NULL;
 
-	assert_int_equal(results_open(bench->dir, other, shard, resume, &error),
+	assert_int_equal(results_open(bench->dir, other, shard, HOW, resume,
+				      &error),
 			 -1);
 	if (!strstr(error->message, wanted))
 		fail_msg("no '%s' in '%s'", wanted, error->message);
@@ -138,7 +140,7 @@ static void resume_goes_on_and_nothing_overwrites(void **state)
 			 "--shard 1/1");
 
 	bench->lock = results_open(bench->dir, bench->experiment, SHARD_WHOLE,
-				   true, NULL);
+				   HOW, true, NULL);
 	assert_true(repeat_is_saved(bench->dir, trial_at(bench, 0)));
 	assert_false(repeat_is_saved(bench->dir, trial_at(bench, 1)));
 	assert_false(write_repeat(bench, 0, 1, &good));
@@ -188,7 +190,8 @@ static void series_allow_new_columns_and_no_damage(void **state)
 
 static void a_repeat_gives_its_own_figures(void **state)
 {
-	static const char text[] = "{\"jobs\": [{\"ops_per_s\": 250}]}";
+	static const char text[] =
+		"{\"jobs\": [{\"workload\": \"chase\", \"ops_per_s\": 250}]}";
 	const struct repeat_outcome good = { .guests = 2 };
 	struct bench *bench = *state;
 	g_autoptr(json_object) stats = json_parse(text, strlen(text), NULL);
@@ -196,22 +199,27 @@ static void a_repeat_gives_its_own_figures(void **state)
 	struct repeat_writer *repeat =
 		repeat_writer_open(bench->dir, trial_at(bench, 1), NULL);
 	g_autoptr(GArray) figures = NULL;
-	const struct figure_value *figure;
+	g_autoptr(results_t) results = NULL;
+	struct measuring measuring = {};
+	const struct figure *figure;
 
-	assert_true(repeat_writer_guest(repeat, 0, &guest, NULL));
-	assert_true(repeat_writer_guest(repeat, 1, &guest, NULL));
+	assert_true(repeat_writer_guest(repeat, 0, NULL, &guest, NULL));
+	assert_true(repeat_writer_guest(repeat, 1, NULL, &guest, NULL));
 	assert_true(repeat_writer_finish(repeat, &good, NULL));
 	repeat_writer_free(repeat);
-	/* The first lacks its guests, and the last never ran. */
+	/* The first lacks its guests. */
 	assert_true(write_repeat(bench, 0, 0, &good));
-	assert_null(figures_of_repeat(bench->dir, trial_at(bench, 0)));
-	assert_null(figures_of_repeat(bench->dir, trial_at(bench, 2)));
+	results = results_read(bench->dir, NULL);
+	measuring.cell = results->cells;
+	measuring.repeat = results->repeats->pdata[0];
+	assert_null(figures_measure(&measuring));
 
-	figures = figures_of_repeat(bench->dir, trial_at(bench, 1));
+	measuring.repeat = results->repeats->pdata[1];
+	figures = figures_measure(&measuring);
 	assert_int_equal(figures->len, 2);
-	figure = &g_array_index(figures, struct figure_value, 0);
+	figure = &g_array_index(figures, struct figure, 0);
 	assert_string_equal(figure->metric.name, "ops_per_s");
-	assert_true(figure->metric.headline && figure->value == 500);
+	assert_true(figure->metric.main && figure->value == 500);
 	assert_string_equal(figure[1].metric.name, "guest_fairness");
 	assert_true(figure[1].value == 1);
 }

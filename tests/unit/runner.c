@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The run loop, between a policy and a site that are both made up. */
+/* The run loop, with a site and a stopping rule that are made up. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -16,7 +16,10 @@
 #define TEXT "[experiment]\ncommand = true\nrepeats = 9\n"
 
 static unsigned int runs, runs_allowed;
-static GString *learnt;
+
+/* For each run in turn, the share of it that other load takes; then none. */
+static const char *busy_tenths = "";
+static GString *order_of_runs;
 
 /* These stand in for image/guest.c, which would build the module. */
 GHashTable *guest_image_store_new(void)
@@ -78,92 +81,126 @@ static bool rehearse(struct site *site G_GNUC_UNUSED,
 	return true;
 }
 
-/* Round N takes 10 * N seconds, but round 1 fails. */
+/* Round 1 of a single arm fails. */
 static bool run(struct site *site G_GNUC_UNUSED,
 		const struct repeat_order *order, GError **error)
 {
-	unsigned int round = order->trial->round;
-	const struct guest_record guest = { .measured = true,
-					    .value = 10 * round };
+	const struct trial *trial = order->trial;
+	const struct guest_record guest = { .measured = true };
+	g_autoptr(json_object) counters = json_object_new_object();
+	bool alone = !strcmp(trial->cell->arm_name, "default");
 	const struct repeat_outcome outcome = {
-		.failure = round == 1 ? "it hung" : NULL, .guests = 1
+		.failure = alone && trial->round == 1 ? "it hung" : NULL,
+		.guests = 1,
+		.opened = true,
+		.window_end_ns = 10 * NSEC_PER_SEC,
+		.counters = counters
 	};
 	struct repeat_writer *writer;
 
 	if (runs == runs_allowed)
 		return lab_fail(error, "the site is gone");
 	runs++;
-	writer = repeat_writer_open(order->options->dir, order->trial, NULL);
-	assert_true(repeat_writer_guest(writer, 0, &guest, NULL));
+	if (*busy_tenths)
+		json_set_u64(counters, "foreign_cpu_ns",
+			     (*busy_tenths++ - '0') * NSEC_PER_SEC);
+	if (order_of_runs)
+		g_string_append_printf(order_of_runs, "%c%u ",
+				       *trial->cell->arm_name, trial->round);
+	writer = repeat_writer_open(order->options->dir, trial, NULL);
+	assert_true(repeat_writer_guest(writer, 0, NULL, &guest, NULL));
 	assert_true(repeat_writer_finish(writer, &outcome, NULL));
 	repeat_writer_free(writer);
 	return true;
 }
 
-static struct policy fixed;
-static bool enough;
-
-static const struct trial *next(struct policy *policy)
+/* It has had enough after four rounds. */
+static bool look(const char *dir, const void *data G_GNUC_UNUSED, bool *settled,
+		 GError **error)
 {
-	return enough ? NULL : fixed.next(policy);
+	g_autoptr(results_t) results = results_read(dir, error);
+
+	settled[1] = results->repeats->len >= 8;
+	return true;
 }
 
-/* It has had enough once a repeat takes over 25 s. */
-static void learn(struct policy *policy, const struct trial *trial,
-		  const GArray *figures)
-{
-	double value =
-		figures ? g_array_index(figures, struct figure_value, 0).value :
-			  -1;
-
-	g_string_append_printf(learnt, "%u:%g ", trial->round, value);
-	enough = value > 25;
-	fixed.learn(policy, trial, figures);
-}
-
-static bool run_in(const char *dir, const char *conclusion)
+/* Fails unless the runs are those @wanted. Returns whether the loop got to its end. */
+static bool run_in(const char *dir, const char *text, unsigned int allowed,
+		   const char *wanted)
 {
 	static const char *const phase;
 	g_autoptr(experiment_t) experiment =
-		experiment_parse("x.ini", TEXT, strlen(TEXT), NULL);
-	g_autoptr(policy_t) policy =
-		policy_rounds(experiment, SHARD_WHOLE, dir, NULL, NULL);
+		experiment_parse("x.ini", text, strlen(text), NULL);
 	struct site site = { .name = "nowhere",
 			     .phase = &phase,
 			     .describe = describe,
 			     .open = open_site,
 			     .rehearse = rehearse,
 			     .run = run };
-	const struct run_request request = {
-		experiment, SHARD_WHOLE, true, { .dir = dir }, policy, &site
-	};
-	g_autoptr(GError) error = NULL;
+	const struct run_request request = { { experiment, SHARD_WHOLE,
+					       .look = look },
+					     .resume = true,
+					     .options = { .dir = dir },
+					     .site = &site };
+	g_autoptr(GString) order = g_string_new(NULL);
 	bool ok;
 
-	fixed = *policy;
-	policy->next = next;
-	policy->learn = learn;
-	g_string_truncate(learnt, 0);
-	ok = runner_run(&request, &error);
-	if (ok)
-		assert_false(policy->conclude(policy, &error));
-	assert_string_equal(error->message, conclusion);
+	order_of_runs = order;
+	runs_allowed = runs + allowed;
+	ok = runner_run(&request, NULL);
+	order_of_runs = NULL;
+	assert_string_equal(order->str, wanted);
 	return ok;
 }
 
-static void a_resumed_policy_learns_the_same(void **state G_GNUC_UNUSED)
+#define ARMS(settings) \
+	"[experiment]\ncommand = true\n" settings "\n[arm a]\n[arm b]\n"
+
+static void a_resumed_run_stops_at_the_same_look(void **state G_GNUC_UNUSED)
 {
 	char *dir = scratch_new();
 
-	learnt = g_string_new(NULL);
-	runs_allowed = 2;
-	assert_false(run_in(dir, "the site is gone"));
-	assert_string_equal(learnt->str, "0:0 1:-1 ");
-	runs_allowed = 9;
-	assert_true(run_in(dir, "1 of 4 repeats failed"));
-	assert_string_equal(learnt->str, "0:0 1:-1 2:20 3:30 ");
-	assert_int_equal(runs, 4);
+	assert_false(run_in(dir, ARMS("repeats = 2..9"), 3, "a0 b0 b1 "));
+	assert_true(run_in(dir, ARMS("repeats = 2..9"), 99, "a1 b2 a2 a3 b3 "));
+	assert_true(run_in(dir, ARMS("repeats = 2..9"), 99, ""));
 	scratch_free(dir);
+}
+
+static void a_failed_repeat_stays_failed(void **state G_GNUC_UNUSED)
+{
+	char *dir = scratch_new();
+
+	assert_false(run_in(dir, TEXT, 3, "d0 d1 d2 "));
+	assert_false(run_in(dir, TEXT, 1, "d3 "));
+	scratch_free(dir);
+}
+
+static void assert_reruns(const char *text, const char *tenths,
+			  const char *wanted, unsigned int attempts)
+{
+	g_autoptr(results_t) results = NULL;
+	const struct repeat *repeat;
+	char *dir = scratch_new();
+
+	busy_tenths = tenths;
+	assert_true(run_in(dir, text, 99, wanted));
+	results = results_read(dir, NULL);
+	assert_int_equal(results->repeats->len, 4);
+	assert_int_equal(results->strays, 0);
+	for_each_item(repeat, results->repeats)
+		attempts -= repeat->attempts;
+	assert_int_equal(attempts, 0);
+	scratch_free(dir);
+}
+
+static void a_disturbed_repeat_runs_again(void **state G_GNUC_UNUSED)
+{
+	assert_reruns(ARMS("repeats = 2"), "40", "a0 b0 a0 b1 a1 ", 1);
+	assert_reruns(ARMS("repeats = 2\nreruns = 0"), "40", "a0 b0 b1 a1 ", 0);
+	/* A busy host is alike for both. */
+	assert_reruns(ARMS("repeats = 2"), "4545", "a0 b0 b1 a1 ", 0);
+	/* Once the reruns have not helped, there are no more. */
+	assert_reruns(ARMS("repeats = 2"), "044440", "a0 b0 b0 b0 b1 a1 ", 2);
 }
 
 static void settings_survive_the_journey(void **state G_GNUC_UNUSED)
@@ -191,8 +228,8 @@ static bool open_with(const char *dir, const char *first, const char *second)
 		second);
 	g_autoptr(experiment_t) file =
 		experiment_parse("x.ini", text, strlen(text), NULL);
-	g_auto(path_lock) lock =
-		results_open(dir, file, SHARD_WHOLE, true, NULL);
+	g_auto(path_lock) lock = results_open(
+		dir, file, SHARD_WHOLE, (struct invocation){}, true, NULL);
 	const struct trial trial = { .cell = file->cells, .round = 7 };
 	const struct repeat_options options = { .dir = dir };
 
@@ -215,9 +252,7 @@ static void a_cell_without_repeats_may_change(void **state G_GNUC_UNUSED)
 	assert_true(open_with(dir, "1", "3"));
 	assert_false(open_with(dir, "4", "5"));
 	results = results_read(dir, NULL);
-	assert_string_equal(json_get_text(results_cell(results, 0, 1),
-					  "settings.vcpus", ""),
-			    "3");
+	assert_string_equal(saved_cell_value(&results->cells[1], "vcpus"), "3");
 	copy = file_text(dir, RESULTS_EXPERIMENT);
 	assert_non_null(strstr(copy, "vcpus = 3"));
 	scratch_free(dir);
@@ -248,7 +283,9 @@ static void the_bar_only_advances(void **state G_GNUC_UNUSED)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_resumed_policy_learns_the_same),
+		cmocka_unit_test(a_resumed_run_stops_at_the_same_look),
+		cmocka_unit_test(a_failed_repeat_stays_failed),
+		cmocka_unit_test(a_disturbed_repeat_runs_again),
 		cmocka_unit_test(settings_survive_the_journey),
 		cmocka_unit_test(the_bar_only_advances),
 		cmocka_unit_test(a_cell_without_repeats_may_change),

@@ -199,6 +199,8 @@ static void add_job(struct json_object *object,
 
 	json_add_text(object, "workload", knobs->schema->name);
 	json_add_text(object, "op_unit", knobs->schema->op_unit);
+	json_add_u64(object, "method",
+		     kchase_results_schemas[kchase_workload_of(knobs)].method);
 	add_settings(json_add_object(object, "knobs"), knobs);
 	json_add_record(object, &kchase_job_record, &job->stats);
 	kchase_for_each_figure(figure, kchase_workload_of(knobs))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bisect/bench.h"
-#include "import/load.h"
+#include "compare/analysis/mains.h"
+#include "compare/import/load.h"
 #include "runner/runner.h"
 #include "util/argv.h"
 #include "util/error.h"
@@ -9,7 +10,7 @@
 /* The arms go after the user's lines, so that those keep their numbers. */
 static struct experiment *experiment_of(const struct bench *bench,
 					const char *const *hashes,
-					const char *repeats, GError **error)
+					GError **error)
 {
 	const struct bisect_request *request = bench->request;
 	g_autoptr(GString) text = g_string_new(bench->text);
@@ -18,8 +19,6 @@ static struct experiment *experiment_of(const struct bench *bench,
 		g_autofree char *tree = trees_path(&bench->trees, *hashes);
 
 		g_string_append_printf(text, "\n\n[arm %.12s]\n", *hashes);
-		if (repeats)
-			g_string_append_printf(text, "repeats = %s\n", repeats);
 		if (request->setting)
 			g_string_append_printf(text, "%s = %s\n",
 					       request->setting, tree);
@@ -30,7 +29,7 @@ static struct experiment *experiment_of(const struct bench *bench,
 	return experiment_parse(request->file, text->str, text->len, error);
 }
 
-bool bench_check(const struct bench *bench, GError **error)
+bool bench_check(struct bench *bench, GError **error)
 {
 	g_autoptr(experiment_t) experiment = NULL;
 
@@ -44,8 +43,13 @@ bool bench_check(const struct bench *bench, GError **error)
 			error,
 			"%s: with --as none, a command or a hook must name {tree}",
 			bench->request->file);
-	experiment = experiment_of(bench, ARGV("0"), "1", error);
-	return experiment &&
+	experiment = experiment_of(bench, ARGV("0"), error);
+	if (!experiment)
+		return false;
+	bench->own_repeats = experiment->has_repeats ?
+				     experiment->cells->settings.repeats :
+				     0;
+	return mains_check(experiment, error) &&
 	       (experiment->cell_count == 1 ||
 		lab_fail(
 			error,
@@ -53,64 +57,78 @@ bool bench_check(const struct bench *bench, GError **error)
 			bench->request->file));
 }
 
-static bool is_complete(struct policy *policy, const char *dir)
+static bool is_complete(const struct run_request *request)
 {
-	const struct trial *trial;
+	g_autoptr(rounds_t) rounds =
+		rounds_new(&request->plan, request->options.dir, NULL);
+	g_autoptr(GError) error = NULL;
+	const char *again;
 
-	while ((trial = policy->next(policy)) && repeat_is_saved(dir, trial))
-		policy->learn(policy, trial, NULL);
-	return !trial;
+	return rounds && !rounds_next(rounds, &again, &error) && !error;
+}
+
+static bool run_once(const struct bench *bench, struct run_request *request,
+		     bool *broken, GError **error)
+{
+	bool ok, closed;
+
+	*broken = false;
+	request->site = site_choose(request->plan.experiment,
+				    bench->request->nested,
+				    bench->request->site, error);
+	if (!request->site)
+		return false;
+	ok = runner_run(request, error);
+	closed = request->site->close(request->site, ok ? error : NULL);
+	/* A host that is lost would pass for the fault of every later commit. */
+	*broken = !ok && closed && !loop_signal();
+	return ok && closed;
 }
 
 static bool run(const struct bench *bench, const struct experiment *experiment,
 		const char *dir, const char *const *hashes, bool *broken,
 		GError **error)
 {
-	const char *const *metrics = *bench->metrics ? bench->metrics : NULL;
-	g_autoptr(policy_t) replay =
-		policy_rounds(experiment, SHARD_WHOLE, dir, metrics, error);
-	struct run_request request = { experiment, SHARD_WHOLE,
-				       true,	   bench->request->options,
-				       NULL,	   NULL };
-	g_autoptr(policy_t) policy = NULL;
-	bool ok, closed;
+	struct run_request request = { { experiment, SHARD_WHOLE, dataset_look,
+					 &bench->judging, true },
+				       { bench->request->command, NULL },
+				       true,
+				       bench->request->options,
+				       NULL };
+	g_autoptr(GError) first = NULL;
 
-	if (!replay || is_complete(replay, dir))
-		return replay;
+	request.options.dir = dir;
+	if (is_complete(&request))
+		return true;
 	for (; *hashes; hashes++) {
 		if (trees_build(&bench->trees, *hashes, broken, error))
 			continue;
 		g_prefix_error(error, "%.12s: ", *hashes);
 		return false;
 	}
-	policy = policy_rounds(experiment, SHARD_WHOLE, dir, metrics, NULL);
-	request.options.dir = dir;
-	request.policy = policy;
-	request.site = site_choose(experiment, bench->request->nested,
-				   bench->request->site, error);
-	if (!request.site)
+	if (run_once(bench, &request, broken, &first))
+		return true;
+	if (!*broken) {
+		g_propagate_error(error, g_steal_pointer(&first));
 		return false;
-	ok = runner_run(&request, error);
-	closed = request.site->close(request.site, ok ? error : NULL);
-	/* A host that is lost would pass for the fault of every later commit. */
-	*broken = !ok && closed && !loop_signal();
-	return ok && closed;
+	}
+	note("trying again, since %s", first->message);
+	return run_once(bench, &request, broken, error);
 }
 
 struct dataset *bench_run(const struct bench *bench, const char *name,
-			  const char *const *hashes, const char *repeats,
+			  const char *const *hashes, struct looks repeats,
 			  bool *broken, GError **error)
 {
 	g_autoptr(experiment_t) experiment =
-		experiment_of(bench, hashes, repeats, error);
+		experiment_of(bench, hashes, error);
 	g_autofree char *dir = g_build_filename(bench->dir, name, NULL);
-	g_autoptr(dataset_t) dataset = NULL;
 
 	*broken = false;
-	if (experiment && run(bench, experiment, dir, hashes, broken, error))
-		dataset = dataset_load(ARGV(dir), 1, error);
-	if (dataset && *bench->metrics &&
-	    !dataset_choose(dataset, bench->metrics, error))
+	if (!experiment)
 		return NULL;
-	return g_steal_pointer(&dataset);
+	experiment_set_repeats(experiment, repeats.least, repeats.most);
+	return run(bench, experiment, dir, hashes, broken, error) ?
+		       dataset_load(ARGV(dir), 1, &bench->judging, error) :
+		       NULL;
 }

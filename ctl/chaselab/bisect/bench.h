@@ -3,7 +3,7 @@
 #ifndef BISECT_BENCH_H
 #define BISECT_BENCH_H
 
-#include "analysis/dataset.h"
+#include "compare/analysis/dataset.h"
 #include "bisect/bisect.h"
 #include "bisect/trees.h"
 
@@ -14,24 +14,26 @@ struct bench {
 	char *text;
 	struct trees trees;
 	const char *metrics[2];
+	struct judging judging; /* by that, once there is one */
+	u64 own_repeats; /* the file's, or 0 */
 };
 
 /* Fails if the file has a mistake, or is no experiment to bisect with. */
-bool bench_check(const struct bench *bench, GError **error);
+bool bench_check(struct bench *bench, GError **error);
 
 /**
  * bench_run() - run what a directory lacks, and read it
  * @bench: the bench
  * @name: the directory, within its own
  * @hashes: one commit or two, which are the arms
- * @repeats: that setting, or NULL for the file's
+ * @repeats: that setting; with a least of 0, a fixed number
  * @broken: set if a commit could not be built, or not be run
  * @error: set on failure
  *
  * Return: the results, or NULL.
  */
 struct dataset *bench_run(const struct bench *bench, const char *name,
-			  const char *const *hashes, const char *repeats,
+			  const char *const *hashes, struct looks repeats,
 			  bool *broken, GError **error);
 
 #endif /* BISECT_BENCH_H */

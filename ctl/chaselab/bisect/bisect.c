@@ -1,24 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/comparison.h"
 #include "bisect/bench.h"
 #include "bisect/history.h"
-#include "output/compare.h"
+#include "compare/analysis/judgement.h"
+#include "compare/output/compare.h"
 #include "results/directory.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/file.h"
 
-#define STATE "bisect.json"
-#define END_REPEATS \
-	G_STRINGIFY(SEARCH_END_LEAST) ".." G_STRINGIFY(SEARCH_END_MOST)
+#define STATE	     "bisect.json"
 #define MAX_SUSPECTS 20
 
 /**
  * struct bisection - one, in progress
  * @bench: measures
  * @history: the commits
- * @state: what it was started with, and the commits that were passed over
- * @metric: the name in the bench's @metrics
+ * @metric: as the two ends have it
+ * @heading: likewise; see struct reading
  * @runs: for each commit, how many single runs the search has had
  * @checks: how many suspects have been measured afresh
  * @tables: for each commit, the results of that, or NULL
@@ -27,8 +25,8 @@
 struct bisection {
 	struct bench bench;
 	struct history history;
-	json_object *state;
-	char *metric;
+	struct metric metric;
+	const char *heading;
 	unsigned int *runs;
 	unsigned int checks;
 	GHashTable *tables;
@@ -40,20 +38,15 @@ static const char *hash_of(const struct bisection *self, unsigned int commit)
 	return self->history.hashes->pdata[commit];
 }
 
-static bool save_state(const struct bisection *self)
-{
-	g_autofree char *path = g_build_filename(self->bench.dir, STATE, NULL);
-
-	return json_save(path, self->state, self->error);
-}
-
-static bool open_state(struct bisection *self)
+/* It holds what the bisection was started with. */
+static bool open_state(const struct bisection *self)
 {
 	const struct bisect_request *request = self->bench.request;
 	g_autofree char *path = g_build_filename(self->bench.dir, STATE, NULL);
 	g_autofree char *digest = g_compute_checksum_for_string(
 		G_CHECKSUM_MD5, self->bench.text, -1);
-	g_autoptr(json_object) wanted = json_object_new_object();
+	g_autoptr(json_object) state = json_object_new_object(), saved = NULL;
+	json_object *wanted = json_add_object(state, "request");
 
 	json_set_text(wanted, "good", hash_of(self, 0));
 	json_set_text(wanted, "bad",
@@ -65,40 +58,18 @@ static bool open_state(struct bisection *self)
 	json_set_bool(wanted, "nested", request->nested);
 	if (request->site)
 		json_set_text(wanted, "site", request->site);
-	if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-		self->state = json_object_new_object();
-		json_set_ref(self->state, "request", wanted);
-		json_add_object(self->state, "skipped");
-		return save_state(self);
-	}
-	self->state = json_load(path, self->error);
-	if (self->state && !json_get_object(self->state, "skipped"))
-		return lab_fail(self->error, "%s is damaged", path);
+	if (!g_file_test(path, G_FILE_TEST_EXISTS))
+		return json_save(path, state, self->error);
+	saved = json_load(path, self->error);
 	json_object_object_foreach(wanted, key, value)
-		if (self->state &&
+		if (saved &&
 		    !json_object_equal(
-			    value,
-			    json_get(json_get(self->state, "request"), key)))
+			    value, json_get(json_get(saved, "request"), key)))
 			return lab_fail(
 				self->error,
 				"%s holds a bisection with another %s: name another directory",
 				request->options.dir, key);
-	return self->state;
-}
-
-/* Passes the values of @arm to the search. Returns whether there were any. */
-static bool feed(const struct bisection *self, const struct dataset *dataset,
-		 unsigned int arm, unsigned int commit)
-{
-	const struct row *row = dataset->rows->pdata[0];
-	const GArray *values =
-		group_values(row->groups->pdata[arm], self->metric);
-	const double *value;
-
-	if (values)
-		for_each_element(value, values)
-			search_add(self->history.search, commit, *value);
-	return values;
+	return saved;
 }
 
 static bool pass_over(struct bisection *self, unsigned int commit,
@@ -109,98 +80,130 @@ static bool pass_over(struct bisection *self, unsigned int commit,
 	return true;
 }
 
+static const struct measure *measure_in(const struct bisection *self,
+					const struct dataset *dataset)
+{
+	return row_measure(dataset->rows->pdata[0], self->metric.name);
+}
+
+/* Passes the values of @arm to the search, in the unit that the two ends have. */
+static void feed(struct bisection *self, const struct dataset *dataset,
+		 unsigned int arm, unsigned int commit)
+{
+	const struct measure *measure = measure_in(self, dataset);
+	const GArray *values =
+		cell_values(dataset_cell(dataset, arm), measure)->numbers;
+	const double *value;
+	double factor = 1;
+
+	if (!values)
+		pass_over(self, commit, "its repeat failed");
+	else if (measure->doubt)
+		pass_over(self, commit, measure->doubt);
+	else if (measure->heading != self->heading ||
+		 unit_convert(&factor, measure->metric.unit ?: "",
+			      self->metric.unit ?: "") > UNIT_ROUGH)
+		pass_over(self, commit,
+			  "its metric has another unit than the two ends'");
+	else
+		for_each_element(value, values)
+			search_add(self->history.search, commit,
+				   factor * *value);
+}
+
 static bool probe_once(void *data, unsigned int commit)
 {
 	struct bisection *self = data;
-	unsigned int round = self->runs[commit]++;
-	g_autofree char *name =
-		g_strdup_printf("runs/%s-%u", hash_of(self, commit), round);
-	json_object *skipped = json_get(self->state, "skipped");
+	g_autofree char *name = g_strdup_printf(
+		"runs/%s-%u", hash_of(self, commit), self->runs[commit]++);
 	g_autoptr(dataset_t) dataset = NULL;
 	g_autoptr(GError) cause = NULL;
 	bool broken;
 
-	if (json_get(skipped, name))
-		return pass_over(self, commit,
-				 json_get_text(skipped, name, ""));
 	dataset = bench_run(&self->bench, name, ARGV(hash_of(self, commit)),
-			    "1", &broken, &cause);
-	if (dataset)
-		return feed(self, dataset, 0, commit) ||
-		       pass_over(self, commit, "its repeat failed");
-	if (!broken) {
-		g_propagate_error(self->error, g_steal_pointer(&cause));
-		return false;
+			    (struct looks){ 0, 1 }, &broken, &cause);
+	if (dataset) {
+		feed(self, dataset, 0, commit);
+		return true;
 	}
-	json_set_text(skipped, name, cause->message);
-	return save_state(self) && pass_over(self, commit, cause->message);
+	if (broken)
+		return pass_over(self, commit, cause->message);
+	g_propagate_error(self->error, g_steal_pointer(&cause));
+	return false;
 }
 
-static bool probe_afresh(void *data, unsigned int parent, unsigned int commit)
+static bool probe_afresh(void *data, unsigned int parent, unsigned int commit,
+			 bool *differ)
 {
 	struct bisection *self = data;
 	g_autofree char *name = g_strdup_printf("check%u-%.12s", ++self->checks,
 						hash_of(self, commit));
-	bool own_repeats =
-		g_regex_match_simple("^\\s*repeats\\b", self->bench.text,
-				     G_REGEX_MULTILINE | G_REGEX_CASELESS, 0);
+	u64 least = MAX(self->bench.own_repeats, SEARCH_LEAST);
 	struct dataset *dataset;
 	bool broken;
 
 	note("measuring %.12s against its parent", hash_of(self, commit));
-	dataset =
-		bench_run(&self->bench, name,
-			  ARGV(hash_of(self, parent), hash_of(self, commit)),
-			  own_repeats ? NULL : G_STRINGIFY(SEARCH_CHECK_ROUNDS),
-			  &broken, self->error);
+	dataset = bench_run(&self->bench, name,
+			    ARGV(hash_of(self, parent), hash_of(self, commit)),
+			    least < SEARCH_CHECK_MOST ?
+				    (struct looks){ least, SEARCH_CHECK_MOST } :
+				    (struct looks){ 0, least },
+			    &broken, self->error);
 	if (!dataset)
 		return false;
 	g_hash_table_insert(self->tables, GUINT_TO_POINTER(commit), dataset);
-	return (feed(self, dataset, 0, parent) ||
-		pass_over(self, parent, "its repeats failed")) &&
-	       (feed(self, dataset, 1, commit) ||
-		pass_over(self, commit, "its repeats failed"));
+	feed(self, dataset, 0, parent);
+	feed(self, dataset, 1, commit);
+	*differ = verdict_differs(judgement_of(dataset_cell(dataset, 1),
+					       measure_in(self, dataset))
+					  .verdict);
+	return true;
 }
 
 static void print_table(const struct dataset *dataset)
 {
-	g_autoptr(GString) out = g_string_new(NULL);
-
-	compare_render(dataset, COMPARE_TEXT, out);
-	printf("%s\n", out->str);
+	compare_render(dataset, COMPARE_TEXT, stdout);
+	putchar('\n');
 }
 
 static bool measure_ends(struct bisection *self)
 {
-	unsigned int bad = self->history.hashes->len - 1;
+	unsigned int bad = self->history.hashes->len - 1, counts[VERDICTS];
+	struct bench *bench = &self->bench;
 	g_autoptr(dataset_t) dataset = NULL;
-	const struct metric *metric;
-	const struct row *row;
+	const struct measure *measure;
+	const struct cell_data *cell;
 	bool broken;
 
-	dataset = bench_run(&self->bench, "ends",
+	bench->judging.metrics = *bench->metrics ? bench->metrics : NULL;
+	dataset = bench_run(bench, "ends",
 			    ARGV(hash_of(self, 0), hash_of(self, bad)),
-			    END_REPEATS, &broken, self->error);
+			    (struct looks){ SEARCH_LEAST, SEARCH_END_MOST },
+			    &broken, self->error);
 	if (!dataset)
 		return false;
-	row = dataset->rows->pdata[0];
-	for_each_item(metric, row->metrics) {
-		enum verdict verdict =
-			comparison_of(row, metric->name, 1).verdict;
+	cell = dataset_cell(dataset, 1);
+	for_each_main(measure, cell->row) {
+		enum verdict verdict = judgement_of(cell, measure).verdict;
 
-		if (!metric->headline ||
-		    (verdict != VERDICT_BETTER && verdict != VERDICT_WORSE))
+		if (!verdict_differs(verdict))
 			continue;
 		note("the bad end is %s in %s", verdict_names[verdict],
-		     metric->name);
-		self->metric = g_strdup(metric->name);
-		self->bench.metrics[0] = self->metric;
-		return feed(self, dataset, 0, 0) && feed(self, dataset, 1, bad);
+		     measure->metric.name);
+		self->metric = measure->metric;
+		self->heading = measure->heading;
+		bench->metrics[0] = self->metric.name;
+		bench->judging.metrics = bench->metrics;
+		feed(self, dataset, 0, 0);
+		feed(self, dataset, 1, bad);
+		return true;
 	}
 	print_table(dataset);
 	return lab_fail(
-		self->error,
-		"the two ends do not differ, as far as their repeats can tell, so there is nothing to bisect");
+		self->error, "the two ends %s, so there is nothing to bisect",
+		dataset_verdict(dataset, counts) == VERDICT_UNJUDGED ?
+			"cannot be judged" :
+			"do not differ, as far as their repeats can tell");
 }
 
 static bool tell(const struct bisection *self, const GArray *left, bool found)
@@ -212,7 +215,7 @@ static bool tell(const struct bisection *self, const GArray *left, bool found)
 		print_table(g_hash_table_lookup(self->tables,
 						GUINT_TO_POINTER(*commits)));
 		printf("%s changed %s: %s\n", hash_of(self, *commits),
-		       self->metric,
+		       self->metric.name,
 		       (char *)self->history.subjects->pdata[*commits]);
 		return true;
 	}
@@ -228,7 +231,7 @@ static bool tell(const struct bisection *self, const GArray *left, bool found)
 	}
 	fflush(stdout);
 	return lab_fail(self->error, "cannot tell which commit changed %s",
-			self->metric);
+			self->metric.name);
 }
 
 static bool go(struct bisection *self)
@@ -267,7 +270,7 @@ bool bisect_run(const struct bisect_request *request, GError **error)
 			   dir,
 			   text,
 			   { trees, repo, request->build },
-			   { request->metric } },
+			   .metrics = { request->metric } },
 		.tables = tables,
 		.error = error,
 	};
@@ -277,8 +280,6 @@ bool bisect_run(const struct bisect_request *request, GError **error)
 		  go(&self);
 
 	history_clear(&self.history);
-	json_object_put(self.state);
-	g_free(self.metric);
 	g_free(self.runs);
 	return ok;
 }

@@ -13,9 +13,10 @@
  * @bad: a later one
  * @build: a line for the shell
  * @setting: gets each tree, or NULL
- * @metric: or NULL for the first headline in which the ends differ
+ * @metric: or NULL for the first main one in which the ends differ
  * @nested: run in the nested host
  * @site: or on this one, as --site names it; or NULL
+ * @command: a line that repeats it
  * @options: for every repeat; its dir is the bisection's
  */
 struct bisect_request {
@@ -28,6 +29,7 @@ struct bisect_request {
 	const char *metric;
 	bool nested;
 	const char *site;
+	const char *const *command;
 	struct repeat_options options;
 };
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <math.h>
 
-#include "analysis/stats.h"
+#include "compare/analysis/stats.h"
 #include "bisect/search.h"
 #include "util/array.h"
 
 /* The chance at which a suspect is measured afresh, and at which it is then named. */
-#define SUSPECT 0.5
+#define SUSPECT 0.75
 #define CERTAIN 0.8
 
 /* That of a range, where none can be named. */
@@ -20,6 +20,9 @@
 #define REACH	    0.5
 #define LEAST_NOISE 0.1
 
+/* What a culprit must have of the step. */
+#define HALF 0.5
+
 #define WORD_BITS 64
 
 struct reading {
@@ -31,6 +34,7 @@ struct node {
 	guint64 *ancestors; /* a bit for each, and for itself */
 	GArray *parents;
 	bool skipped;
+	bool outside; /* it is no suspect, and its readings say nothing of the step */
 	double chance;
 };
 
@@ -96,6 +100,11 @@ void search_skip(struct search *search, unsigned int commit)
 	search->nodes[commit].skipped = true;
 }
 
+void search_exclude(struct search *search, unsigned int commit)
+{
+	search->nodes[commit].outside = true;
+}
+
 double search_chance(const struct search *search, unsigned int commit)
 {
 	return search->nodes[commit].chance;
@@ -111,8 +120,8 @@ static bool contains(const struct search *self, unsigned int commit,
 }
 
 /* Of the readings @from there on. */
-static double median_of(const struct search *self, unsigned int commit,
-			unsigned int from)
+static struct summary summary_of(const struct search *self, unsigned int commit,
+				 unsigned int from)
 {
 	g_autofree double *values = g_new(double, self->readings->len);
 	const struct reading *all = (void *)self->readings->data;
@@ -121,13 +130,13 @@ static double median_of(const struct search *self, unsigned int commit,
 	for (; from < self->readings->len; from++)
 		if (all[from].commit == commit)
 			values[count++] = all[from].value;
-	return stats_summarize(values, count).median;
+	return stats_summarize(values, count);
 }
 
 /* Of the readings, if @culprit made the step: with both means and the noise unknown. */
 static double log_likelihood(const struct search *self, unsigned int culprit)
 {
-	double n[2] = {}, sum[2] = {}, squares = 0, total = self->readings->len;
+	double n[2] = {}, sum[2] = {}, squares = 0, total;
 	const struct reading *reading;
 
 	for_each_element(reading, self->readings) {
@@ -136,10 +145,13 @@ static double log_likelihood(const struct search *self, unsigned int culprit)
 			      -REACH, 1 + REACH);
 		bool after = contains(self, reading->commit, culprit);
 
+		if (self->nodes[reading->commit].outside)
+			continue;
 		n[after]++;
 		sum[after] += value;
 		squares += value * value;
 	}
+	total = n[0] + n[1];
 	squares += total * LEAST_NOISE * LEAST_NOISE - sum[0] * sum[0] / n[0] -
 		   sum[1] * sum[1] / n[1];
 	return -(log(n[0] * n[1]) + (total - 2) * log(squares)) / 2;
@@ -153,7 +165,8 @@ static unsigned int weigh(struct search *self)
 	double top, total = 0;
 
 	for (i = 1; i < self->count; i++) {
-		nodes[i].chance = log_likelihood(self, i);
+		nodes[i].chance = nodes[i].outside ? -INFINITY :
+						     log_likelihood(self, i);
 		if (nodes[i].chance > nodes[best].chance)
 			best = i;
 	}
@@ -192,7 +205,7 @@ static unsigned int choose(const struct search *self)
 
 	for (i = 1; i < self->count; i++) {
 		within[i] = chance_within(self, i, within);
-		if (!self->nodes[i].skipped &&
+		if (!self->nodes[i].skipped && !self->nodes[i].outside &&
 		    fmin(within[i], 1 - within[i]) > widest) {
 			widest = fmin(within[i], 1 - within[i]);
 			best = i;
@@ -234,12 +247,44 @@ static GArray *list_suspects(const struct search *self)
 	return left;
 }
 
-static bool has_stepped(const struct search *self, unsigned int parent,
-			unsigned int commit, unsigned int from)
+/* How far the mean of @commit's readings, @from there on, is along the step. */
+static double level_of(const struct search *self, unsigned int commit,
+		       unsigned int from)
 {
-	return (median_of(self, commit, from) - median_of(self, parent, from)) /
-		       self->step >
-	       0;
+	return (summary_of(self, commit, from).mean - self->start) / self->step;
+}
+
+/*
+ * A branch may have forked before the good end, from a commit that was bad for a
+ * reason that was mended later. It is bad throughout, and hides nothing.
+ */
+static void exclude_branch(struct search *self, unsigned int fork)
+{
+	unsigned int i;
+
+	for (i = fork; i < self->count; i++)
+		if (contains(self, i, fork) && !contains(self, i, 0))
+			search_exclude(self, i);
+}
+
+/* False if the probe has failed. Sets *@confirmed to @commit, or to 0. */
+static bool confirm(struct search *self, const struct probe *probe,
+		    unsigned int parent, unsigned int commit,
+		    unsigned int *confirmed)
+{
+	unsigned int from = self->readings->len;
+	bool differ = false;
+	double before;
+
+	if (!probe->afresh(probe->data, parent, commit, &differ))
+		return false;
+	before = level_of(self, parent, from);
+	*confirmed = differ && level_of(self, commit, from) - before >= HALF ?
+			     commit :
+			     0;
+	if (!*confirmed && self->nodes[parent].outside && before >= HALF)
+		exclude_branch(self, parent);
+	return true;
 }
 
 GArray *search_run(struct search *search, const struct probe *probe,
@@ -247,8 +292,9 @@ GArray *search_run(struct search *search, const struct probe *probe,
 {
 	unsigned int confirmed = 0, suspects = 0;
 
-	search->start = median_of(search, 0, 0);
-	search->step = median_of(search, search->count - 1, 0) - search->start;
+	search->start = summary_of(search, 0, 0).median;
+	search->step =
+		summary_of(search, search->count - 1, 0).median - search->start;
 	/* Medians can agree where means do not. */
 	search->step = search->step ?: fabs(search->start) ?: 1;
 	for (;;) {
@@ -266,17 +312,14 @@ GArray *search_run(struct search *search, const struct probe *probe,
 		    suspects < MAX_SUSPECTS &&
 		    find_parent(search, best, &parent)) {
 			/* One that has never run may not build. */
-			next = isnan(median_of(search, parent, 0)) ? parent :
-			       isnan(median_of(search, best, 0))   ? best :
-								     0;
+			next = !summary_of(search, parent, 0).n ? parent :
+			       !summary_of(search, best, 0).n	? best :
+								  0;
 			if (!next) {
 				suspects++;
-				if (!probe->afresh(probe->data, parent, best))
+				if (!confirm(search, probe, parent, best,
+					     &confirmed))
 					return NULL;
-				confirmed = has_stepped(search, parent, best,
-							from) ?
-						    best :
-						    0;
 				continue;
 			}
 		}

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "bisect/history.h"
+#include "bisect/checkout.h"
 #include "bisect/trees.h"
 #include "util/error.h"
 #include "util/file.h"
@@ -54,28 +54,20 @@ static bool note_use(const struct trees *trees, GPtrArray *built,
 		lab_fail_errno(error, oldest));
 }
 
-/* A clone that borrows its objects leaves no trace in the user's repository. */
 static bool check_out(const struct trees *trees, const char *like,
 		      const char *tree, const char *hash, GError **error)
 {
 	g_autofree char *source = like ? trees_path(trees, like) : NULL;
-	g_autofree char *made = NULL, *done = NULL;
+	g_autofree char *copied = NULL;
 
 	file_remove_tree(tree);
-	made = like ? process_run(ARGV("cp", "-a", "--reflink=auto", source,
-				       tree),
-				  NULL, COPY_TIMEOUT_S, error) :
-		      git(trees->dir,
-			  ARGV("clone", "-q", "--shared", "--no-checkout",
-			       trees->repo, tree),
-			  error);
-	if (!made)
-		return false;
-	/* Or git would take each copied file for changed, and write it anew. */
-	g_free(git(tree, ARGV("update-index", "-q", "--refresh"), NULL));
-	done = git(tree, ARGV("checkout", "-q", "--force", "--detach", hash),
-		   error);
-	return done;
+	if (like)
+		copied = process_run(ARGV("cp", "-a", "--reflink=auto", source,
+					  tree),
+				     NULL, COPY_TIMEOUT_S, error);
+	return (like ? copied != NULL :
+		       checkout_clone(trees->repo, tree, error)) &&
+	       checkout_switch(trees->repo, tree, hash, error);
 }
 
 static bool run_build(const struct trees *trees, const char *tree, bool *broken,
@@ -107,6 +99,22 @@ static bool run_build(const struct trees *trees, const char *tree, bool *broken,
 	return *broken && lab_fail(error, "it does not build: see %s", log);
 }
 
+/* A build can fail by chance. A second starts where the first stopped. */
+static bool build(const struct trees *trees, const char *tree, bool *broken,
+		  GError **error)
+{
+	g_autoptr(GError) first = NULL;
+
+	if (run_build(trees, tree, broken, &first))
+		return true;
+	if (!*broken) {
+		g_propagate_error(error, g_steal_pointer(&first));
+		return false;
+	}
+	*broken = false;
+	return run_build(trees, tree, broken, error);
+}
+
 bool trees_build(const struct trees *trees, const char *hash, bool *broken,
 		 GError **error)
 {
@@ -124,7 +132,7 @@ bool trees_build(const struct trees *trees, const char *hash, bool *broken,
 	if (paths_make_dir(trees->dir, error) &&
 	    check_out(trees, built->len ? built->pdata[built->len - 1] : NULL,
 		      tree, hash, error) &&
-	    run_build(trees, tree, broken, error))
+	    build(trees, tree, broken, error))
 		return note_use(trees, built, hash, error);
 	file_remove_tree(tree);
 	return false;

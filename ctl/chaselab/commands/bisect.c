@@ -46,6 +46,8 @@ static const GOptionEntry options[] = {
 static bool run(int argc, char **argv, GError **error)
 {
 	const char *as = given.as ?: "host_kernel";
+	g_autoptr(GPtrArray) command = command_describe(
+		"bisect", argv[0] ?: "", options, ARGV("resume"));
 	const struct bisect_request request = {
 		argv[0],
 		given.repo,
@@ -56,6 +58,7 @@ static bool run(int argc, char **argv, GError **error)
 		given.metric,
 		given.nested,
 		given.site,
+		STRV(command),
 		{ .dir = given.output,
 		  .grace_ns = SECONDS(GRACE_S),
 		  .no_cgroups = given.no_cgroups }

@@ -18,6 +18,14 @@ struct command {
 };
 
 /*
+ * A new command line that repeats the command @name on the file @path. It has each
+ * @option that was given, flags and single texts, but for those @left_out.
+ */
+GPtrArray *command_describe(const char *name, const char *path,
+			    const GOptionEntry *option,
+			    const char *const *left_out);
+
+/*
  * Puts a struct command in the linker's table, as the kernel does a module's
  * parameters. The alignment keeps the compiler from padding the entries.
  */

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "analysis/gate.h"
 #include "commands/command.h"
-#include "output/compare.h"
+#include "commands/judging.h"
+#include "compare/import/load.h"
+#include "compare/output/compare.h"
 
 static gboolean json, csv, markdown, matrix;
-static char **metrics, *gate;
+static struct judging_options given;
 static const GOptionEntry options[] = {
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print every metric as JSON",
 	  NULL },
@@ -14,18 +15,16 @@ static const GOptionEntry options[] = {
 	  "Print the tables as Markdown", NULL },
 	{ "matrix", 0, 0, G_OPTION_ARG_NONE, &matrix,
 	  "Print one table: a row for each case, a column for each arm", NULL },
-	{ "metric", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &metrics,
-	  "Compare this metric or counter; may have a *, and may be repeated",
-	  "NAME" },
-	{ "fail-on-regression", 0, 0, G_OPTION_ARG_STRING, &gate, GATE_HELP,
-	  "PCT" },
+	METRIC_OPTION(given),
+	BETTER_OPTION(given),
+	GATE_OPTION(given),
 	{}
 };
 
 static bool run(int argc, char **argv, GError **error)
 {
 	enum compare_form form = COMPARE_TEXT;
-	double pct;
+	g_autoptr(dataset_t) dataset = NULL;
 
 	if (json + csv + markdown > 1)
 		return lab_usage(error,
@@ -44,12 +43,10 @@ static bool run(int argc, char **argv, GError **error)
 		form = matrix ? COMPARE_MARKDOWN_MATRIX : COMPARE_MARKDOWN;
 	else if (matrix)
 		form = COMPARE_MATRIX;
-	return (!gate || gate_parse(gate, &pct, error)) &&
-	       compare_paths((const char *const *)argv, argc,
-			     &(struct compare_options){
-				     form, (const char *const *)metrics,
-				     gate ? &pct : NULL },
-			     error);
+	if (judging_parse(&given, error))
+		dataset = dataset_load((const char *const *)argv, argc,
+				       &given.judging, error);
+	return dataset && compare_print(dataset, form, error);
 }
 
 static const struct command command COMMAND_ENTRY = {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "commands/command.h"
-#include "import/load.h"
-#include "output/perfetto.h"
-#include "output/save.h"
-#include "output/sections.h"
+#include "compare/import/load.h"
+#include "compare/output/perfetto.h"
+#include "compare/output/save.h"
+#include "compare/output/sections.h"
 
 static gboolean perfetto;
 static char *output, *case_name, *arm_name, *repeat_number;
@@ -28,39 +28,39 @@ struct choice {
 	unsigned int count;
 };
 
-static void consider(struct choice *choice, const struct dataset *dataset,
-		     const struct row *row, unsigned int arm, guint64 number)
+static void consider(struct choice *choice, const struct cell_data *cell,
+		     guint64 number)
 {
-	const struct group *group = row->groups->pdata[arm];
-	g_autofree char *name = dataset_group_name(dataset, row, arm);
 	const struct repeat *repeat;
+	unsigned int under[CONDITIONS], i;
 
-	if ((case_name && strcmp(case_name, row->name) != 0) ||
-	    (arm_name && strcmp(arm_name, dataset->arms->pdata[arm]) != 0))
+	if ((case_name && strcmp(case_name, cell->row->name) != 0) ||
+	    (arm_name && strcmp(arm_name, cell_arm_name(cell)) != 0))
 		return;
-	for_each_item(repeat, group->repeats) {
-		g_autofree char *label = NULL;
-
+	for_each_item(repeat, cell->repeats) {
 		if (repeat->failure ||
 		    (number && number != repeat->index + 1) ||
-		    !json_get_bool(repeat->record, "traced") ||
-		    repeat_warns(repeat, "no_trace") || choice->count++)
+		    !repeat->outcome.under[CONDITION_TRACED] ||
+		    warnings_find(repeat->warnings, "no_trace") ||
+		    choice->count++)
 			continue;
-		label = conditions_of_repeat(group, repeat);
+		for (i = 0; i < CONDITIONS; i++)
+			under[i] = repeat->outcome.under[i];
 		choice->repeat = repeat;
-		choice->title = g_strdup_printf("%s, repeat %u%s", name,
-						repeat->index + 1, label);
+		choice->title = g_strdup_printf("%s, repeat %u%s",
+						cell_name(cell),
+						repeat->index + 1,
+						conditions_label(under, 1));
 	}
 }
 
 static bool render(GString *text, const char *dir, guint64 number,
 		   GError **error)
 {
-	g_autoptr(dataset_t) dataset = dataset_load(&dir, 1, error);
+	g_autoptr(dataset_t) dataset = dataset_load(&dir, 1, NULL, error);
 	g_autofree char *title = NULL;
 	struct choice choice = {};
-	const struct row *row;
-	unsigned int arm;
+	const struct cell_data *cell;
 
 	if (!dataset)
 		return false;
@@ -69,9 +69,8 @@ static bool render(GString *text, const char *dir, guint64 number,
 			error,
 			"%s has no traced repeat; 'chaselab run --trace' makes them",
 			dir);
-	for_each_item(row, dataset->rows)
-		for (arm = 0; arm < row->groups->len; arm++)
-			consider(&choice, dataset, row, arm, number);
+	for_each_cell_data(cell, dataset)
+		consider(&choice, cell, number);
 	title = choice.title;
 	if (!choice.count)
 		return lab_fail(

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "commands/command.h"
-#include "import/load.h"
-#include "output/compare.h"
+#include "compare/import/load.h"
+#include "compare/output/compare.h"
 #include "results/merge.h"
 
 static char *output;
@@ -32,7 +32,7 @@ static bool run(int argc, char **argv, GError **error)
 		return false;
 
 	/* Reading it back finds the hosts that differ, and missing repeats. */
-	merged = dataset_load((const char *const *)&output, 1, error);
+	merged = dataset_load((const char *const *)&output, 1, NULL, error);
 	if (merged)
 		compare_warn(merged);
 	return merged != NULL;

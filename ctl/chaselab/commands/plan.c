@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab plan: what an experiment would do, and what this host lacks for it. */
 #include "commands/command.h"
+#include "compare/analysis/mains.h"
 #include "experiment/event.h"
 #include "experiment/setting.h"
 #include "fleet/work.h"
@@ -286,7 +287,8 @@ static bool run(int argc, char **argv, GError **error)
 		return lab_usage(error, "name one experiment file");
 	if (!shard_text || shard_parse(shard_text, &share, error))
 		experiment = experiment_load(argv[0], error);
-	if (!experiment || !shard_check(experiment, share, error))
+	if (!experiment || !mains_check(experiment, error) ||
+	    !shard_check(experiment, share, error))
 		return false;
 	site = site_choose(experiment, nested, site_text, error);
 	if (!site)

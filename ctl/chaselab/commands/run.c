@@ -2,11 +2,15 @@
 /* chaselab run: an experiment, from its file to its table. */
 #include <kchase/units.h>
 
-#include "analysis/gate.h"
 #include "commands/command.h"
+#include "commands/judging.h"
+#include "compare/analysis/judgement.h"
+#include "compare/analysis/mains.h"
+#include "compare/import/load.h"
 #include "experiment/setting.h"
-#include "output/compare.h"
+#include "compare/output/compare.h"
 #include "runner/runner.h"
+#include "util/argv.h"
 #include "util/loop.h"
 
 #define DEFAULT_GRACE "10m"
@@ -14,8 +18,9 @@
 
 /* The options as they were typed. */
 static struct {
-	char *output, *shard, *grace, *gate, *site;
-	gboolean no_cgroups, resume, nested, profile, trace;
+	char *output, *shard, *grace, *site;
+	gboolean no_cgroups, resume, nested, profile, trace, json;
+	struct judging_options judge;
 } given;
 
 static const GOptionEntry options[] = {
@@ -37,8 +42,9 @@ static const GOptionEntry options[] = {
 	  "A guest that is this late has hung (" DEFAULT_GRACE ")", "T" },
 	{ "no-cgroups", 0, 0, G_OPTION_ARG_NONE, &given.no_cgroups,
 	  "Make no cgroups on this host", NULL },
-	{ "fail-on-regression", 0, 0, G_OPTION_ARG_STRING, &given.gate,
-	  GATE_HELP, "PCT" },
+	{ "json", 0, 0, G_OPTION_ARG_NONE, &given.json,
+	  "Print the comparison as JSON", NULL },
+	GATE_OPTION(given.judge),
 	{}
 };
 
@@ -47,13 +53,16 @@ static bool parse_request(struct run_request *request, GError **error)
 	const char *grace = given.grace ? given.grace : DEFAULT_GRACE;
 	u64 *grace_ns = &request->options.grace_ns;
 
-	*request = (struct run_request){ .shard = SHARD_WHOLE,
-					 .resume = given.resume,
-					 .options = { .dir = given.output,
-						      .no_cgroups =
-							      given.no_cgroups,
-						      .profile = given.profile,
-						      .trace = given.trace } };
+	*request = (struct run_request){
+		.plan = { .shard = SHARD_WHOLE,
+			  .look = dataset_look,
+			  .look_data = &given.judge.judging },
+		.resume = given.resume,
+		.options = { .dir = given.output,
+			     .no_cgroups = given.no_cgroups,
+			     .profile = given.profile,
+			     .trace = given.trace }
+	};
 	if (!given.output || !*given.output)
 		return lab_usage(error,
 				 "name a directory for the results with -o");
@@ -62,42 +71,69 @@ static bool parse_request(struct run_request *request, GError **error)
 		return lab_usage(error,
 				 "--grace is '%s', not a time from 1s to 720h",
 				 grace);
-	return !given.shard || shard_parse(given.shard, &request->shard, error);
+	return !given.shard ||
+	       shard_parse(given.shard, &request->plan.shard, error);
+}
+
+static bool prepare(struct experiment *experiment, struct run_request *request,
+		    GError **error)
+{
+	if (given.judge.gate && !experiment->has_repeats &&
+	    experiment->arm_count > 1 && request->plan.shard.count == 1)
+		experiment_set_repeats(experiment, GATE_LEAST_REPEATS,
+				       GATE_MOST_REPEATS);
+	if (given.resume)
+		results_align(given.output, experiment);
+	request->plan.experiment = experiment;
+	request->how.gate_pct = given.judge.judging.gate_pct;
+	return mains_check(experiment, error) &&
+	       shard_check(experiment, request->plan.shard, error);
+}
+
+/* A script must not take a table with holes in it for a whole one. */
+static bool conclude(const char *dir, GError **error)
+{
+	g_autoptr(dataset_t) dataset =
+		dataset_load(&dir, 1, &given.judge.judging, error);
+	const struct cell_data *cell;
+	unsigned int all = 0;
+
+	if (!dataset ||
+	    !compare_print(dataset, given.json ? COMPARE_JSON : COMPARE_TEXT,
+			   error))
+		return false;
+	for_each_cell_data(cell, dataset)
+		all += cell->repeats->len;
+	return all == dataset->good ||
+	       lab_fail(error, "%u of %u repeats failed", all - dataset->good,
+			all);
 }
 
 static bool run(int argc, char **argv, GError **error)
 {
 	g_autoptr(experiment_t) experiment = NULL;
-	g_autoptr(policy_t) policy = NULL;
+	g_autoptr(GPtrArray) command = NULL;
 	struct run_request request;
-	double pct;
 	bool ok;
 
 	if (argc != 1)
 		return lab_usage(error, "name one experiment file");
 	if (parse_request(&request, error) &&
-	    (!given.gate || gate_parse(given.gate, &pct, error)))
+	    judging_parse(&given.judge, error))
 		experiment = experiment_load(argv[0], error);
-	if (experiment && given.resume)
-		results_align(given.output, experiment);
-	if (experiment)
-		policy = policy_rounds(experiment, request.shard, given.output,
-				       NULL, error);
-	if (!policy)
+	if (!experiment || !prepare(experiment, &request, error))
 		return false;
-	request.experiment = experiment;
-	request.policy = policy;
+	/* A merged directory has all the shards. */
+	command = command_describe("run", argv[0], options,
+				   ARGV("resume", "json", "shard"));
+	request.how.command = STRV(command);
 	request.site = site_choose(experiment, given.nested, given.site, error);
 	if (!request.site)
 		return false;
 	loop_catch_signals();
 	ok = runner_run(&request, error);
 	return request.site->close(request.site, ok ? error : NULL) && ok &&
-	       compare_paths(&request.options.dir, 1,
-			     &(struct compare_options){
-				     .gate_pct = given.gate ? &pct : NULL },
-			     error) &&
-	       policy->conclude(policy, error);
+	       conclude(given.output, error);
 }
 
 static const struct command command COMMAND_ENTRY = {

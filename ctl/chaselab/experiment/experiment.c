@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "experiment/experiment.h"
 #include "experiment/sections.h"
+#include "lib/jobargs.h"
 #include "util/argv.h"
 #include "util/array.h"
 #include "util/error.h"
@@ -20,8 +21,25 @@ static char **section_names(const GPtrArray *sections)
 	return names;
 }
 
+/* The workloads of a group's first @count jobs. An arm may add jobs after those. */
+static char *jobs_of(const struct settings *group, u32 *count)
+{
+	g_autofree struct kchase_spec *spec = g_new0(struct kchase_spec, 1);
+	GString *text = g_string_new("the job");
+	struct kchase_error unused;
+	u32 i;
+
+	jobargs_parse((int)g_strv_length(group->job), group->job,
+		      JOBARGS_UNSETTLED, spec, &unused);
+	*count = MIN(*count, spec->nr_jobs);
+	for (i = 0; i < *count; i++)
+		g_string_append_printf(text, "%s %s", i ? " +" : "",
+				       spec->jobs[i].schema->name);
+	return g_string_free(text, FALSE);
+}
+
 /* What the arms of a case must have in common, as a new string. */
-static char *result_of(const struct settings *group)
+static char *result_of(const struct settings *group, u32 *jobs)
 {
 	const struct named_metric *metric;
 	GString *text;
@@ -29,7 +47,7 @@ static char *result_of(const struct settings *group)
 	if (!group || group->role == ROLE_LOAD)
 		return g_strdup("nothing");
 	if (group->job)
-		return g_strdup("a job");
+		return jobs_of(group, jobs);
 	text = g_string_new(group->metrics->len ? "" : "a command's seconds");
 	for_each_element(metric, group->metrics) {
 		g_autofree char *key =
@@ -38,7 +56,7 @@ static char *result_of(const struct settings *group)
 		g_string_append_printf(text, "%s%s with %s = %s",
 				       text->len ? " and " : "",
 				       metric->name ?: "a metric", key,
-				       settings_value(group, key));
+				       settings_value(group, key) ?: "unset");
 	}
 	return g_string_free(text, FALSE);
 }
@@ -74,9 +92,12 @@ static bool check_group(const struct layers *layers,
 {
 	const struct cell *base = cell - cell->arm_index;
 	const struct section *arm = layers->of[SECTION_ARM];
-	g_autofree char *before = result_of(namesake(base, name));
-	g_autofree char *after = result_of(namesake(cell, name));
+	g_autofree char *before = NULL, *after = NULL;
+	u32 jobs = KCHASE_MAX_JOBS;
 
+	g_free(result_of(namesake(base, name), &jobs));
+	after = result_of(namesake(cell, name), &jobs);
+	before = result_of(namesake(base, name), &jobs);
 	return !strcmp(before, after) ||
 	       lab_fail_at(
 		       error, layers->path,
@@ -215,6 +236,8 @@ static bool resolve_cells(struct experiment *experiment,
 		layers.of[SECTION_CASE] =
 			sections->of[SECTION_CASE]->pdata[cell->case_index];
 		layers.of[SECTION_ARM] = arms->pdata[cell->arm_index];
+		experiment->has_repeats |=
+			settings_line(&layers, NULL, "repeats", 0) != 0;
 		if (!resolve_cell(cell, &layers, controllers, error) ||
 		    !check_comparable(&layers, arms->pdata[0], cell, error))
 			return false;
@@ -256,6 +279,20 @@ struct experiment *experiment_load(const char *path, GError **error)
 		file_read(path, EXPERIMENT_MAX_BYTES, &size, error);
 
 	return data ? experiment_parse(path, data, size, error) : NULL;
+}
+
+void experiment_set_repeats(struct experiment *experiment, u64 least, u64 most)
+{
+	struct cell *cell;
+
+	for_each_cell(cell, experiment) {
+		cell->settings.least_repeats = least;
+		cell->settings.repeats = most;
+		g_tree_replace(cell->settings.values, g_strdup("repeats"),
+			       least ? g_strdup_printf("%llu..%llu", least,
+						       most) :
+				       g_strdup_printf("%llu", most));
+	}
 }
 
 static void swap_cells(struct cell *a, struct cell *b)

@@ -32,6 +32,7 @@ struct experiment {
 	unsigned int case_count; /* at least 1 */
 	unsigned int arm_count; /* at least 1 */
 	unsigned int cell_count; /* their product */
+	bool has_repeats; /* the file sets repeats somewhere */
 	struct cell *cells; /* case by case, and within a case arm by arm */
 };
 
@@ -50,6 +51,9 @@ struct experiment *experiment_load(const char *path, GError **error);
 /* The same, for contents that are already in memory. */
 struct experiment *experiment_parse(const char *path, const char *data,
 				    size_t size, GError **error);
+
+/* As if the file had repeats = @least..@most; or just @most, if @least is 0. */
+void experiment_set_repeats(struct experiment *experiment, u64 least, u64 most);
 
 /* Moves the case, or with @arm the arm, of that @name to @place. False if there is none. */
 bool experiment_move(struct experiment *experiment, bool arm, const char *name,

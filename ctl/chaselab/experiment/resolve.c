@@ -235,10 +235,12 @@ static bool drop_unused(const struct resolver *resolver)
 	return true;
 }
 
+/* A metric with no direction is saved with none. Plain better is for every one. */
 static bool check_directions(const struct resolver *resolver)
 {
 	g_autoptr(GPtrArray) names = names_in(resolver->values);
-	const char *name;
+	const char *name, *plain = value_of(resolver->values, "better");
+	bool any = false;
 
 	for_each_item(name, names) {
 		bool is_metric = g_str_has_prefix(name, "metric");
@@ -246,19 +248,21 @@ static bool check_directions(const struct resolver *resolver)
 
 		if (!is_metric && !g_str_has_prefix(name, "better."))
 			continue;
+		any |= is_metric;
 		partner = g_strconcat(is_metric ? "better" : "metric",
 				      name + strlen("metric"), NULL);
-		if (is_metric)
-			set_default(resolver->values, partner, "higher");
-		else if (is(resolver, partner, NULL))
+		if (is_metric && plain)
+			set_default(resolver->values, partner, plain);
+		else if (!is_metric && is(resolver, partner, NULL))
 			return refuse(resolver, line_of(resolver, name),
 				      "%s needs %s", name, partner);
 	}
-	set_default(resolver->values, "better", "lower");
-	if (is(resolver, "metric", NULL) && is(resolver, "better", "higher"))
+	if (!any && is(resolver, "better", "higher"))
 		return refuse(
 			resolver, line_of(resolver, "better"),
 			"better = higher needs a metric; without one, the result is the seconds taken");
+	if (!any)
+		set_default(resolver->values, "better", "lower");
 	return true;
 }
 

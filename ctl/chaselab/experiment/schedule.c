@@ -21,6 +21,34 @@ bool shard_parse(const char *text, struct shard *shard, GError **error)
 	return true;
 }
 
+/* Each has about 1.6 times the rounds of the last: 3, 5, 8, 13, 20. */
+static u64 look_after(struct looks looks, u64 rounds)
+{
+	u64 next = (rounds * 8 + 4) / 5;
+
+	return next * 6 / 5 >= looks.most ? looks.most : next;
+}
+
+bool looks_include(struct looks looks, u64 rounds)
+{
+	u64 look = looks.least;
+
+	while (look && look < MIN(rounds, looks.most))
+		look = look_after(looks, look);
+	return !look || look == rounds;
+}
+
+unsigned int looks_count(struct looks looks)
+{
+	unsigned int count = 1;
+	u64 look;
+
+	for (look = looks.least; look && look < looks.most;
+	     look = look_after(looks, look))
+		count++;
+	return count;
+}
+
 static GRand *random_new(u64 seed, unsigned int round, unsigned int stream)
 {
 	const guint32 key[] = { (guint32)seed, (guint32)(seed >> 32), round,

@@ -35,6 +35,17 @@ static inline unsigned int shard_repeats(struct shard shard, u64 repeats)
 	return (repeats + shard.count - shard.index) / shard.count;
 }
 
+/* repeats = @least..@most. With @least 0, there is one look, at whatever has run. */
+struct looks {
+	u64 least;
+	u64 most;
+};
+
+/* Whether a verdict may be given after that many @rounds. */
+bool looks_include(struct looks looks, u64 rounds);
+
+unsigned int looks_count(struct looks looks);
+
 /* What the guests get in that round. */
 u32 schedule_seed(const struct settings *settings, unsigned int round);
 

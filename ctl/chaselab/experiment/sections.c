@@ -365,12 +365,12 @@ static bool parse_entry(struct parser *parser, char *line)
 	       refuse(parser, "%s", cause->message);
 }
 
-/* Titles such as "Setup: two sockets" are older than these settings. */
+/* A stored file may have a title such as "Setup: two sockets". */
 static bool is_everyday_word(const char *key)
 {
 	return g_strv_contains(ARGV("role", "on", "network", "qemu", "machine",
 				    "copy", "with", "setup", "before", "after",
-				    "hugepages"),
+				    "hugepages", "main"),
 			       key);
 }
 

@@ -6,9 +6,11 @@
 #include <sched.h>
 
 #include "util/json.h"
+#include "util/unit.h"
 
 #define SETTINGS_MAX_GUESTS  1024
 #define SETTINGS_MAX_REPEATS 10000
+#define SETTINGS_MAX_RERUNS  100
 #define SETTINGS_MAX_GROUPS  8
 #define SETTINGS_MAX_METRICS 16
 #define SETTINGS_MAX_EVENTS  16
@@ -25,11 +27,6 @@ enum placement {
 enum nested_vendor {
 	NESTED_AMD,
 	NESTED_INTEL,
-};
-
-enum better {
-	BETTER_HIGHER,
-	BETTER_LOWER,
 };
 
 enum role {
@@ -65,7 +62,7 @@ enum network_kind {
 /* One figure that a command prints. The plain "metric" has a NULL @name. */
 struct named_metric {
 	const char *name;
-	GRegex *pattern; /* multiline; its first group is the number */
+	GRegex *pattern; /* multiline; for metric_read() */
 };
 
 /**
@@ -202,6 +199,9 @@ void settings_parse_repeats(const char *value, u64 *least, u64 *most);
 
 /* A new list of what ssh is to reach, from "ssh:DEST,DEST"; or NULL. */
 char **settings_parse_destinations(const char *text, GError **error);
+
+/* A new list, from names with commas between. */
+char **settings_split_names(const char *text);
 
 /* Reads "2.5%", or "2.5". */
 bool setting_parse_percent(const char *text, double *pct);

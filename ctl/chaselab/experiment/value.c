@@ -182,9 +182,9 @@ static char *normalize_choice(const struct setting *setting, const char *text,
 	return lab_null(error, "wants one of %s", choices);
 }
 
-static char **split_names(const char *text)
+char **settings_split_names(const char *text)
 {
-	return g_regex_split_simple("\\s*,\\s*", text, 0, 0);
+	return g_regex_split_simple("\\s*,\\s*", text, G_REGEX_RAW, 0);
 }
 
 /* ssh takes a port only in a URI. */
@@ -202,7 +202,7 @@ static char *destination_of(const char *text)
 char **settings_parse_destinations(const char *text, GError **error)
 {
 	g_autoptr(GPtrArray) all = argv_new();
-	g_auto(GStrv) names = split_names(text);
+	g_auto(GStrv) names = settings_split_names(text);
 	char **name;
 
 	if (!g_str_has_prefix(text, "ssh:"))
@@ -453,7 +453,7 @@ void setting_store(const struct setting *setting, const char *value,
 				       find_choice(setting, value);
 		break;
 	case SETTING_NAMES:
-		*(char ***)field = split_names(value);
+		*(char ***)field = settings_split_names(value);
 		break;
 	case SETTING_CPUS:
 		parse_cpus(value, field);

@@ -177,12 +177,13 @@ static bool run_window(struct attempt *attempt)
 	/* It is the slowest to read, and so stays outside the others' windows. */
 	ledger_open(attempt->ledger);
 	observer->open(observer);
-	attempt->outcome.profiled = attempt->profile;
-	attempt->outcome.traced = attempt->trace;
+	attempt->outcome.under[CONDITION_PROFILED] = attempt->profile;
+	attempt->outcome.under[CONDITION_TRACED] = attempt->trace;
 	disturbance_open(&attempt->disturbance);
 	tracing_tell(attempt->tracing, NEWS_OPEN, NULL);
 	/* Both readings follow their edge, so each guest's span the window. */
 	fleet->window_start_ns = loop_now_ns();
+	attempt->outcome.opened = true;
 	attempt->outcome.window_start_ns = fleet->window_start_ns;
 	if (runs_here(fleet))
 		monitor_start(attempt->monitor);
@@ -254,7 +255,6 @@ static bool save_guest(struct attempt *attempt, struct member *member,
 		   json_get_u64(stats, "window_start_ns", U64_MAX));
 	if (counters && resident_bytes && resident_bytes != SAMPLE_UNKNOWN)
 		json_set_u64(counters, "resident_bytes", resident_bytes);
-	record.machine = machine;
 	if (image) {
 		record.kernel = image->kernel->release;
 		record.kernel_digest = image->kernel_digest;
@@ -264,7 +264,7 @@ static bool save_guest(struct attempt *attempt, struct member *member,
 	record.counters = counters;
 	tracing_settle(attempt->tracing, member, &record);
 	return repeat_writer_guest(attempt->fleet->writer, member->index,
-				   &record, error);
+				   machine, &record, error);
 }
 
 /* One warning for the fleet: overcommit gives every guest the same lockup. */
@@ -388,12 +388,13 @@ bool attempt_run(struct fleet *fleet, struct host *host,
 		.profile = options->profile,
 		.trace = options->trace,
 		.outcome = { .guests = fleet->count,
-			     .emulated = !fleet->kvm &&
-					 settings_booted(fleet->settings),
-			     .nested = host_traits()->nested,
-			     .remote = options->remote,
-			     .instruction_clock =
+			     .under[CONDITION_EMULATED] =
+				     !fleet->kvm &&
+				     settings_booted(fleet->settings),
+			     .under[CONDITION_NESTED] = host_traits()->nested,
+			     .under[CONDITION_INSTRUCTION_CLOCK] =
 				     host_traits()->instruction_clock,
+			     .remote = options->remote,
 			     .network = network_kind(fleet->network),
 			     .pool = runs_here(fleet) ? pool : NULL },
 	};
@@ -407,7 +408,7 @@ bool attempt_run(struct fleet *fleet, struct host *host,
 	disturbance_clear(&attempt.disturbance);
 	json_object_put(attempt.outcome.host);
 	json_object_put(attempt.outcome.ledger);
-	json_object_put(attempt.outcome.events);
+	g_clear_pointer(&attempt.outcome.events, g_array_unref);
 	for_each_member(member, fleet)
 		if (member->work)
 			member->kind->release(member);

@@ -29,7 +29,7 @@ static void warn_of_pool(const struct fleet *fleet,
 	}
 	free_cores &= vcpus <= json_get_u64(outcome->pool, "cores", 0);
 	/* Where time is a count of instructions, all CPUs are alike. */
-	if (!outcome->instruction_clock)
+	if (!outcome->under[CONDITION_INSTRUCTION_CLOCK])
 		topology_warn(outcome->pool, free_cores, fleet->warnings);
 }
 

@@ -136,19 +136,42 @@ static bool find_metric(const GRegex *pattern, const GString *tail,
 }
 
 static void keep_reading(struct guest_record *record, const char *name,
-			 const struct metric_reading *reading)
+			 const struct metric_reading *found)
 {
-	json_object *entry;
+	const struct reading reading = {
+		name, found->value, g_intern_string(found->unit),
+		*found->heading ? g_intern_string(found->heading) : NULL,
+		found->cut == METRIC_DOUBTFUL
+	};
 
 	if (!name) {
-		record->value = reading->value;
-		g_strlcpy(record->unit, reading->unit, sizeof(record->unit));
+		record->reading = reading;
 		return;
 	}
-	record->metrics = record->metrics ?: json_object_new_object();
-	entry = json_add_object(record->metrics, name);
-	json_set_number(entry, "value", reading->value);
-	json_set_text(entry, "unit", reading->unit);
+	if (!record->readings)
+		record->readings = g_array_new(FALSE, FALSE, sizeof(reading));
+	g_array_append_val(record->readings, reading);
+}
+
+/* Only what the command printed could have given the metric a direction. */
+static bool check_direction(struct member *member, const char *name,
+			    const char *unit)
+{
+	g_autofree char *key = g_strjoin(".", "better", name, NULL);
+	const struct member *other;
+	unsigned int guests = 0;
+	GError *error = NULL;
+
+	for_each_member(other, member->fleet)
+		guests += other->settings == member->settings;
+	if (guests == 1 || !member_is_measured(member) ||
+	    settings_value(member->settings, key) || unit_direction(unit))
+		return true;
+	lab_fail(
+		&error,
+		"the metric%s%s was printed with no unit of time or of rate: set %s = higher to add it up over its %u guests, or %s = lower to average it",
+		name ? " " : "", name ?: "", key, guests, key);
+	return fleet_abort(member->fleet, error);
 }
 
 static bool take_metric(struct member *member,
@@ -169,14 +192,12 @@ static bool take_metric(struct member *member,
 					  (matched ? in_out : in_err)->message);
 	}
 	keep_reading(&member->record, metric->name, &reading);
-	if (reading.cut != METRIC_WHOLE)
+	if (reading.cut == METRIC_EXTENDED)
 		warning_add(
 			member->fleet->warnings, "partial_number",
-			reading.cut == METRIC_EXTENDED ?
-				"the metric %s takes only part of a number, and the whole was read; widen its parentheses" :
-				"the metric %s may take only part of a number, and that part was read; widen its parentheses, or spell out the number beside them",
+			"the metric %s takes only part of a number, and the whole was read; widen its parentheses",
 			g_regex_get_pattern(pattern));
-	return true;
+	return check_direction(member, metric->name, reading.unit);
 }
 
 static void take_result(struct member *member, const struct task *task)
@@ -185,7 +206,9 @@ static void take_result(struct member *member, const struct task *task)
 	const struct named_metric *metric;
 
 	record->seconds = (double)task->elapsed_ns / 1e9;
-	record->value = record->seconds;
+	record->method = COMMAND_METHOD;
+	record->reading =
+		(struct reading){ .value = record->seconds, .unit = "" };
 	for_each_element(metric, member->settings->metrics)
 		if (!take_metric(member, metric))
 			return;

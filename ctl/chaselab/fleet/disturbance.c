@@ -12,7 +12,7 @@
 #define OVERRUN_NS	(100 * NSEC_PER_MSEC)
 #define OVERRUN_DIVISOR 20
 
-/* Reclaim, swap, I/O and a job on the host run in kernel threads, for the fleet. */
+/* Reclaim, I/O, a job on the host and what a knob or an event starts run in kernel threads. */
 static bool kernel_is_ours(const struct settings *cell)
 {
 	const struct settings *group;
@@ -20,8 +20,8 @@ static bool kernel_is_ours(const struct settings *cell)
 	for_each_group(group, cell)
 		if (group->share || (group->on == ON_HOST && group->job))
 			return true;
-	return settings_limit_memory(cell) || settings_value(cell, "swap") ||
-	       cell->networked;
+	return settings_limit_memory(cell) || cell->host->len ||
+	       cell->events->len || cell->networked;
 }
 
 static u64 longest_stop_ns(const struct fleet *fleet)

@@ -201,34 +201,29 @@ bool events_close(struct events *events)
 	return true;
 }
 
-static void set_known(json_object *object, const char *key, u64 value,
-		      bool known)
-{
-	json_set_new(object, key, known ? json_object_new_uint64(value) : NULL);
-}
-
-json_object *events_record(const struct events *events)
+GArray *events_record(const struct events *events)
 {
 	const struct action *action;
-	json_object *list;
+	GArray *list;
 
 	if (!events)
 		return NULL;
-	list = json_object_new_array();
+	list = g_array_new(FALSE, FALSE, sizeof(struct event_record));
 	for_each_element(action, events->actions) {
-		json_object *entry =
-			action->start_ns ? json_append_object(list) : NULL;
+		const struct member *member = action->member;
+		bool hosts = is_the_hosts(action->event);
+		struct event_record entry = {
+			.event = action->index,
+			.text = action->event->text,
+			.group = hosts ? NULL : member->settings->name,
+			.guest = hosts ? U64_MAX : member->index,
+			.start_ns = action->start_ns,
+			.end_ns = action->end_ns ?: U64_MAX,
+			.downtime_ns = action->downtime_ns,
+		};
 
-		if (!entry)
-			continue;
-		json_set_u64(entry, "event", action->index);
-		json_set_text(entry, "text", action->event->text);
-		set_known(entry, "guest", action->member->index,
-			  !is_the_hosts(action->event));
-		json_set_u64(entry, "start_ns", action->start_ns);
-		set_known(entry, "end_ns", action->end_ns, action->end_ns);
-		set_known(entry, "downtime_ns", action->downtime_ns,
-			  action->downtime_ns != U64_MAX);
+		if (action->start_ns)
+			g_array_append_val(list, entry);
 	}
 	return list;
 }

@@ -20,8 +20,8 @@ u64 events_serve(struct events *events);
 /* As the window closes. One that has not ended by then fails the fleet. */
 bool events_close(struct events *events);
 
-/* A new array of those that have started, or NULL if the cell has none. */
-json_object *events_record(const struct events *events);
+/* A new array of a struct event_record for each that has started, or NULL. */
+GArray *events_record(const struct events *events);
 
 /* Call it after fleet_kill(). All of these accept NULL. */
 void events_free(struct events *events);

@@ -52,8 +52,8 @@ void fleet_clear(struct fleet *fleet)
 
 	for_each_member(member, fleet) {
 		machine_free(member->machine);
-		json_object_put(member->record.metrics);
-		json_object_put(member->record.stops);
+		g_clear_pointer(&member->record.readings, g_array_unref);
+		g_clear_pointer(&member->record.stops, g_array_unref);
 		g_string_free(member->output, TRUE);
 		g_string_free(member->errors, TRUE);
 	}

@@ -11,17 +11,14 @@
 
 static void note_stop(struct action *action)
 {
+	struct stop_record stop = { .event = action->index };
 	struct member *member = action->member;
-	json_object *stop;
-	u64 from_ns, to_ns;
+	GArray **stops = &member->record.stops;
 
-	machine_last_stop(member->machine, &from_ns, &to_ns);
-	member->stopped_ns += to_ns - from_ns;
-	member->record.stops = member->record.stops ?: json_object_new_array();
-	stop = json_append_object(member->record.stops);
-	json_set_u64(stop, "event", action->index);
-	json_set_u64(stop, "start_ns", from_ns);
-	json_set_u64(stop, "end_ns", to_ns);
+	machine_last_stop(member->machine, &stop.start_ns, &stop.end_ns);
+	member->stopped_ns += stop.end_ns - stop.start_ns;
+	*stops = *stops ?: g_array_new(FALSE, FALSE, sizeof(stop));
+	g_array_append_val(*stops, stop);
 }
 
 static bool start_pause(struct action *action, GError **error)

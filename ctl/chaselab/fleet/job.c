@@ -215,8 +215,9 @@ static void check_all_stats(struct fleet *fleet)
 	if (!fleet->failure &&
 	    spread_ns > (double)settings->warmup_ns +
 				(double)settings->duration_ns / 100)
-		warning_add(
+		warning_add_sized(
 			fleet->warnings, "late_start",
+			spread_ns - (double)settings->warmup_ns,
 			"the guests started further apart than the warm-up of %s: raise warmup",
 			human_time((double)settings->warmup_ns).text);
 }

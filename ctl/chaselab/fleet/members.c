@@ -56,8 +56,8 @@ static void enrol(struct member *member, const struct settings *group, u64 turn)
 		       group->command ? &command_work :
 					NULL;
 	member->record.group = group->name;
-	member->record.load = !member_is_measured(member);
-	member->record.on_host = group->on == ON_HOST;
+	member->record.role = member_is_measured(member) ? "measured" : "load";
+	member->record.on = group->on == ON_HOST ? "host" : "guest";
 	if (member_is_over_ssh(member))
 		return;
 	placement_used(group, turn, &used);

@@ -19,11 +19,13 @@
 #define ALONE(number) START "(?<!,)" number "(?!\\d|[.,]\\w)"
 #define IN_THREES(mark) \
 	ALONE("[1-9]\\d{0,2}(" mark "\\d{3})+(\\.\\d+)?([eE][-+]?\\d+)?")
-#define THOUSANDS "['_]|\u2019|\u00a0|\u2009|\u202f"
-#define LONG_TIME "(d|days?|h|hrs?|hours?|m|mins?|minutes?)"
-#define MULTIPLIER \
-	"[kKMGT](?!\\w)| [kKMGT](?![\\w/=:])| (?i:thousand|million|billion)\\b"
-#define LETTER "([A-Za-z%]|\u00b5|\u03bc)"
+#define THOUSANDS  "['_]|\u2019|\u00a0|\u2009|\u202f"
+#define LONG_TIME  "(d|days?|h|hrs?|hours?|m|mins?|minutes?)"
+#define MULTIPLIER "[kKMGT](?!\\w)| [kKMGT](?![\\w/=:])"
+/* The label of the next number is no unit of this one: "avg=4 min=2", "4 min 2". */
+#define NO_LABEL "(?! +min +\\d| +\\w+ ?[=:] *[-\\d])"
+#define BRACKETS "[(\\[] *([^()\\[\\] ]+) *[)\\]]"
+#define LETTER	 "([A-Za-z%]|\u00b5|\u03bc)"
 
 struct span {
 	int from;
@@ -159,8 +161,9 @@ static bool find(const struct scan *scan, const char *pattern, int from, int at,
 /* Where the group of @match is; an empty span if it took no part. */
 static struct span group_of(const GMatchInfo *match)
 {
-	int group = g_regex_get_capture_count(g_match_info_get_regex(match)) >
-		    0;
+	const GRegex *pattern = g_match_info_get_regex(match);
+	int first = 1 + (g_regex_get_string_number(pattern, "unit") == 1);
+	int group = g_regex_get_capture_count(pattern) >= first ? first : 0;
 	struct span span;
 
 	if (!g_match_info_fetch_pos(match, group, &span.from, &span.to) ||
@@ -303,13 +306,8 @@ static int take_unit(const struct scan *scan, struct span number,
 	struct span span = { number.to, number.to };
 
 	if (find(scan, MULTIPLIER, span.to, span.to, &span)) {
-		const char *word =
-			scan->text + span.from + (scan->text[span.from] == ' ');
-		char letter = g_ascii_toupper(*word);
+		char letter = g_ascii_toupper(scan->text[span.to - 1]);
 
-		/* Thousand, billion */
-		if (g_ascii_isalpha(word[1]) && letter != 'M')
-			letter = letter == 'T' ? 'K' : 'G';
 		if (spells_out(scan, (struct span){ number.from, span.to },
 			       number))
 			g_string_append_c(unit, letter);
@@ -317,8 +315,8 @@ static int take_unit(const struct scan *scan, struct span number,
 			reading->value *= unit_prefix(letter);
 	}
 	if (find(scan,
-		 "[ \\t]*[(\\[]?((?!per )" LETTER "+)?(( ?/ ?| ?\\bper )" LETTER
-		 "+)?(?<=[^ \\t(\\[])",
+		 NO_LABEL "[ \\t]*[(\\[]?((?!per )" LETTER
+			  "+)?(( ?/ ?| ?\\bper )" LETTER "+)?(?<=[^ \\t(\\[])",
 		 span.to, span.to, &span)) {
 		g_autofree char *words = text_of(scan, span);
 		g_autofree char *word = unit_tidy(words);
@@ -328,6 +326,63 @@ static int take_unit(const struct scan *scan, struct span number,
 	g_strlcpy(reading->unit, !unit->len && before ? before : unit->str,
 		  sizeof(reading->unit));
 	return span.to;
+}
+
+/* The units that @line has in brackets, with blanks between. */
+static char *units_in(const char *line)
+{
+	g_autoptr(GRegex) regex = g_regex_new(BRACKETS, G_REGEX_RAW, 0, NULL);
+	GString *units = g_string_new(NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	for (g_regex_match(regex, line, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_autofree char *unit = g_match_info_fetch(match, 1);
+
+		if (unit_is_known(unit))
+			g_string_append_printf(units, "%s%s",
+					       units->len ? " " : "", unit);
+	}
+	return g_string_free(units, FALSE);
+}
+
+/*
+ * Of a number with no unit on its line. A heading such as fio's "percentiles (usec):"
+ * gives its unit to the lines that are indented under it. Any other may or may not
+ * be about this number, and is only kept, to see whether it changes.
+ */
+static void read_heading(const struct scan *scan,
+			 struct metric_reading *reading)
+{
+	g_autofree char *above = g_strndup(scan->text, scan->group.from);
+	char *line = strrchr(above, '\n');
+	size_t indent = line ? strspn(line + 1, " \t") : 0;
+
+	while (line) {
+		g_autofree char *units = NULL;
+		const char *text;
+
+		*line = '\0';
+		line = strrchr(above, '\n');
+		text = g_strchomp(line ? line + 1 : above);
+		units = units_in(text);
+		/* A line with figures of its own is no heading. */
+		if (*units &&
+		    g_regex_match_simple("(?<![\\w.])\\d[\\d.]*(?![\\w.%])",
+					 text, G_REGEX_RAW, 0))
+			return;
+		if (*units) {
+			bool owns = strspn(text, " \t") < indent &&
+				    g_str_has_suffix(text, ":") &&
+				    !strchr(units, ' ');
+
+			g_strlcpy(owns ? reading->unit : reading->heading,
+				  units, sizeof(reading->unit));
+			return;
+		}
+		if (*text)
+			indent = MIN(indent, strspn(text, " \t"));
+	}
 }
 
 static bool read_group(const struct scan *scan, struct metric_reading *reading,
@@ -398,12 +453,15 @@ bool metric_read(const GRegex *pattern, const char *output, size_t size,
 			     .text = text };
 	g_autoptr(GMatchInfo) match = NULL;
 	struct span *span = &scan.group;
+	g_autofree char *unit = NULL;
 
 	*reading = (struct metric_reading){};
 	g_regex_match(pattern, valid, 0, &match);
 	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
 		reading->matched = true;
 		*span = group_of(match);
+		g_free(unit);
+		unit = g_match_info_fetch_named(match, "unit");
 	}
 	if (!reading->matched)
 		return lab_fail(error, "nothing in its output matches %s",
@@ -415,5 +473,12 @@ bool metric_read(const GRegex *pattern, const char *output, size_t size,
 	scan.near.from = MAX(span->from - REACH_BYTES, 0);
 	scan.near.to =
 		span->from + (int)strnlen(text + span->from, REACH_BYTES);
-	return read_group(&scan, reading, error);
+	if (!read_group(&scan, reading, error))
+		return false;
+	if (unit)
+		g_strlcpy(reading->unit, g_strstrip(unit),
+			  sizeof(reading->unit));
+	else if (!*reading->unit)
+		read_heading(&scan, reading);
+	return true;
 }

@@ -18,6 +18,7 @@ struct metric_reading {
 	enum metric_cut cut;
 	double value;
 	char unit[32]; /* the word beside the number, which may be no unit */
+	char heading[32]; /* without that, the units in a heading above it */
 };
 
 /* Reads the number at @pattern's last match. experiment-file.md has the rules. */

@@ -31,7 +31,7 @@ static void add_cpu(json_object *host)
 	model = text_first_match(cpuinfo, "^model name\\s*: (.+)$");
 	hypervisor = text_first_match(cpuinfo, "^flags\\s*:.* (hypervisor)\\b");
 	json_set_text(host, "cpu_model", model);
-	json_set_s64(host, "cpus", cpus_online());
+	json_set_u64(host, "cpus", cpus_online());
 	json_set_bool(host, "virtualized", hypervisor);
 	json_set_bool(host, "pmu", describe_has_pmu());
 	add_line(host, "smt", "/sys/devices/system/cpu/smt/control");

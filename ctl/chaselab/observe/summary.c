@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "observe/summary.h"
-#include "results/warning.h"
+#include "results/profile.h"
 #include "util/array.h"
 
 #define MAX_SYMBOLS 500
@@ -64,38 +64,39 @@ static GList *heaviest_first(GHashTable *counts)
 				     counts);
 }
 
-static void add_symbols(json_object *profile, GHashTable *counts)
+static GArray *list_symbols(GHashTable *counts)
 {
-	json_object *symbols = json_add_array(profile, "symbols");
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(struct counted));
 	g_autoptr(GList) names = heaviest_first(counts);
-	const GList *name = names;
-	unsigned int i;
+	const GList *name;
 
-	for (i = 0; name && i < MAX_SYMBOLS; name = name->next, i++) {
+	for (name = names; name && symbols->len < MAX_SYMBOLS;
+	     name = name->next) {
 		g_auto(GStrv) parts = g_strsplit(name->data, "\t", 2);
-		json_object *symbol = json_append_object(symbols);
+		struct counted symbol = {
+			g_strdup(parts[0]), g_strdup(parts[1]),
+			(double)count_of(counts, name->data)
+		};
 
-		json_set_text(symbol, "name", parts[0]);
-		json_set_text(symbol, "module", parts[1]);
-		json_set_u64(symbol, "samples", count_of(counts, name->data));
+		g_array_append_val(symbols, symbol);
 	}
+	return symbols;
 }
 
-static void add_host(json_object *profile, json_object *warnings,
+static void add_host(struct profile *profile, json_object *warnings,
 		     const struct tally *tally)
 {
 	g_autoptr(GHashTable) symbols =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	json_object *host = json_add_object(profile, "host");
 	struct weights weights = { .symbols = symbols };
 
 	weigh_guest(&weights, tally->host->hits);
-	json_set_u64(host, "elapsed_ns",
-		     tally->host->to_ns - tally->host->from_ns);
-	json_set_u64(host, "samples", tally->host_samples);
-	json_set_u64(host, "named_samples", weights.named);
-	json_set_u64(host, "qemu_samples", tally->qemu_samples);
-	add_symbols(host, symbols);
+	profile->host_elapsed_ns =
+		(double)(tally->host->to_ns - tally->host->from_ns);
+	profile->host_samples = (double)tally->host_samples;
+	profile->host_named_samples = (double)weights.named;
+	profile->host_qemu_samples = (double)tally->qemu_samples;
+	profile->host_symbols = list_symbols(symbols);
 	if (weights.named * 100 < tally->host_samples * MIN_NAMED_PCT)
 		warning_add(
 			warnings, "unnamed_host_samples",
@@ -108,55 +109,43 @@ static bool has_unknown_exits(const struct tally *tally)
 	return g_hash_table_contains(tally->exits, TALLY_UNKNOWN_REASON);
 }
 
-static void add_exits(json_object *profile, const struct tally *tally,
+static void add_exits(struct profile *profile, const struct tally *tally,
 		      u64 period)
 {
-	json_object *exits = json_add_array(profile, "exits");
 	g_autoptr(GList) reasons = heaviest_first(tally->exits);
 	const GList *reason;
-	u64 pauses = 0;
 
+	profile->exits = g_array_new(FALSE, FALSE, sizeof(struct counted));
+	profile->exit_period = (double)period;
+	profile->pause_exits = has_unknown_exits(tally) ? NAN : 0;
 	for (reason = reasons; reason; reason = reason->next) {
-		u64 count = count_of(tally->exits, reason->data) * period;
-		json_object *entry = json_append_object(exits);
+		struct counted entry = {
+			g_strdup(reason->data), NULL,
+			(double)(count_of(tally->exits, reason->data) * period)
+		};
 
-		json_set_text(entry, "reason", reason->data);
-		json_set_u64(entry, "count", count);
+		g_array_append_val(profile->exits, entry);
 		/* pause, EXIT_PAUSE or PAUSE_INSTRUCTION */
 		if (strcasestr(reason->data, "pause"))
-			pauses += count;
+			profile->pause_exits += entry.count;
 	}
-	if (!has_unknown_exits(tally))
-		json_set_u64(profile, "pause_exits", pauses);
-	json_set_u64(profile, "exit_period", period);
 }
 
-static void add_ple_window(json_object *profile, const struct tally *tally,
-			   u64 period)
-{
-	json_object *window = json_add_object(profile, "ple_window");
-	bool seen = tally->ple_min != U64_MAX;
-
-	json_set_u64(window, "changes", tally->ple_changes * period);
-	json_set_u64(window, "period", period);
-	json_set_new(window, "min",
-		     seen ? json_object_new_uint64(tally->ple_min) : NULL);
-	json_set_new(window, "max",
-		     seen ? json_object_new_uint64(tally->ple_max) : NULL);
-}
-
-static void add_traces(json_object *profile, const struct tally *tally,
+static void add_traces(struct profile *profile, const struct tally *tally,
 		       const struct perf_plan *plan)
 {
-	json_set_ref(profile, "exits", NULL);
-	json_set_ref(profile, "pause_exits", NULL);
-	json_set_ref(profile, "exit_period", NULL);
-	json_set_ref(profile, "ple_window", NULL);
+	profile->pause_exits = NAN;
+	profile->exit_period = NAN;
 	/* Sampling itself makes a guest exit, so none is not a count. */
 	if (plan->exits && g_hash_table_size(tally->exits))
 		add_exits(profile, tally, plan->trace_period);
-	if (plan->ple)
-		add_ple_window(profile, tally, plan->trace_period);
+	profile->has_window = plan->ple;
+	profile->window_changes =
+		(double)(tally->ple_changes * plan->trace_period);
+	profile->window_period = (double)plan->trace_period;
+	profile->window_min = known(tally->ple_min);
+	profile->window_max =
+		isnan(profile->window_min) ? NAN : (double)tally->ple_max;
 }
 
 /*
@@ -164,30 +153,25 @@ static void add_traces(json_object *profile, const struct tally *tally,
  * the thread runs only to poll for a wake-up. For the rest of the thread's time
  * outside the guest, the host is handling exits.
  */
-static void add_vcpu_time(json_object *profile,
+static void add_vcpu_time(struct profile *profile,
 			  const struct profile_facts *facts)
 {
 	u64 delay_ns = facts->threads.delay_ns;
 	u64 total_ns = facts->vcpu_ns;
 	u64 busy_ns = facts->threads.run_ns;
-	json_object *time;
 
-	if (counter_sum(busy_ns, delay_ns) == SAMPLE_UNKNOWN) {
-		json_set_ref(profile, "vcpu_time", NULL);
-		return;
-	}
+	profile->has_vcpu_time = counter_sum(busy_ns, delay_ns) !=
+				 SAMPLE_UNKNOWN;
 	if (facts->halt_poll_ns != SAMPLE_UNKNOWN)
 		busy_ns -= MIN(facts->halt_poll_ns, busy_ns);
-	time = json_add_object(profile, "vcpu_time");
-	json_set_u64(time, "total_ns", total_ns);
-	json_set_u64(time, "halted_ns",
-		     total_ns - MIN(busy_ns + delay_ns, total_ns));
-	json_set_u64(time, "descheduled_ns", delay_ns);
-	if (facts->guest_ns == SAMPLE_UNKNOWN)
-		json_set_ref(time, "in_host_ns", NULL);
-	else
-		json_set_u64(time, "in_host_ns",
-			     busy_ns - MIN(facts->guest_ns, busy_ns));
+	profile->vcpu_ns = (double)total_ns;
+	profile->halted_ns =
+		(double)(total_ns - MIN(busy_ns + delay_ns, total_ns));
+	profile->descheduled_ns = (double)delay_ns;
+	profile->in_host_ns =
+		facts->guest_ns == SAMPLE_UNKNOWN ?
+			NAN :
+			(double)(busy_ns - MIN(facts->guest_ns, busy_ns));
 }
 
 static const char *why_unnamed(const struct tally *tally,
@@ -262,30 +246,31 @@ json_object *summary_new(const struct tally *tally,
 {
 	g_autoptr(GHashTable) symbols =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	json_object *profile = json_object_new_object();
+	json_object *json = json_object_new_object();
+	g_auto(profile_t) profile = {};
 	struct weights weights = { .symbols = symbols };
 	g_autoptr(json_object) warnings = json_object_new_array();
 	const struct tally_guest *guest;
 
 	for_each_item(guest, tally->guests)
 		weigh_guest(&weights, guest->hits);
-	json_set_text(profile, "event", facts->plan.event);
-	json_set_u64(profile, "frequency_hz", facts->plan.frequency_hz);
-	json_set_u64(profile, "elapsed_ns", facts->elapsed_ns);
-	json_set_u64(profile, "samples", tally->kernel_samples);
-	json_set_u64(profile, "named_samples", weights.named);
-	json_set_u64(profile, "user_samples", tally->user_samples);
-	json_set_u64(profile, "slow_path_samples", weights.slow_path);
-	add_symbols(profile, symbols);
-	add_host(profile, warnings, tally);
-	add_traces(profile, tally, &facts->plan);
-	add_vcpu_time(profile, facts);
+	profile.event = g_strdup(facts->plan.event);
+	profile.frequency_hz = (double)facts->plan.frequency_hz;
+	profile.elapsed_ns = (double)facts->elapsed_ns;
+	profile.samples = (double)tally->kernel_samples;
+	profile.named_samples = (double)weights.named;
+	profile.user_samples = (double)tally->user_samples;
+	profile.slow_path_samples = (double)weights.slow_path;
+	profile.symbols = list_symbols(symbols);
+	add_host(&profile, warnings, tally);
+	add_traces(&profile, tally, &facts->plan);
+	add_vcpu_time(&profile, facts);
 	warn_of_samples(warnings, tally, &weights, facts);
 	warn_of_traces(warnings, tally, &facts->plan);
 	if (facts->halt_poll_ns == SAMPLE_UNKNOWN)
 		warning_add(
 			warnings, "no_halt_polling",
 			"KVM's counters could not be read, so the halted share lacks the time of halt polling");
-	warnings_save(profile, warnings);
-	return profile;
+	warnings_save(record_save(&profile_fields, &profile, json), warnings);
+	return json;
 }

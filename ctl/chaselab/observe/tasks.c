@@ -9,6 +9,7 @@
 enum stat_field {
 	STAT_STATE = 3,
 	STAT_PPID = 4,
+	STAT_PGRP = 5,
 	STAT_FLAGS = 9,
 	STAT_UTIME = 14,
 	STAT_STIME = 15,
@@ -44,6 +45,7 @@ bool task_read(const char *proc, pid_t pid, struct host_task *task)
 	*task = (struct host_task){
 		.pid = pid,
 		.parent = (pid_t)field(fields, STAT_PPID),
+		.leader = (pid_t)field(fields, STAT_PGRP),
 		.kernel = field(fields, STAT_FLAGS) & PF_KTHREAD,
 		.cpu = field(fields, STAT_PROCESSOR),
 		.started = field(fields, STAT_STARTTIME),
@@ -85,7 +87,12 @@ bool tasks_descends(GHashTable *tasks, const struct host_task *task,
 	int i;
 
 	for (i = 0; task && i < MAX_ANCESTORS; i++) {
-		if (task->pid == ancestor)
+		const struct host_task *leader =
+			tasks_find(tasks, task->leader);
+
+		/* What a hook leaves running is an orphan, but stays in its group. */
+		if (task->pid == ancestor ||
+		    (leader && leader->parent == ancestor))
 			return true;
 		task = tasks_find(tasks, task->parent);
 	}

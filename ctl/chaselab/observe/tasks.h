@@ -11,6 +11,7 @@
  * struct host_task - a process, from its stat file
  * @pid: its id
  * @parent: its parent's
+ * @leader: that of its process group
  * @name: its comm, which may hold any bytes
  * @kernel: it is a kernel thread
  * @cpu: where it last ran
@@ -21,6 +22,7 @@
 struct host_task {
 	pid_t pid;
 	pid_t parent;
+	pid_t leader;
 	char name[64];
 	bool kernel;
 	unsigned int cpu;

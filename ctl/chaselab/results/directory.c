@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "results/directory.h"
+#include "results/format.h"
 #include "util/error.h"
 
 bool directory_is_empty(const char *path)
@@ -79,4 +80,28 @@ bool directory_commit(const char *partial, const char *final, GError **error)
 	if (rename(partial, final))
 		return lab_fail_errno(error, final);
 	return sync_file(parent, error);
+}
+
+char *attempts_path(const char *path, unsigned int number)
+{
+	return g_strdup_printf("%s" RESULTS_ATTEMPT "%u", path, number);
+}
+
+unsigned int attempts_count(const char *path)
+{
+	unsigned int count;
+
+	for (count = 0;; count++) {
+		g_autofree char *next = attempts_path(path, count + 1);
+
+		if (access(next, F_OK))
+			return count;
+	}
+}
+
+bool attempts_add(const char *path, GError **error)
+{
+	g_autofree char *aside = attempts_path(path, attempts_count(path) + 1);
+
+	return !rename(path, aside) || lab_fail_errno(error, aside);
 }

@@ -18,4 +18,13 @@ bool directory_sync(const char *path, GError **error);
 /* Puts the files of @partial on the disk, and then renames it to @final. */
 bool directory_commit(const char *partial, const char *final, GError **error);
 
+/* A new string: where attempt @number of the repeat in @path is kept. */
+char *attempts_path(const char *path, unsigned int number);
+
+/* How many are kept. */
+unsigned int attempts_count(const char *path);
+
+/* Makes the finished repeat in @path the latest of them, so that it can run again. */
+bool attempts_add(const char *path, GError **error);
+
 #endif /* RESULTS_DIRECTORY_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What the writer and the reader of a results directory agree on.
- * Documentation/results.md defines the format.
+ * Documentation/interfaces.md defines the format.
  */
 #ifndef RESULTS_FORMAT_H
 #define RESULTS_FORMAT_H
@@ -14,6 +14,8 @@
 #define RESULTS_EXPERIMENT "experiment.ini"
 #define RESULTS_REPEATS	   "repeats"
 #define RESULTS_PARTIAL	   ".partial"
+/* Follows the name of a repeat that was then run again, with a number from 1. */
+#define RESULTS_ATTEMPT ".attempt"
 
 /* A repeat's directory, from the indexes of its case, arm and repeat. */
 #define REPEAT_DIRECTORY "case%u-arm%u-%u"

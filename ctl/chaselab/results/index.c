@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <math.h>
+
 #include "results/format.h"
 #include "results/index.h"
 #include "util/error.h"
@@ -16,6 +18,12 @@ void results_index_set_shard(json_object *index, struct shard shard)
 
 	json_set_u64(part, "index", shard.index);
 	json_set_u64(part, "count", shard.count);
+}
+
+void results_index_set_invocation(json_object *index, struct invocation how)
+{
+	json_set_strv(index, INDEX_COMMAND, how.command);
+	json_set_number(index, INDEX_GATE, how.gate_pct ? *how.gate_pct : NAN);
 }
 
 json_object *results_index_new(const struct experiment *experiment,

@@ -6,6 +6,20 @@
 #include "experiment/schedule.h"
 #include "util/json.h"
 
+#define INDEX_COMMAND "command"
+#define INDEX_GATE    "gate_pct"
+
+/* Stands for the destination of --site in a command that is saved. */
+#define SITE_ALIAS "ssh:HOST"
+
+/* How a run was asked for: a @command that repeats it, or NULL; and its gate, or NULL. */
+struct invocation {
+	const char *const *command;
+	const double *gate_pct;
+};
+
+void results_index_set_invocation(json_object *index, struct invocation how);
+
 json_object *results_index_new(const struct experiment *experiment,
 			       struct shard shard);
 

@@ -64,26 +64,38 @@ static bool copy_file(const char *from, const char *to, const char *name,
 			   error);
 }
 
-static bool copy_repeat(const struct repeat *repeat, const char *dir,
-			GError **error)
+static bool copy_attempt(const char *path, const char *dir, GError **error)
 {
-	g_autofree char *base = g_path_get_basename(repeat->directory);
+	g_autofree char *base = g_path_get_basename(path);
 	g_autofree char *final =
 		g_build_filename(dir, RESULTS_REPEATS, base, NULL);
 	g_autofree char *partial = g_strconcat(final, RESULTS_PARTIAL, NULL);
 	g_autoptr(GDir) files = NULL;
 	const char *name;
 
-	if (g_file_test(repeat->directory, G_FILE_TEST_IS_SYMLINK))
-		return lab_fail(error, "%s: a link, not a directory",
-				repeat->directory);
-	files = g_dir_open(repeat->directory, 0, error);
+	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+		return lab_fail(error, "%s: a link, not a directory", path);
+	files = g_dir_open(path, 0, error);
 	if (!files || !directory_begin(partial, error))
 		return false;
 	while ((name = g_dir_read_name(files)))
-		if (!copy_file(repeat->directory, partial, name, error))
+		if (!copy_file(path, partial, name, error))
 			return false;
 	return directory_commit(partial, final, error);
+}
+
+static bool copy_repeat(const struct repeat *repeat, const char *dir,
+			GError **error)
+{
+	unsigned int i;
+
+	for (i = 1; i <= repeat->attempts; i++) {
+		g_autofree char *path = attempts_path(repeat->directory, i);
+
+		if (!copy_attempt(path, dir, error))
+			return false;
+	}
+	return copy_attempt(repeat->directory, dir, error);
 }
 
 static bool write_index(const struct results *first, const char *dir,

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "experiment/sections.h"
 #include "results/directory.h"
 #include "results/index.h"
 #include "results/writer.h"
@@ -53,9 +54,35 @@ void results_align(const char *dir, struct experiment *experiment)
 
 static void copy_setting(json_object *to, json_object *from, const char *name)
 {
+	json_object *value = json_object_object_get(from, name);
+
 	json_object_object_del(to, name);
-	if (json_get(from, name))
-		json_set_ref(to, name, json_get(from, name));
+	if (value)
+		json_set_ref(to, name, value);
+}
+
+/* A direction that only one of two cells' settings has says nothing against the other. */
+static void share_directions(json_object *to, json_object *from)
+{
+	json_object_object_foreach(from, key, value) {
+		const char *name;
+
+		if (key_setting(key, &name) &&
+		    g_str_has_prefix(name, "better") &&
+		    !json_object_object_get(to, key))
+			json_set_ref(to, key, value);
+	}
+}
+
+/* These change no measurement. */
+static void update_judging(json_object *old, json_object *new)
+{
+	const char *const *name;
+
+	for (name = ARGV("repeats", "margin", "main", "reruns"); *name; name++)
+		copy_setting(old, new, *name);
+	share_directions(old, new);
+	share_directions(new, old);
 }
 
 static void extend_names(json_object *index, json_object *wanted,
@@ -99,10 +126,8 @@ static void extend(const char *dir, const struct experiment *experiment,
 			old = new;
 		} else if (cell->settings.repeats >= repeats) {
 			copy_setting(old, new, "repeats");
-			copy_setting(json_get(old, "settings"),
-				     json_get(new, "settings"), "repeats");
-			copy_setting(json_get(old, "settings"),
-				     json_get(new, "settings"), "margin");
+			update_judging(json_get(old, "settings"),
+				       json_get(new, "settings"));
 		}
 		json_object_array_add(cells, json_object_get(old));
 	}
@@ -127,14 +152,16 @@ static bool check_same(const char *dir, json_object *index, json_object *wanted,
 
 static bool prepare_directory(const char *dir,
 			      const struct experiment *experiment,
-			      struct shard shard, bool resume, GError **error)
+			      struct shard shard, struct invocation how,
+			      bool resume, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, RESULTS_INDEX, NULL);
 	g_autofree char *copy = g_build_filename(dir, RESULTS_EXPERIMENT, NULL);
 	g_autoptr(json_object) wanted = results_index_new(experiment, shard);
-	g_autoptr(json_object) index = NULL;
+	g_autoptr(json_object) index = NULL, before = NULL;
 	bool changed;
 
+	results_index_set_invocation(wanted, how);
 	if (directory_is_empty(dir))
 		return json_save(path, wanted, error) &&
 		       g_file_set_contents(copy, experiment->text, -1, error);
@@ -146,24 +173,29 @@ static bool prepare_directory(const char *dir,
 	index = results_index_load(dir, error);
 	if (!index)
 		return false;
-	changed = !json_object_equal(json_get(index, "cells"),
-				     json_get(wanted, "cells"));
+	json_object_deep_copy(index, &before, NULL);
 	extend(dir, experiment, index, wanted);
 	if (!check_same(dir, index, wanted, error))
 		return false;
+	changed = !json_object_equal(index, before);
 	if ((changed || !g_file_test(copy, G_FILE_TEST_EXISTS)) &&
 	    !g_file_set_contents(copy, experiment->text, -1, error))
 		return false;
-	return !changed || json_save(path, index, error);
+	/* A run that only prints the table again has no say in the command. */
+	if (changed || how.gate_pct || json_get(index, INDEX_GATE))
+		results_index_set_invocation(index, how);
+	return json_object_equal(index, before) ||
+	       json_save(path, index, error);
 }
 
 path_lock results_open(const char *dir, const struct experiment *experiment,
-		       struct shard shard, bool resume, GError **error)
+		       struct shard shard, struct invocation how, bool resume,
+		       GError **error)
 {
 	path_lock lock = lock_directory(dir, error);
 
 	if (lock >= 0 &&
-	    !prepare_directory(dir, experiment, shard, resume, error))
+	    !prepare_directory(dir, experiment, shard, how, resume, error))
 		close_and_clear(&lock);
 	return lock;
 }

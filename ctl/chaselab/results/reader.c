@@ -1,150 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "results/reader.h"
-#include "results/warning.h"
-
-const char *results_case(const struct results *results, unsigned int index)
-{
-	return json_get_text(json_at(results->index, "cases", index), "", "");
-}
-
-const char *results_arm(const struct results *results, unsigned int index)
-{
-	return json_get_text(json_at(results->index, "arms", index), "", "");
-}
-
-json_object *results_cell(const struct results *results,
-			  unsigned int case_index, unsigned int arm_index)
-{
-	return json_at(results->index, "cells",
-		       case_index * results->arm_count + arm_index);
-}
-
-unsigned int results_planned(const struct results *results,
-			     unsigned int case_index, unsigned int arm_index)
-{
-	struct shard shard = results_index_shard(results->index);
-	u64 repeats = json_get_u64(results_cell(results, case_index, arm_index),
-				   "repeats", 0);
-
-	return shard_repeats(shard, repeats);
-}
-
-static json_object *read_file(const struct repeat *repeat, const char *name,
-			      GError **error)
-{
-	g_autofree char *path = g_build_filename(repeat->directory, name, NULL);
-
-	return json_load(path, error);
-}
-
-json_object *repeat_read_guest(const struct repeat *repeat, unsigned int guest,
-			       GError **error)
-{
-	g_autofree char *name = g_strdup_printf(REPEAT_GUEST, guest);
-
-	return read_file(repeat, name, error);
-}
-
-json_object *repeat_read_profile(const struct repeat *repeat, GError **error)
-{
-	return read_file(repeat, REPEAT_PROFILE, error);
-}
-
-bool repeat_warns(const struct repeat *repeat, const char *code)
-{
-	g_autoptr(json_object) warnings = warnings_load(repeat->record);
-	size_t i;
-
-	for (i = 0; i < json_count(warnings, ""); i++)
-		if (warning_is(json_at(warnings, "", i), code))
-			return true;
-	return false;
-}
-
-struct repeat *repeat_read(const char *dir, unsigned int case_index,
-			   unsigned int arm_index, unsigned int index)
-{
-	g_autofree char *name =
-		g_strdup_printf(REPEAT_DIRECTORY, case_index, arm_index, index);
-	struct repeat *repeat = g_new0(struct repeat, 1);
-	g_autoptr(GError) error = NULL;
-	u64 guests;
-
-	repeat->directory = g_build_filename(dir, RESULTS_REPEATS, name, NULL);
-	repeat->case_index = case_index;
-	repeat->arm_index = arm_index;
-	repeat->index = index;
-	repeat->record = read_file(repeat, REPEAT_RECORD, &error);
-	guests = json_get_u64(repeat->record, "guests", 0);
-	if (guests <= SETTINGS_MAX_GUESTS)
-		repeat->guests = guests;
-
-	if (error)
-		repeat->failure = g_strdup(error->message);
-	else if (strcmp(json_get_text(repeat->record, "status", ""), "ok") != 0)
-		repeat->failure = g_strdup(json_get_text(
-			repeat->record, "cause", "no cause was recorded"));
-	else if (!repeat->guests)
-		repeat->failure =
-			g_strdup_printf("it must have from 1 to %d guests",
-					SETTINGS_MAX_GUESTS);
-	return repeat;
-}
-
-void repeat_check_place(struct repeat *repeat, const char *case_name,
-			const char *arm_name)
-{
-	const char *own_case = json_get_text(repeat->record, "case", case_name);
-	const char *own_arm = json_get_text(repeat->record, "arm", arm_name);
-	u64 index = json_get_u64(repeat->record, "repeat", repeat->index);
-
-	if (!strcmp(own_case, case_name) && !strcmp(own_arm, arm_name) &&
-	    index == repeat->index)
-		return;
-	g_free(repeat->failure);
-	repeat->failure = g_strdup_printf(
-		"its " REPEAT_RECORD
-		" is of case '%s', arm '%s', repeat %llu; move the directory back, or remove it and run with --resume",
-		own_case, own_arm, index + 1);
-}
+#include "util/argv.h"
+#include "util/text.h"
 
 /* Nearly all repeats describe one host, and there may be thousands. */
 static void share_host(struct repeat *repeat, const struct repeat *other)
 {
-	json_object *host = json_get(other->record, "host");
+	json_object **host = &repeat->outcome.host;
 
-	if (host && json_object_equal(host, json_get(repeat->record, "host")))
-		json_set_ref(repeat->record, "host", host);
+	if (*host && json_object_equal(*host, other->outcome.host)) {
+		json_object_put(*host);
+		*host = json_object_get(other->outcome.host);
+	}
 }
 
-void repeat_free(struct repeat *repeat)
+static void read_cell(struct results *results, unsigned int cell,
+		      GHashTable *names)
 {
-	json_object_put(repeat->record);
-	g_free(repeat->failure);
-	g_free(repeat->directory);
-	g_free(repeat);
-}
-
-static void read_cell(struct results *results, unsigned int case_index,
-		      unsigned int arm_index, GHashTable *names)
-{
-	u64 count = json_get_u64(results_cell(results, case_index, arm_index),
-				 "repeats", 0);
+	unsigned int row = cell / results->arm_count;
+	unsigned int arm = cell % results->arm_count;
 	GPtrArray *repeats = results->repeats;
 	unsigned int index;
 	char name[64];
 
-	for (index = 0; index < count && g_hash_table_size(names); index++) {
+	for (index = 0;
+	     index < results->cells[cell].repeats && g_hash_table_size(names);
+	     index++) {
 		struct repeat *repeat;
 
-		g_snprintf(name, sizeof(name), REPEAT_DIRECTORY, case_index,
-			   arm_index, index);
+		g_snprintf(name, sizeof(name), REPEAT_DIRECTORY, row, arm,
+			   index);
 		if (!g_hash_table_remove(names, name))
 			continue;
-		repeat =
-			repeat_read(results->dir, case_index, arm_index, index);
-		repeat_check_place(repeat, results_case(results, case_index),
-				   results_arm(results, arm_index));
+		repeat = repeat_read(results->dir, row, arm, index);
+		repeat_check_place(repeat, results->cases[row],
+				   results->arms[arm]);
 		if (repeats->len)
 			share_host(repeat, repeats->pdata[repeats->len - 1]);
 		g_ptr_array_add(repeats, repeat);
@@ -170,13 +60,69 @@ static bool read_repeats(struct results *results, GError **error)
 	while ((name = g_dir_read_name(dir)))
 		g_hash_table_add(names, g_strdup(name));
 	for (i = 0; i < results->case_count * results->arm_count; i++)
-		read_cell(results, i / results->arm_count,
-			  i % results->arm_count, names);
+		read_cell(results, i, names);
 	g_hash_table_iter_init(&each, names);
 	while (g_hash_table_iter_next(&each, (void **)&name, NULL))
 		results->strays += g_regex_match_simple(
 			"^case\\d+-arm\\d+-\\d+$", name, G_REGEX_RAW, 0);
 	return true;
+}
+
+static char **load_words(json_object *index, const char *key)
+{
+	size_t i, count = json_count(index, key);
+	char **words = g_new0(char *, count + 1);
+
+	for (i = 0; i < count; i++)
+		words[i] = text_one_line(
+			json_get_text(json_at(index, key, i), "", ""));
+	return words;
+}
+
+/* An index that has no command: its first repeat shows the options that matter. */
+static char **upgrade_command(const struct results *results)
+{
+	const struct repeat *first =
+		results->repeats->len ? results->repeats->pdata[0] : NULL;
+	const struct repeat_outcome ran = first ? first->outcome :
+						  (struct repeat_outcome){};
+	g_autoptr(GPtrArray) argv = argv_new();
+
+	argv_extend(argv, ARGV("chaselab", "run"));
+	argv_add(argv, "%s%s.ini", *results->name == '-' ? "./" : "",
+		 results->name);
+	argv_extend(argv, ARGV("-o", "results"));
+	if (ran.under[CONDITION_NESTED])
+		argv_add(argv, "--nested");
+	if (ran.remote)
+		argv_add(argv, "--site=" SITE_ALIAS);
+	if (ran.under[CONDITION_PROFILED])
+		argv_add(argv, "--profile");
+	if (ran.under[CONDITION_TRACED])
+		argv_add(argv, "--trace");
+	return g_strdupv((char **)STRV(argv));
+}
+
+static void load_index(struct results *results)
+{
+	json_object *index = results->index;
+	size_t i, count = json_count(index, "cells");
+
+	results->name =
+		text_excerpt(json_get_text(index, "name", "results"), NAME_MAX);
+	results->gate_pct = json_get_number(index, INDEX_GATE);
+	results->shard = results_index_shard(index);
+	results->cases = load_words(index, "cases");
+	results->arms = load_words(index, "arms");
+	results->case_count = g_strv_length(results->cases);
+	results->arm_count = g_strv_length(results->arms);
+	results->cells = g_new0(struct saved_cell, count);
+	for (i = 0; i < count; i++) {
+		struct saved_cell *cell = &results->cells[i];
+
+		saved_cell_load(cell, json_at(index, "cells", i));
+		cell->planned = shard_repeats(results->shard, cell->repeats);
+	}
 }
 
 struct results *results_read(const char *dir, GError **error)
@@ -187,19 +133,32 @@ struct results *results_read(const char *dir, GError **error)
 	results->repeats =
 		g_ptr_array_new_with_free_func((GDestroyNotify)repeat_free);
 	results->index = results_index_load(dir, error);
-	results->case_count = json_count(results->index, "cases");
-	results->arm_count = json_count(results->index, "arms");
-	if (!results->index || !read_repeats(results, error))
+	if (!results->index)
 		return NULL;
+	load_index(results);
+	if (!read_repeats(results, error))
+		return NULL;
+	results->command = json_count(results->index, INDEX_COMMAND) ?
+				   load_words(results->index, INDEX_COMMAND) :
+				   upgrade_command(results);
 	return g_steal_pointer(&results);
 }
 
 void results_free(struct results *results)
 {
+	unsigned int i;
+
 	if (!results)
 		return;
+	for (i = 0; i < results->case_count * results->arm_count; i++)
+		saved_cell_clear(&results->cells[i]);
+	g_free(results->cells);
+	g_strfreev(results->cases);
+	g_strfreev(results->arms);
+	g_strfreev(results->command);
 	g_ptr_array_unref(results->repeats);
 	json_object_put(results->index);
+	g_free(results->name);
 	g_free(results->dir);
 	g_free(results);
 }

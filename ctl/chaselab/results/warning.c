@@ -68,34 +68,70 @@ static const char *code_of_old_text(const char *text)
 	return "other";
 }
 
-static void load_warning(json_object *warning, const char *text,
-			 json_object *detail)
-{
-	g_autofree char *code = text_excerpt(
-		json_get_text(detail, "code", NULL) ?: code_of_old_text(text),
-		MAX_CODE_CHARS);
-	g_autofree char *old_job =
-		detail ? NULL : text_first_match(text, "^job (\\d{1,2}) \\(");
-	u64 job = old_job ? g_ascii_strtoull(old_job, NULL, 10) :
-			    json_get_u64(detail, "job", U64_MAX);
+const struct record warning_fields = {
+	sizeof(struct saved_warning),
+	(const struct field[]){
+		{ FIELD_OF(saved_warning, code), .max_chars = MAX_CODE_CHARS },
+		{ FIELD_OF(saved_warning, text) },
+		{ FIELD_OF(saved_warning, job) },
+		{ FIELD_OF(saved_warning, size) },
+		{} },
+	true
+};
 
-	json_set_text(warning, "code", code);
-	json_set_text(warning, "text", text);
-	if (job != U64_MAX)
-		json_set_u64(warning, "job", job);
-	if (json_get_number(detail, "size") >= 0)
-		json_set_ref(warning, "size", json_get(detail, "size"));
+static void warning_clear(void *warning)
+{
+	record_clear(&warning_fields, warning);
 }
 
-json_object *warnings_load(json_object *object)
+GArray *warnings_new(void)
 {
-	json_object *warnings = json_object_new_array();
-	size_t i, count = MIN(json_count(object, "warnings"), MAX_LOADED);
+	GArray *warnings =
+		g_array_new(FALSE, FALSE, sizeof(struct saved_warning));
 
-	for (i = 0; i < count; i++)
-		load_warning(json_append_object(warnings),
-			     json_get_text(json_at(object, "warnings", i), "",
-					   "?"),
-			     json_at(object, "warning_details", i));
+	g_array_set_clear_func(warnings, warning_clear);
 	return warnings;
+}
+
+static void upgrade(struct saved_warning *warning)
+{
+	g_autofree char *job =
+		text_first_match(warning->text, "^job (\\d{1,2}) \\(");
+
+	warning->code = g_strdup(code_of_old_text(warning->text));
+	if (job)
+		warning->job = g_ascii_strtoull(job, NULL, 10);
+}
+
+GArray *warnings_load(json_object *object)
+{
+	size_t i, count = MIN(json_count(object, "warnings"), MAX_LOADED);
+	GArray *warnings = warnings_new();
+
+	for (i = 0; i < count; i++) {
+		json_object *text = json_at(object, "warnings", i);
+		struct saved_warning warning;
+
+		record_load(&warning_fields,
+			    json_at(object, "warning_details", i), &warning);
+		warning.text =
+			warning.text ?:
+				       text_excerpt(json_get_text(text, "", "?"),
+						    FIELD_TEXT_CHARS);
+		if (!warning.code)
+			upgrade(&warning);
+		g_array_append_val(warnings, warning);
+	}
+	return warnings;
+}
+
+const struct saved_warning *warnings_find(const GArray *warnings,
+					  const char *code)
+{
+	const struct saved_warning *warning;
+
+	for_each_element(warning, warnings)
+		if (!strcmp(warning->code, code))
+			return warning;
+	return NULL;
 }

@@ -3,11 +3,11 @@
 #ifndef RESULTS_WARNING_H
 #define RESULTS_WARNING_H
 
-#include "util/json.h"
+#include "results/record.h"
 
 /*
  * Adds {"code", "text"} to the JSON array @warnings, unless it is there.
- * Documentation/results.md lists the codes.
+ * Documentation/warnings.md lists the codes.
  */
 void warning_add(json_object *warnings, const char *code, const char *format,
 		 ...) G_GNUC_PRINTF(3, 4);
@@ -22,15 +22,24 @@ void warning_add_sized(json_object *warnings, const char *code, double size,
 /* Gives @object "warnings" and "warning_details". @warnings may be NULL. */
 void warnings_save(json_object *object, json_object *warnings);
 
-/*
- * A new array of @object's warnings, as from warning_add(), with "job" where one
- * concerns a job. Those that were saved as texts alone get their codes here.
- */
-json_object *warnings_load(json_object *object);
+/* One as it is read. @job is U64_MAX, and @size is NAN, if it has none. */
+struct saved_warning {
+	const char *code;
+	const char *text;
+	u64 job;
+	double size;
+};
 
-static inline bool warning_is(json_object *warning, const char *code)
-{
-	return !strcmp(json_get_text(warning, "code", ""), code);
-}
+extern const struct record warning_fields;
+
+/* A new array of those, which owns their texts. */
+GArray *warnings_new(void);
+
+/* The same with @object's. Those that were saved as texts alone get their codes here. */
+GArray *warnings_load(json_object *object);
+
+/* The first of @warnings that has @code, or NULL. */
+const struct saved_warning *warnings_find(const GArray *warnings,
+					  const char *code);
 
 #endif /* RESULTS_WARNING_H */

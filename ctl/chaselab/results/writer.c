@@ -96,49 +96,16 @@ static bool save(const struct repeat_writer *repeat, const char *name,
 	return json_save(path, value, error);
 }
 
-/* Adds an object if there is something to put in it, and else null. */
-static json_object *add_part(json_object *root, const char *key, bool known)
-{
-	if (known)
-		return json_add_object(root, key);
-	json_set_ref(root, key, NULL);
-	return NULL;
-}
-
 bool repeat_writer_guest(struct repeat_writer *repeat, unsigned int guest,
+			 json_object *machine,
 			 const struct guest_record *record, GError **error)
 {
 	g_autofree char *name = g_strdup_printf(REPEAT_GUEST, guest);
-	g_autoptr(json_object) root = json_object_get(record->machine) ?:
+	g_autoptr(json_object) root = json_object_get(machine) ?:
 					      json_object_new_object();
-	json_object *part;
 
-	json_set_text(root, "group", record->group);
-	json_set_text(root, "role", record->load ? "load" : "measured");
-	json_set_text(root, "on", record->on_host ? "host" : "guest");
-	json_set_text(root, "kernel", record->kernel);
-	json_set_text(root, "kernel_digest", record->kernel_digest);
-	json_set_text(root, "command_digest", record->command_digest);
-	json_set_u64(root, "boot_retries", record->boot_retries);
-	part = add_part(root, "clock", record->clock_known);
-	if (part) {
-		json_set_s64(part, "offset_ns", record->clock_offset_ns);
-		json_set_u64(part, "error_ns", record->clock_error_ns);
-		json_set_s64(part, "lost_ns", record->clock_lost_ns);
-		json_set_u64(part, "paused_ns", record->paused_ns);
-		json_set_s64(part, "stood_ns", record->clock_stood_ns);
-		json_set_ref(part, "stops", record->stops);
-	}
-	part = add_part(root, "command", record->measured);
-	if (part) {
-		json_set_number(part, "value", record->value);
-		json_set_text(part, "unit", record->unit);
-		json_set_number(part, "seconds", record->seconds);
-		json_set_ref(part, "metrics", record->metrics);
-	}
-	json_set_ref(root, "counters", record->counters);
-	json_set_ref(root, "stats", record->stats);
-	return save(repeat, name, root, error);
+	return save(repeat, name, record_save(&guest_fields, record, root),
+		    error);
 }
 
 bool repeat_writer_profile(struct repeat_writer *repeat, json_object *profile,
@@ -152,34 +119,17 @@ bool repeat_writer_finish(struct repeat_writer *repeat,
 {
 	g_autoptr(json_object) root = json_object_new_object();
 	g_autofree char *ended = results_timestamp();
-	json_object *window;
+	struct repeat_outcome whole = *outcome;
 
-	json_set_text(root, "case", repeat->trial.cell->case_name);
-	json_set_text(root, "arm", repeat->trial.cell->arm_name);
-	json_set_u64(root, "repeat", repeat->trial.round);
-	json_set_u64(root, "order", repeat->trial.order);
-	json_set_u64(root, "seed", repeat->trial.seed);
-	json_set_text(root, "status", outcome->failure ? "failed" : "ok");
-	json_set_text(root, "cause", outcome->failure);
-	json_set_text(root, "started", repeat->started);
-	json_set_text(root, "ended", ended);
-	json_set_u64(root, "guests", outcome->guests);
-	json_set_bool(root, "emulated", outcome->emulated);
-	json_set_bool(root, "nested", outcome->nested);
-	json_set_bool(root, "remote", outcome->remote);
-	json_set_bool(root, "instruction_clock", outcome->instruction_clock);
-	json_set_bool(root, "profiled", outcome->profiled);
-	json_set_bool(root, "traced", outcome->traced);
-	window = add_part(root, "window", outcome->window_start_ns != 0);
-	if (window) {
-		json_set_u64(window, "start_ns", outcome->window_start_ns);
-		json_set_u64(window, "end_ns", outcome->window_end_ns);
-	}
-	json_set_ref(root, "host", outcome->host);
-	json_set_ref(root, "pool", outcome->pool);
-	json_set_ref(root, "counters", outcome->counters);
-	json_set_ref(root, "events", outcome->events);
-	json_set_text(root, "network", outcome->network);
+	whole.case_name = repeat->trial.cell->case_name;
+	whole.arm_name = repeat->trial.cell->arm_name;
+	whole.round = repeat->trial.round;
+	whole.order = repeat->trial.order;
+	whole.seed = repeat->trial.seed;
+	whole.status = outcome->failure ? "failed" : "ok";
+	whole.started = repeat->started;
+	whole.ended = ended;
+	record_save(&outcome_fields, &whole, root);
 	warnings_save(root, outcome->warnings);
 
 	return series_flush(repeat->samples, error) &&

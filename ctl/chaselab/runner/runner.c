@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/human.h"
 #include "results/directory.h"
+#include "results/reader.h"
 #include "runner/estimate.h"
 #include "runner/preflight.h"
 #include "runner/runner.h"
@@ -11,12 +12,14 @@
 /**
  * struct runner - a run in progress
  * @request: what was asked for
+ * @rounds: choose the trials
  * @images: a store of the guests' images
  * @kvm: whether they run on KVM
  * @eta: the progress bar
  */
 struct runner {
 	const struct run_request *request;
+	struct rounds *rounds;
 	GHashTable *images;
 	bool kvm;
 	struct eta eta;
@@ -52,7 +55,7 @@ static bool check_images(const struct runner *runner, struct preflight *pre,
 static bool check_cells(struct runner *runner, GError **error)
 {
 	const struct run_request *request = runner->request;
-	const struct experiment *experiment = request->experiment;
+	const struct experiment *experiment = request->plan.experiment;
 	g_autoptr(GPtrArray) problems = argv_new();
 	struct preflight pre = { .experiment = experiment,
 				 .site = request->site,
@@ -78,10 +81,10 @@ static bool check_cells(struct runner *runner, GError **error)
 	return refuse(&pre, error);
 }
 
-static bool same(const struct repeat *repeat, const char *key, bool now,
-		 const char *cause, GError **error)
+static bool same(const struct repeat *repeat, enum condition condition,
+		 bool now, const char *cause, GError **error)
 {
-	bool before = json_get_bool(repeat->record, key);
+	bool before = repeat->outcome.under[condition];
 
 	return repeat->failure || before == now ||
 	       lab_fail(
@@ -98,27 +101,29 @@ static bool check_mode(const struct runner *runner, GError **error)
 		results_read(request->options.dir, error);
 	unsigned int i;
 
-	if (!results || results->repeats->len >= request->policy->expected->len)
+	if (!results ||
+	    results->repeats->len >= rounds_schedule(runner->rounds)->len)
 		return results;
 	for (i = 0; i < results->repeats->len; i++) {
 		const struct repeat *repeat = results->repeats->pdata[i];
 		const struct cell *cell =
-			&request->experiment->cells[repeat->case_index *
-							    results->arm_count +
-						    repeat->arm_index];
+			&request->plan.experiment
+				 ->cells[repeat->case_index * results->arm_count +
+					 repeat->arm_index];
 		/* Mending another cell can change the default nested_vendor. */
 		const struct site_host host =
 			request->site->describe(request->site, &cell->settings);
 
-		if (!same(repeat, "nested", request->site->nested, "--nested",
+		if (!same(repeat, CONDITION_NESTED, request->site->nested,
+			  "--nested", error) ||
+		    !same(repeat, CONDITION_INSTRUCTION_CLOCK,
+			  host.instruction_clock, "the Intel nested host",
 			  error) ||
-		    !same(repeat, "instruction_clock", host.instruction_clock,
-			  "the Intel nested host", error) ||
-		    !same(repeat, "profiled", request->options.profile,
+		    !same(repeat, CONDITION_PROFILED, request->options.profile,
 			  "--profile", error) ||
-		    !same(repeat, "traced", request->options.trace, "--trace",
-			  error) ||
-		    !same(repeat, "emulated",
+		    !same(repeat, CONDITION_TRACED, request->options.trace,
+			  "--trace", error) ||
+		    !same(repeat, CONDITION_EMULATED,
 			  !runner->kvm && settings_booted(&cell->settings),
 			  "emulation", error))
 			return false;
@@ -131,7 +136,7 @@ static bool rehearse(const struct runner *runner, GError **error)
 	const struct run_request *request = runner->request;
 	const struct cell *cell;
 
-	for_each_cell(cell, request->experiment) {
+	for_each_cell(cell, request->plan.experiment) {
 		const struct trial trial = { .cell = cell };
 		const struct repeat_order order = { &trial, &request->options,
 						    runner->images,
@@ -150,18 +155,14 @@ static bool rehearse(const struct runner *runner, GError **error)
 }
 
 static bool run_trial(struct runner *runner, const struct trial *trial,
-		      unsigned int step, GError **error)
+		      GError **error)
 {
 	const struct run_request *request = runner->request;
+	const GArray *schedule = rounds_schedule(runner->rounds);
 	const struct cell *cell = trial->cell;
 	const struct repeat_order order = { trial, &request->options,
 					    runner->images, runner->kvm };
-	g_autofree char *directory =
-		repeat_directory(request->options.dir, trial);
-	g_autofree char *path =
-		g_build_filename(directory, REPEAT_RECORD, NULL);
-	g_autoptr(json_object) record = NULL;
-	const char *failure;
+	g_autoptr(repeat_t) repeat = NULL;
 	double taken_ns;
 	bool ok;
 
@@ -170,64 +171,83 @@ static bool run_trial(struct runner *runner, const struct trial *trial,
 	taken_ns = eta_end(&runner->eta);
 	if (!ok)
 		return false;
-	record = json_load(path, NULL);
-	failure = json_get_text(record, "cause", NULL);
-	note("%u/%u: case %s, arm %s, repeat %u: %s%s", step,
-	     request->policy->expected->len, cell->case_name, cell->arm_name,
-	     trial->round + 1, failure ? "FAILED: " : "done in ",
-	     failure ?: human_time(taken_ns).text);
+	repeat = repeat_read(request->options.dir, cell->case_index,
+			     cell->arm_index, trial->round);
+	repeat_read_guests(repeat, NULL, NULL);
+	note("%td/%u: case %s, arm %s, repeat %u: %s%s",
+	     trial - (const struct trial *)schedule->data + 1, schedule->len,
+	     cell->case_name, cell->arm_name, trial->round + 1,
+	     repeat->failure ? "FAILED: " : "done in ",
+	     repeat->failure ?: human_time(taken_ns).text);
 	return true;
+}
+
+static void expect(struct runner *runner, const struct trial *trial)
+{
+	runner->eta.expected_ns +=
+		estimate_repeat(runner->eta.site, &trial->cell->settings)
+			.time_ns;
+}
+
+static bool set_aside(struct runner *runner, const struct trial *trial,
+		      const char *cause, GError **error)
+{
+	g_autofree char *path =
+		repeat_directory(runner->request->options.dir, trial);
+
+	note("case %s, arm %s, repeat %u: running it again, because of %s",
+	     trial->cell->case_name, trial->cell->arm_name, trial->round + 1,
+	     cause);
+	expect(runner, trial);
+	return attempts_add(path, error);
 }
 
 static bool run_trials(struct runner *runner, GError **error)
 {
-	struct policy *policy = runner->request->policy;
-	const char *dir = runner->request->options.dir;
+	const char *dir = runner->request->options.dir, *again;
 	const struct trial *trial;
-	unsigned int step;
+	GError *cause = NULL;
 
-	for (step = 0; step < policy->expected->len; step++) {
-		trial = &g_array_index(policy->expected, struct trial, step);
+	for_each_element(trial, rounds_schedule(runner->rounds))
 		if (!repeat_is_saved(dir, trial))
-			runner->eta.expected_ns +=
-				estimate_repeat(runner->eta.site,
-						&trial->cell->settings)
-					.time_ns;
-	}
-	for (step = 1; (trial = policy->next(policy)); step++) {
-		g_autoptr(GArray) figures = NULL;
-
-		if (!repeat_is_saved(dir, trial) &&
-		    !run_trial(runner, trial, step, error)) {
-			note("the finished repeats are in %s, and --resume goes on from them",
-			     dir);
-			return false;
-		}
-		figures = figures_of_repeat(dir, trial);
-		policy->learn(policy, trial, figures);
-	}
-	return true;
+			expect(runner, trial);
+	while ((trial = rounds_next(runner->rounds, &again, &cause)))
+		if ((again && !set_aside(runner, trial, again, &cause)) ||
+		    !run_trial(runner, trial, &cause))
+			break;
+	if (!cause)
+		return true;
+	note("the finished repeats are in %s, and --resume goes on from them",
+	     dir);
+	g_propagate_error(error, cause);
+	return false;
 }
 
 static bool hold_directory(const struct run_request *request, path_lock *lock,
 			   GError **error)
 {
 	if (*lock < 0)
-		*lock = results_open(request->options.dir, request->experiment,
-				     request->shard, request->resume, error);
+		*lock = results_open(request->options.dir,
+				     request->plan.experiment,
+				     request->plan.shard, request->how,
+				     request->resume, error);
 	return *lock >= 0;
 }
 
 bool runner_run(const struct run_request *request, GError **error)
 {
 	g_autoptr(GHashTable) images = guest_image_store_new();
+	g_autoptr(rounds_t) rounds =
+		rounds_new(&request->plan, request->options.dir, error);
 	struct runner runner = { .request = request,
+				 .rounds = rounds,
 				 .images = images,
 				 .eta = { .site = request->site } };
 	g_auto(path_lock) lock = -1;
 
 	/* The wrong directory is refused first, and a new one is made last. */
-	return (directory_is_empty(request->options.dir) ||
+	return rounds &&
+	       (directory_is_empty(request->options.dir) ||
 		hold_directory(request, &lock, error)) &&
 	       request->site->open(request->site, &request->options, error) &&
 	       check_cells(&runner, error) &&

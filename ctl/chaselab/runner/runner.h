@@ -1,26 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The run loop: it asks a policy for a trial, and hands that to a site. */
+/* The run loop: it hands each trial of the rounds to a site. */
 #ifndef RUNNER_RUNNER_H
 #define RUNNER_RUNNER_H
 
-#include "policy/policy.h"
+#include "runner/rounds.h"
 #include "site/site.h"
 
 /**
  * struct run_request - what to run
- * @experiment: the experiment
- * @shard: the share that the results directory holds
+ * @plan: the experiment, and when to stop
+ * @how: it was asked for
  * @resume: go on with a directory that has been started
  * @options: for every repeat
- * @policy: chooses the trials
  * @site: runs them; the caller closes it
  */
 struct run_request {
-	const struct experiment *experiment;
-	struct shard shard;
+	struct rounds_plan plan;
+	struct invocation how;
 	bool resume;
 	struct repeat_options options;
-	struct policy *policy;
 	struct site *site;
 };
 

@@ -259,7 +259,7 @@ static bool save_crash(struct nested *self, const struct repeat_order *order,
 		.failure = failure,
 		.guests =
 			settings_guests(settings, settings->nested_cpus, NULL),
-		.nested = true,
+		.under[CONDITION_NESTED] = true,
 	};
 	struct repeat_writer *writer;
 	bool saved;

@@ -263,13 +263,12 @@ void account_gap(struct account *account, const struct gap *gap,
 static void book_stops(struct account *account, struct gap gap,
 		       const struct guest_record *record)
 {
+	const struct stop_record *stop;
 	u64 stood_ns = 0;
 
-	for (size_t i = 0; i < json_count(record->stops, ""); i++) {
-		json_object *stop = json_at(record->stops, "", i);
-		u64 from_ns = json_get_u64(stop, "start_ns", 0);
-		struct stall stall = { gap, .end_ns = json_get_u64(
-						    stop, "end_ns", 0) };
+	for_each_element(stop, record->stops) {
+		u64 from_ns = stop->start_ns;
+		struct stall stall = { gap, .end_ns = stop->end_ns };
 
 		stall.gap.start_ns =
 			from_ns - record->clock_offset_ns - stood_ns;
@@ -328,59 +327,57 @@ u64 account_yields(const struct account *account, enum yield_target target)
 
 static int by_lost_time(const void *a, const void *b)
 {
-	u64 first = json_get_u64(*(json_object *const *)a, "lost_ns", 0);
-	u64 second = json_get_u64(*(json_object *const *)b, "lost_ns", 0);
+	const struct loss *first = a, *second = b;
 
-	return (first < second) - (first > second);
+	return (first->lost_ns < second->lost_ns) -
+	       (first->lost_ns > second->lost_ns);
 }
 
 static void describe_stall(const struct account *account,
-			   const struct stall *stall, json_object *entry)
+			   const struct stall *stall, GArray *stalls)
 {
 	const struct gap *gap = &stall->gap;
+	struct long_gap entry = {
+		.guest = gap->guest,
+		.vcpu = gap->vcpu,
+		.job = gap->job,
+		.thread = gap->thread,
+		.lock = g_strdup(gap_lock_name(gap->lock)),
+		.start_ns = before(stall->end_ns, gap->length_ns),
+		.at_ns = before(gap->start_ns,
+				account->guests[gap->guest].window_ns),
+		.length_ns = gap->length_ns,
+		.cause_ns = stall->label_ns,
+	};
 
-	json_set_u64(entry, "guest", gap->guest);
-	json_set_u64(entry, "vcpu", gap->vcpu);
-	json_set_u64(entry, "job", gap->job);
-	json_set_u64(entry, "thread", gap->thread);
-	json_set_text(entry, "lock", gap_lock_name(gap->lock));
-	json_set_u64(entry, "start_ns", before(stall->end_ns, gap->length_ns));
-	json_set_u64(entry, "at_ns",
-		     before(gap->start_ns,
-			    account->guests[gap->guest].window_ns));
-	json_set_u64(entry, "length_ns", gap->length_ns);
-	labels_describe(&account->model->labels, stall->label, entry);
-	json_set_u64(entry, "cause_ns", stall->label_ns);
+	labels_describe(&account->model->labels, stall->label, &entry.cause,
+			&entry.detail);
+	g_array_append_val(stalls, entry);
 }
 
-void account_describe(const struct account *account, json_object *root)
+void account_describe(const struct account *account, struct trace_record *trace)
 {
 	const struct model *model = account->model;
-	json_object *causes = json_object_new_array(), *stalls;
 	const struct stall *stall;
-	u64 gaps = 0, lost_ns = 0;
 
 	for (unsigned int i = 0; i < model->guest_count; i++)
-		gaps += account->guests[i].gaps;
+		trace->gaps += (double)account->guests[i].gaps;
+	trace->causes = g_array_new(FALSE, FALSE, sizeof(struct loss));
 	for (unsigned int i = 0; i < model->labels.count; i++) {
-		json_object *entry =
-			account->lost_ns[i] ? json_append_object(causes) : NULL;
+		struct loss loss = { .lost_ns = account->lost_ns[i] };
 
-		if (!entry)
+		if (!loss.lost_ns)
 			continue;
-		labels_describe(&model->labels, i, entry);
-		json_set_u64(entry, "lost_ns", account->lost_ns[i]);
-		lost_ns += account->lost_ns[i];
+		labels_describe(&model->labels, i, &loss.cause, &loss.detail);
+		g_array_append_val(trace->causes, loss);
+		trace->lost_ns += loss.lost_ns;
 	}
-	json_object_array_sort(causes, by_lost_time);
-	json_set_u64(root, "gaps", gaps);
-	json_set_u64(root, "dropped_gaps", account->dropped);
-	json_set_u64(root, "module_lost_ns", lost_ns - account->unseen_ns);
-	json_set_u64(root, "unseen_ns", account->unseen_ns);
-	json_set_u64(root, "lost_ns", lost_ns);
-	json_set_new(root, "causes", causes);
-	stalls = json_add_array(root, "stalls");
+	g_array_sort(trace->causes, by_lost_time);
+	trace->dropped_gaps = (double)account->dropped;
+	trace->module_lost_ns = trace->lost_ns - account->unseen_ns;
+	trace->unseen_ns = account->unseen_ns;
+	trace->stalls = g_array_new(FALSE, FALSE, sizeof(struct long_gap));
 	for_each_element(stall, account->stalls)
-		describe_stall(account, stall, json_append_object(stalls));
-	slices_describe(&account->slices, json_add_object(root, "slices"));
+		describe_stall(account, stall, trace->stalls);
+	slices_describe(&account->slices, trace);
 }

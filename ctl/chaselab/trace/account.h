@@ -27,6 +27,7 @@ void account_settle(struct account *account, unsigned int guest,
 u64 account_yields(const struct account *account, enum yield_target target);
 
 /* Adds its part of REPEAT_TRACE to @root. */
-void account_describe(const struct account *account, json_object *root);
+void account_describe(const struct account *account,
+		      struct trace_record *trace);
 
 #endif /* TRACE_ACCOUNT_H */

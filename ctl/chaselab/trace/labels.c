@@ -59,13 +59,11 @@ u16 labels_get(struct labels *labels, u16 others, const char *detail)
 	return label - labels->all;
 }
 
-void labels_describe(const struct labels *labels, u16 label,
-		     json_object *object)
+void labels_describe(const struct labels *labels, u16 label, const char **cause,
+		     const char **detail)
 {
-	const char *detail = labels->all[label].detail;
-	g_autofree char *valid = detail ? g_utf8_make_valid(detail, -1) : NULL;
-	g_autofree char *line = valid ? text_one_line(valid) : NULL;
+	const struct label *own = &labels->all[label];
 
-	json_set_text(object, "cause", cause_names[labels->all[label].cause]);
-	json_set_text(object, "detail", line);
+	*cause = g_strdup(cause_names[own->cause]);
+	*detail = own->detail ? text_one_line(own->detail) : NULL;
 }

@@ -53,8 +53,8 @@ u16 labels_get(struct labels *labels, u16 others, const char *detail);
 
 struct json_object;
 
-/* Gives @object a "cause" and a "detail". */
-void labels_describe(const struct labels *labels, u16 label,
-		     struct json_object *object);
+/* Two new strings. The @detail may be NULL. */
+void labels_describe(const struct labels *labels, u16 label, const char **cause,
+		     const char **detail);
 
 #endif /* TRACE_LABELS_H */

@@ -45,19 +45,17 @@ void slices_add(struct slices *slices, enum cause cause, u64 from_ns, u64 to_ns,
 	slices->count = MAX(slices->count, i);
 }
 
-void slices_describe(const struct slices *slices, json_object *object)
+void slices_describe(const struct slices *slices, struct trace_record *trace)
 {
-	json_object *lost;
-
-	json_set_u64(object, "start_ns", slices->start_ns);
-	json_set_u64(object, "width_ns", slices->width_ns);
-	lost = json_add_object(object, "lost_ns");
+	trace->slices_start_ns = slices->start_ns;
+	trace->slice_ns = (double)slices->width_ns;
 	for (size_t cause = 0; cause < CAUSES; cause++) {
-		json_object *list = json_add_array(lost, cause_names[cause]);
+		trace->slices[cause] =
+			g_array_new(FALSE, FALSE, sizeof(double));
+		for (size_t i = 0; i < slices->count; i++) {
+			double ns = (double)slices->lost_ns[cause][i];
 
-		for (size_t i = 0; i < slices->count; i++)
-			json_object_array_add(
-				list, json_object_new_uint64(
-					      slices->lost_ns[cause][i]));
+			g_array_append_val(trace->slices[cause], ns);
+		}
 	}
 }

@@ -19,6 +19,6 @@ void slices_init(struct slices *slices, u64 start_ns);
 void slices_add(struct slices *slices, enum cause cause, u64 from_ns, u64 to_ns,
 		u64 ns);
 
-void slices_describe(const struct slices *slices, json_object *object);
+void slices_describe(const struct slices *slices, struct trace_record *trace);
 
 #endif /* TRACE_SLICES_H */

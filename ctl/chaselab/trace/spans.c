@@ -42,33 +42,35 @@ static void add_line(GString *text, const struct span *span,
 		     const struct labels *labels)
 {
 	static const char *const tracks[] = { "cpu", "vcpu", "gap" };
-	g_autoptr(json_object) line = json_object_new_object();
+	g_autoptr(json_object) json = json_object_new_object();
+	struct span_record line;
 
-	json_set_text(line, "track", tracks[span->track]);
-	json_set_u64(line, "start_ns", span->start_ns);
-	json_set_u64(line, "length_ns", span->end_ns - span->start_ns);
-	labels_describe(labels, span->label, line);
+	record_load(&span_fields, NULL, &line);
+	line.track = g_strdup(tracks[span->track]);
+	line.start_ns = span->start_ns;
+	line.length_ns = span->end_ns - span->start_ns;
+	labels_describe(labels, span->label, &line.cause, &line.detail);
 	if (span->track == TRACK_CPU) {
-		json_set_u64(line, "cpu", span->cpu);
-		json_set_ref(line, "name", json_get(line, "detail"));
-		json_object_object_del(line, "cause");
-		json_object_object_del(line, "detail");
+		line.cpu = span->cpu;
+		line.name = g_steal_pointer(&line.detail);
+		g_free((char *)g_steal_pointer(&line.cause));
 	} else {
-		json_set_u64(line, "guest", span->guest);
-		json_set_u64(line, "vcpu", span->cpu);
+		line.guest = span->guest;
+		line.vcpu = span->cpu;
 	}
 	if (span->track == TRACK_GAP) {
-		json_set_u64(line, "job", span->job);
-		json_set_u64(line, "thread", span->thread);
-		json_set_text(line, "lock", gap_lock_name(span->lock));
+		line.job = span->job;
+		line.thread = span->thread;
+		line.lock = g_strdup(gap_lock_name(span->lock));
 	}
-	g_string_append(text, json_object_to_json_string_ext(
-				      line, JSON_C_TO_STRING_PLAIN));
-	g_string_append_c(text, '\n');
+	g_string_append_printf(
+		text, "%s\n",
+		json_line(record_save(&span_fields, &line, json)));
+	record_clear(&span_fields, &line);
 }
 
 bool spans_save(const struct spans *spans, const struct labels *labels,
-		const char *dir, json_object *summary, GError **error)
+		const char *dir, struct trace_record *trace, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, REPEAT_SPANS, NULL);
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -81,10 +83,10 @@ bool spans_save(const struct spans *spans, const struct labels *labels,
 		add_line(text, span, labels);
 		count++;
 	}
-	json_set_u64(summary, "count", count);
-	json_set_u64(summary, "start_ns", spans->start_ns);
-	json_set_u64(summary, "end_ns", spans->end_ns);
-	json_set_bool(summary, "cut", spans->cut);
+	trace->span_count = count;
+	trace->spans_start_ns = spans->start_ns;
+	trace->spans_end_ns = spans->end_ns;
+	trace->spans_cut = spans->cut;
 	return g_file_set_contents_full(path, text->str, (gssize)text->len,
 					G_FILE_SET_CONTENTS_DURABLE, 0666,
 					error);

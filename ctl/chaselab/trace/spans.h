@@ -38,8 +38,8 @@ void spans_init(struct spans *spans);
 void spans_clear(struct spans *spans);
 void spans_add(struct spans *spans, struct span span);
 
-/* Writes REPEAT_SPANS in @dir, and describes it in @summary. */
+/* Writes REPEAT_SPANS in @dir, and describes it in @trace. */
 bool spans_save(const struct spans *spans, const struct labels *labels,
-		const char *dir, json_object *summary, GError **error);
+		const char *dir, struct trace_record *trace, GError **error);
 
 #endif /* TRACE_SPANS_H */

@@ -220,43 +220,41 @@ static const char *why_no_yields(const struct tracer *tracer)
 	return NULL;
 }
 
-static void describe_yields(const struct tracer *tracer, json_object *object)
+static void describe_yields(const struct tracer *tracer,
+			    struct trace_record *trace)
 {
 	const char *reason = why_no_yields(tracer);
-	u64 total = tracer->yields -
-		    MIN(tracer->yields, tracer->model->other_yields);
-	u64 left = total;
+	u64 left = tracer->yields -
+		   MIN(tracer->yields, tracer->model->other_yields);
 
-	json_set_new(object, "total",
-		     reason ? NULL : json_object_new_uint64(total));
+	trace->yields = reason ? NAN : (double)left;
 	for (enum yield_target i = 0; i < YIELD_TARGETS; i++) {
 		u64 count = i == YIELD_UNKNOWN ?
 				    left :
 				    account_yields(tracer->account, i);
 
 		left -= MIN(left, count);
-		json_set_new(object, yield_target_names[i],
-			     reason ? NULL : json_object_new_uint64(count));
+		trace->targets[i] = reason ? NAN : (double)count;
 	}
-	json_set_text(object, "reason", reason);
+	trace->no_yields = g_strdup(reason);
 }
 
 bool tracer_save(struct tracer *tracer, const char *dir, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, REPEAT_TRACE, NULL);
 	g_autoptr(json_object) root = json_object_new_object();
-	json_object *clock = json_add_object(root, "clock");
 	const struct model *model = tracer->model;
+	g_auto(trace_record_t) trace = {
+		.clock_method = g_strdup("tsc_offset"),
+		.clock_error_ns = (double)tracer->tsc.error_ns,
+		.events = (double)tracer->events,
+		.lost_events = (double)reader_lost(tracer->session->reader),
+	};
 
-	json_set_text(clock, "method", "tsc_offset");
-	json_set_u64(clock, "error_ns", tracer->tsc.error_ns);
-	json_set_u64(root, "events", tracer->events);
-	json_set_u64(root, "lost_events", reader_lost(tracer->session->reader));
-	account_describe(tracer->account, root);
-	describe_yields(tracer, json_add_object(root, "yields"));
-	return spans_save(&model->spans, &model->labels, dir,
-			  json_add_object(root, "spans"), error) &&
-	       json_save(path, root, error);
+	account_describe(tracer->account, &trace);
+	describe_yields(tracer, &trace);
+	return spans_save(&model->spans, &model->labels, dir, &trace, error) &&
+	       json_save(path, record_save(&trace_fields, &trace, root), error);
 }
 
 void tracer_free(struct tracer *tracer)

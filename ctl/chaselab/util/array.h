@@ -5,16 +5,21 @@
 
 #include <glib.h>
 
+static inline guint array_length(const GArray *array)
+{
+	return array ? array->len : 0;
+}
+
 /* Sets @item to each pointer in the GPtrArray @array. */
 #define for_each_item(item, array)                                         \
 	for (guint item##_at = 0; item##_at < (array)->len &&              \
 				  ((item) = (array)->pdata[item##_at], 1); \
 	     item##_at++)
 
-/* Points @item at each element of the GArray @array. */
+/* Points @item at each element of the GArray @array, which may be NULL. */
 #define for_each_element(item, array)                               \
 	for (guint item##_at = 0;                                   \
-	     item##_at < (array)->len &&                            \
+	     item##_at < array_length(array) &&                     \
 	     ((item) = (typeof(item))(array)->data + item##_at, 1); \
 	     item##_at++)
 

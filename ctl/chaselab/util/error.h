@@ -15,6 +15,7 @@ enum lab_error {
 	LAB_ERROR_FAILED = STATUS_FAILED,
 	LAB_ERROR_USAGE = STATUS_USAGE,
 	LAB_ERROR_REGRESSED = STATUS_REGRESSED,
+	LAB_ERROR_UNSURE = STATUS_UNSURE,
 };
 
 /* Sets @error to a failure, and returns false. */

@@ -20,9 +20,8 @@ char *file_text(const char *path, const char *name);
 char *file_head(const char *path);
 
 /*
- * Turns UTF-8, UTF-16 or Windows-1252 into UTF-8 with no byte order mark,
- * with newlines for line ends and plain spaces for unbreakable ones. @path is
- * for the message if @data is not text, and for a note if it is Windows-1252.
+ * Refuses what is not UTF-8. Drops a byte order mark, and gives newlines for line
+ * ends and plain spaces for unbreakable ones. @path is for the message.
  */
 char *file_decode(const char *path, const char *data, size_t size,
 		  GError **error);

@@ -86,7 +86,7 @@ json_object *json_at(json_object *root, const char *path, size_t index)
 	return array ? json_object_array_get_idx(array, index) : NULL;
 }
 
-static json_object *json_new_text(const char *text)
+json_object *json_new_text(const char *text)
 {
 	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
 
@@ -100,6 +100,8 @@ json_object *json_new_number(double number)
 
 	if (!isfinite(number))
 		return NULL;
+	if (number == trunc(number) && fabs(number) < 0x1p63)
+		return json_object_new_int64((s64)number);
 	for (digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
 		g_snprintf(text, sizeof(text), "%.*g", digits, number);
 		if (g_ascii_strtod(text, NULL) == number)
@@ -121,11 +123,6 @@ void json_set_number(json_object *object, const char *key, double number)
 void json_set_u64(json_object *object, const char *key, u64 number)
 {
 	json_object_object_add(object, key, json_object_new_uint64(number));
-}
-
-void json_set_s64(json_object *object, const char *key, s64 number)
-{
-	json_object_object_add(object, key, json_object_new_int64(number));
 }
 
 void json_set_bool(json_object *object, const char *key, bool flag)
@@ -237,6 +234,12 @@ const char *json_pretty(json_object *value)
 	return json_object_to_json_string_ext(
 		value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
 			       JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+const char *json_line(json_object *value)
+{
+	return json_object_to_json_string_ext(value,
+					      JSON_C_TO_STRING_NOSLASHESCAPE);
 }
 
 bool json_save(const char *path, json_object *value, GError **error)

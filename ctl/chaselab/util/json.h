@@ -49,7 +49,6 @@ json_object *json_at(json_object *root, const char *path, size_t index);
 void json_set_text(json_object *object, const char *key, const char *text);
 void json_set_number(json_object *object, const char *key, double number);
 void json_set_u64(json_object *object, const char *key, u64 number);
-void json_set_s64(json_object *object, const char *key, s64 number);
 void json_set_bool(json_object *object, const char *key, bool flag);
 void json_set_strv(json_object *object, const char *key,
 		   const char *const *strv);
@@ -74,7 +73,8 @@ static inline json_object *json_add_array(json_object *object, const char *key)
 
 json_object *json_append_object(json_object *array);
 
-/* A new number, in its shortest form. */
+/* New values: a text, and a number in its shortest form. */
+json_object *json_new_text(const char *text);
 json_object *json_new_number(double number);
 
 /* Parses exactly one JSON object of @size bytes, or sets @error. */
@@ -90,6 +90,9 @@ json_object *json_load(const char *path, GError **error);
 
 /* Indented text, which belongs to @value. */
 const char *json_pretty(json_object *value);
+
+/* The same on one line, with no blanks. */
+const char *json_line(json_object *value);
 
 /* Replaces @path in one step, and returns once the data is on the disk. */
 bool json_save(const char *path, json_object *value, GError **error);

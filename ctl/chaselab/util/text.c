@@ -40,17 +40,19 @@ void text_keep_tail(GString *tail, const char *data, size_t size,
 
 char *text_one_line(const char *text)
 {
-	g_autofree char *valid = g_utf8_make_valid(text, -1);
-	GString *printable = g_string_new(NULL);
-	const char *at;
+	char *line = g_utf8_make_valid(text, -1), *to = line;
+	const char *at, *next;
 
-	for (at = valid; *at; at = g_utf8_next_char(at)) {
-		gunichar c = g_utf8_get_char(at);
-
-		g_string_append_unichar(printable,
-					g_unichar_iscntrl(c) ? ' ' : c);
+	for (at = line; *at; at = next) {
+		next = g_utf8_next_char(at);
+		if (g_unichar_iscntrl(g_utf8_get_char(at)))
+			*to++ = ' ';
+		else
+			while (at < next)
+				*to++ = *at++;
 	}
-	return g_string_free(printable, FALSE);
+	*to = '\0';
+	return line;
 }
 
 char *text_excerpt(const char *text, size_t max_chars)
@@ -61,6 +63,13 @@ char *text_excerpt(const char *text, size_t max_chars)
 		return g_steal_pointer(&printable);
 	*g_utf8_offset_to_pointer(printable, (glong)max_chars) = '\0';
 	return g_strconcat(printable, "...", NULL);
+}
+
+const char *text_intern(const char *format, ...)
+{
+	g_autofree char *text = TEXT_OF_ARGS(format);
+
+	return g_intern_string(text);
 }
 
 int text_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)

@@ -30,6 +30,9 @@ char *text_excerpt(const char *text, size_t max_chars);
 /* The number of the line of @text that @at is on, from 1. */
 unsigned int text_line_of(const char *text, const char *at);
 
+/* A formatted text that lasts for good, and is one pointer for equal texts. */
+const char *text_intern(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 /* strcmp(), as a GCompareDataFunc. */
 int text_compare(const void *a, const void *b, void *data);
 

@@ -7,15 +7,11 @@
 
 #define PREFIXES "KMGT"
 
-enum kind {
-	KIND_COUNT,
-	KIND_TIME,
-	KIND_SIZE,
-};
+const char *const better_names[] = { NULL, "higher", "lower" };
 
 /* What stands on one side of the slash. */
 struct term {
-	enum kind kind;
+	enum quantity kind;
 	double scale;
 	bool rough;
 	bool maybe_bits; /* as in Mb */
@@ -24,21 +20,30 @@ struct term {
 
 static const struct {
 	const char *words; /* singular, each between blanks */
-	enum kind kind;
+	enum quantity kind;
 	double scale;
 } terms[] = {
-	{ " ps psec picosecond ", KIND_TIME, 1e-12 },
-	{ " ns nsec nano nanosecond ", KIND_TIME, 1e-9 },
+	{ " ps psec picosecond ", QUANTITY_TIME, 1e-12 },
+	{ " ns nsec nano nanosecond ", QUANTITY_TIME, 1e-9 },
 	{ " us usec \u00b5s \u03bcs \u00b5sec \u03bcsec micro microsecond ",
-	  KIND_TIME, 1e-6 },
-	{ " ms msec milli millisec millisecond ", KIND_TIME, 1e-3 },
-	{ " s sec second ", KIND_TIME, 1 },
-	{ " m min minute ", KIND_TIME, 60 },
-	{ " h hr hrs hour ", KIND_TIME, 3600 },
-	{ " d day ", KIND_TIME, 86400 },
-	{ " b byte ", KIND_SIZE, 1 },
-	{ " bit ", KIND_SIZE, 0.125 },
+	  QUANTITY_TIME, 1e-6 },
+	{ " ms msec milli millisec millisecond ", QUANTITY_TIME, 1e-3 },
+	{ " s sec second ", QUANTITY_TIME, 1 },
+	{ " m min minute ", QUANTITY_TIME, 60 },
+	{ " h hr hrs hour ", QUANTITY_TIME, 3600 },
+	{ " d day ", QUANTITY_TIME, 86400 },
+	{ " b byte ", QUANTITY_SIZE, 1 },
+	{ " bit ", QUANTITY_SIZE, 0.125 },
 };
+
+enum better better_by_name(const char *name)
+{
+	enum better better = BETTER_LOWER;
+
+	while (better && g_ascii_strcasecmp(name ?: "", better_names[better]))
+		better--;
+	return better;
+}
 
 double unit_prefix(char letter)
 {
@@ -87,8 +92,8 @@ static struct term read_term(const char *text, size_t length)
 	if (binary && !word[2])
 		return (struct term){ .scale = prefix };
 	if (prefix && look_up(&size, word + 1 + binary) &&
-	    size.kind == KIND_SIZE) {
-		term.kind = KIND_SIZE;
+	    size.kind == QUANTITY_SIZE) {
+		term.kind = QUANTITY_SIZE;
 		term.scale = size.scale * prefix;
 		/* MB may be 2^20 bytes. */
 		term.rough = !binary && size.scale == 1;
@@ -136,7 +141,7 @@ static double term_ratio(const struct term *from, const struct term *to)
 {
 	double ratio = from->scale / to->scale;
 
-	if (from->kind == KIND_COUNT)
+	if (from->kind == QUANTITY_COUNT)
 		return ratio * count_ratio(from->word, to->word);
 	return from->maybe_bits == to->maybe_bits ? ratio : NAN;
 }
@@ -173,15 +178,29 @@ enum unit_match unit_convert(double *value, const char *from, const char *to)
 	return UNIT_EXACT;
 }
 
-bool unit_is_known(const char *unit)
+struct unit unit_parse(const char *text)
 {
 	struct term sides[2];
 
-	read_unit(unit, sides);
-	return sides[0].kind != KIND_COUNT || sides[1].kind != KIND_COUNT;
+	read_unit(text, sides);
+	return (struct unit){ *text == '%' ? QUANTITY_PERCENT : sides[0].kind,
+			      sides[1].kind, sides[0].scale / sides[1].scale,
+			      !strchr(text, '/') };
 }
 
-bool unit_is_time(const char *unit)
+bool unit_is_known(const char *text)
 {
-	return read_term(unit, strcspn(unit, "/")).kind == KIND_TIME;
+	struct unit unit = unit_parse(text);
+
+	return unit.of == QUANTITY_TIME || unit.of == QUANTITY_SIZE ||
+	       unit.per != QUANTITY_COUNT;
+}
+
+enum better unit_direction(const char *text)
+{
+	struct unit unit = unit_parse(text);
+
+	if ((unit.of == QUANTITY_TIME) == (unit.per == QUANTITY_TIME))
+		return BETTER_UNKNOWN;
+	return unit.of == QUANTITY_TIME ? BETTER_LOWER : BETTER_HIGHER;
 }

@@ -5,6 +5,36 @@
 
 #include <stdbool.h>
 
+enum better {
+	BETTER_UNKNOWN,
+	BETTER_HIGHER,
+	BETTER_LOWER,
+};
+
+/* NULL for BETTER_UNKNOWN, which is what any other @name is. */
+extern const char *const better_names[];
+enum better better_by_name(const char *name);
+
+enum quantity {
+	QUANTITY_COUNT,
+	QUANTITY_TIME,
+	QUANTITY_SIZE,
+	QUANTITY_PERCENT,
+};
+
+/* @scale turns a value into seconds and bytes. Without a slash, it is @whole. */
+struct unit {
+	enum quantity of;
+	enum quantity per;
+	double scale;
+	bool whole;
+};
+
+struct unit unit_parse(const char *text);
+
+/* A time is better lower, and a rate higher. Nothing else has a direction. */
+enum better unit_direction(const char *text);
+
 /* How well one unit turns into another, from best to worst. */
 enum unit_match {
 	UNIT_EXACT,
@@ -20,10 +50,7 @@ char *unit_tidy(const char *text);
 enum unit_match unit_convert(double *value, const char *from, const char *to);
 
 /* Whether it is a time, a size, or anything per one of those. */
-bool unit_is_known(const char *unit);
-
-/* Whether it is a time, or a time per something. */
-bool unit_is_time(const char *unit);
+bool unit_is_known(const char *text);
 
 /* What the prefix k, K, M, G or T multiplies by; 0 for another @letter. */
 double unit_prefix(char letter);

@@ -3,6 +3,7 @@
 #ifndef VERIFY_TRUTH_H
 #define VERIFY_TRUTH_H
 
+#include "results/profile.h"
 #include "verify/freezer.h"
 
 #define TRUTH_MAX_CASES 2
@@ -10,7 +11,7 @@
 /* What a truth's experiment gave, case by case. */
 struct evidence {
 	GArray *figures[TRUTH_MAX_CASES];
-	json_object *profiles[TRUTH_MAX_CASES];
+	struct profile profiles[TRUTH_MAX_CASES];
 	struct freezer freezer;
 };
 

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "analysis/figures.h"
+#include "compare/analysis/figures.h"
 #include "host/module.h"
 #include "host/traits.h"
 #include "lib/human.h"
@@ -16,7 +16,7 @@
 static double figure(const struct evidence *evidence, unsigned int row,
 		     const char *name)
 {
-	const struct figure_value *each;
+	const struct figure *each;
 
 	for_each_element(each, evidence->figures[row])
 		if (!strcmp(each->metric.name, name))
@@ -95,17 +95,12 @@ static bool judge_exits(const struct evidence *evidence, GString *seen)
 
 static bool judge_loop(const struct evidence *evidence, GString *seen)
 {
-	json_object *profile = evidence->profiles[0];
-	double samples = json_get_number(profile, "samples"), in_loop = 0;
-	size_t i;
+	double samples = evidence->profiles[0].samples, in_loop = 0;
+	const struct counted *symbol;
 
-	for (i = 0; i < json_count(profile, "symbols"); i++) {
-		json_object *symbol = json_at(profile, "symbols", i);
-
-		if (g_str_has_prefix(json_get_text(symbol, "name", ""),
-				     "kchase_chase_"))
-			in_loop += json_get_number(symbol, "samples");
-	}
+	for_each_element(symbol, evidence->profiles[0].symbols)
+		if (g_str_has_prefix(symbol->name ?: "", "kchase_chase_"))
+			in_loop += symbol->count;
 	g_string_printf(seen, "%.0f of %.0f samples are in the chase's loop",
 			in_loop, samples);
 	/* A busy emulator spends most of a guest's time on its interrupts. */
@@ -114,8 +109,8 @@ static bool judge_loop(const struct evidence *evidence, GString *seen)
 
 static bool judge_user(const struct evidence *evidence, GString *seen)
 {
-	double user = json_get_number(evidence->profiles[0], "user_samples");
-	double all = user + json_get_number(evidence->profiles[0], "samples");
+	double user = evidence->profiles[0].user_samples;
+	double all = user + evidence->profiles[0].samples;
 
 	g_string_printf(seen, "%.0f of %.0f samples are in user mode", user,
 			all);
@@ -146,8 +141,8 @@ static const char *ple_lines(void)
 
 static bool judge_ple(const struct evidence *evidence, GString *seen)
 {
-	double small = json_get_number(evidence->profiles[0], "pause_exits");
-	double large = json_get_number(evidence->profiles[1], "pause_exits");
+	double small = evidence->profiles[0].pause_exits;
+	double large = evidence->profiles[1].pause_exits;
 
 	g_string_printf(
 		seen,

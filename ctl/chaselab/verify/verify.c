@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Each truth is an ordinary run, so that it tests the code that users rely on. */
+#include "compare/analysis/figures.h"
 #include "host/cpus.h"
 #include "host/traits.h"
 #include "results/reader.h"
@@ -53,15 +54,11 @@ static bool run_in(const char *dir, const struct truth *truth,
 		   const struct experiment *experiment, struct freezer *freezer,
 		   GError **error)
 {
-	g_autoptr(policy_t) policy =
-		policy_rounds(experiment, SHARD_WHOLE, NULL, NULL, error);
 	const struct run_request request = {
-		.experiment = experiment,
-		.shard = SHARD_WHOLE,
+		.plan = { .experiment = experiment, .shard = SHARD_WHOLE },
 		.options = { .dir = dir,
 			     .grace_ns = SECONDS(GRACE_S),
 			     .profile = truth->profile },
-		.policy = policy,
 		.site = site_local(truth->freeze ? &freezer->observer : NULL),
 	};
 	bool ok = runner_run(&request, error);
@@ -69,28 +66,28 @@ static bool run_in(const char *dir, const struct truth *truth,
 	return request.site->close(request.site, ok ? error : NULL) && ok;
 }
 
-/* Adds the repeat's warnings to @warnings: they may say why a check fails. */
-static bool gather(const char *dir, const struct cell *cell,
-		   struct evidence *evidence, GPtrArray *warnings,
-		   GError **error)
+/* Adds the repeats' warnings to @warnings: they may say why a check fails. */
+static bool gather(const char *dir, struct evidence *evidence,
+		   GPtrArray *warnings, GError **error)
 {
-	struct repeat *repeat = repeat_read(dir, cell->case_index, 0, 0);
-	GArray *figures =
-		figures_of_repeat(dir, &(struct trial){ .cell = cell });
-	size_t i;
+	g_autoptr(results_t) results = results_read(dir, error);
+	const struct saved_warning *warning;
+	struct repeat *repeat;
 
-	evidence->figures[cell->case_index] = figures;
-	evidence->profiles[cell->case_index] =
-		repeat_read_profile(repeat, NULL);
-	for (i = 0; i < json_count(repeat->record, "warnings"); i++)
-		argv_add_once(
-			warnings, "warning: %s",
-			json_get_text(json_at(repeat->record, "warnings", i),
-				      "", "?"));
-	if (!figures)
-		lab_fail(error, "%s", repeat->failure ?: "there is no result");
-	repeat_free(repeat);
-	return figures;
+	if (!results)
+		return false;
+	for_each_item(repeat, results->repeats) {
+		unsigned int at = repeat->case_index;
+
+		evidence->figures[at] = figures_measure(&(struct measuring){
+			.repeat = repeat, .cell = &results->cells[at] });
+		repeat_read_profile(repeat, &evidence->profiles[at], NULL);
+		for_each_element(warning, repeat->warnings)
+			argv_add_once(warnings, "warning: %s", warning->text);
+		if (repeat->failure)
+			return lab_fail(error, "%s", repeat->failure);
+	}
+	return true;
 }
 
 /* @lines gets what was seen, or why nothing was, and then any warnings. */
@@ -109,10 +106,8 @@ static bool test(const struct truth *truth, GPtrArray *lines)
 
 	freezer_init(&evidence.freezer);
 	ok = dir && run_in(dir, truth, experiment, &evidence.freezer, &error);
-	for (i = 0; ok && i < experiment->cell_count; i++)
-		ok = gather(dir, &experiment->cells[i], &evidence, warnings,
-			    &error);
-	ok = ok && truth->judge(&evidence, seen);
+	ok = ok && gather(dir, &evidence, warnings, &error) &&
+	     truth->judge(&evidence, seen);
 	argv_add(lines, "%s",
 		 error ? g_strdelimit(error->message, "\n", ' ') : seen->str);
 	if (!ok)
@@ -120,7 +115,7 @@ static bool test(const struct truth *truth, GPtrArray *lines)
 
 	for (i = 0; i < TRUTH_MAX_CASES; i++) {
 		g_clear_pointer(&evidence.figures[i], g_array_unref);
-		json_object_put(evidence.profiles[i]);
+		profile_clear(&evidence.profiles[i]);
 	}
 	if (dir)
 		file_remove_tree(dir);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "output/compare.h"
-#include "output/document.h"
+#include "compare/output/document.h"
 #include "unit/support/forms.h"
 
 static bool is_plain(const char *text, unsigned int max_columns)
@@ -24,12 +23,22 @@ static bool is_plain(const char *text, unsigned int max_columns)
 	return true;
 }
 
-static bool form_is_sound(const struct dataset *dataset, enum compare_form form)
+GString *form_text(const struct dataset *dataset, enum compare_form form)
 {
-	g_autoptr(GString) out = g_string_new(NULL);
-	g_autoptr(json_object) json = NULL;
+	g_autofree char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
 
 	compare_render(dataset, form, out);
+	fclose(out);
+	return g_string_new_len(text, (gssize)size);
+}
+
+static bool form_is_sound(const struct dataset *dataset, enum compare_form form)
+{
+	g_autoptr(GString) out = form_text(dataset, form);
+	g_autoptr(json_object) json = NULL;
+
 	switch (form) {
 	case COMPARE_TEXT:
 		return is_plain(out->str, MAIL_COLUMNS);

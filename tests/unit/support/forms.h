@@ -3,7 +3,10 @@
 #ifndef SUPPORT_FORMS_H
 #define SUPPORT_FORMS_H
 
-#include "analysis/dataset.h"
+#include "compare/output/compare.h"
+
+/* What compare would print. */
+GString *form_text(const struct dataset *dataset, enum compare_form form);
 
 /*
  * The text fits a mail, the JSON parses, and nothing holds a control character,

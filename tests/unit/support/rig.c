@@ -52,9 +52,11 @@ json_object *rig_describe(const struct rig *rig)
 {
 	json_object *root = json_object_new_object();
 	u64 unsliced_ns[CAUSES] = {}, sum_ns = 0;
+	g_auto(trace_record_t) trace = {};
 	size_t i, cause;
 
-	account_describe(rig->account, root);
+	account_describe(rig->account, &trace);
+	record_save(&trace_fields, &trace, root);
 	for (i = 0; i < json_count(root, "causes"); i++) {
 		json_object *row = json_at(root, "causes", i);
 		u64 ns = json_get_u64(row, "lost_ns", 0);

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A file of results that chaselab did not make. Each kind has a reader. */
+#ifndef IMPORT_INPUT_H
+#define IMPORT_INPUT_H
+
+#include "compare/analysis/dataset.h"
+
+/* Errors start with "@path:". With @several files, each is an arm, named @label. */
+struct input {
+	const char *path;
+	const char *label;
+	bool several;
+	struct dataset *dataset;
+	GHashTable *labels; /* of the rounds in all files, each to its number */
+	GHashTable *seen; /* for cell_has_copy() */
+};
+
+/* As dataset_place(). @arm is NULL unless the file has several of its own. */
+struct cell_data *input_place(const struct input *input, const char *case_name,
+			      const char *arm, GError **error);
+
+bool input_csv(const struct input *input, const char *text, GError **error);
+
+/* What "chasectl run" prints with --json, and with --csv. */
+bool input_chasectl(const struct input *input, json_object *stats,
+		    GError **error);
+bool input_chasectl_csv(const struct input *input, const char *text,
+			GError **error);
+
+#define CHASECTL_CSV_START "run_id,state,emulated,"
+
+bool input_hyperfine(const struct input *input, json_object *root,
+		     GError **error);
+
+#endif /* IMPORT_INPUT_H */
