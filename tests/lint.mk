@@ -40,8 +40,9 @@ lint-layers:
 
 # clang-format has the last word on layout, and these three disagree with it.
 CHECKPATCH_IGNORE := LEADING_SPACE,CODE_INDENT,SUSPECT_CODE_INDENT
-# Macros for a table's rows, for functions or for assembly take no parentheses.
-$(LINT)/kmod/portable/checkpatch $(LINT)/kmod/workloads/checkpatch: \
+# Macros for a table's rows, for loops, functions or assembly take no parentheses.
+$(patsubst %,$(LINT)/%/checkpatch,kmod/portable kmod/workloads \
+		ctl/chaselab/results ctl/chaselab/compare/analysis): \
 	CHECKPATCH_IGNORE := $(CHECKPATCH_IGNORE),COMPLEX_MACRO
 
 # In user space: advice to use what only the kernel has;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck disable=SC2016,SC2154 # other shells expand; bats sets stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # other shells expand; bats sets lines and stderr
 # chaselab bisect, in a made-up repository. No guest is booted.
 
 load ../lib/common

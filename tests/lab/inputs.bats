@@ -72,6 +72,12 @@ is() {
 	printf '%s\n' trial,base,patched 1,100,101 2,101,99 3,99,100 >x.csv
 	rows x.csv
 	is "base:3:100 patched:3:100"
+	sed -i 's/^[123]/&.0/' x.csv
+	rows x.csv
+	is "base:3:100 patched:3:100"
+	printf '%s\n' base,new s,ms 1.5,1400 1.6,1410 >x.csv
+	run -1 "$CHASELAB" compare x.csv
+	assert_contains "$output" "headed by a unit"
 	printf '%s\n' 'base (s),new (s)' n/a,- 10,20 12,22 >x.csv
 	rows x.csv
 	is "base:2:11 new:2:21"

@@ -103,7 +103,7 @@ table() {
 @test "a large change is found however noisy, and no rate falls by more than all" {
 	printf '%s\n' arm,value,better native,{72,95,331.25},higher pv,{110000,380000,540000},higher >r
 	verdict_is better
-	sed -i '2{h;d}; 3,4{H;d}; $G' r
+	sed -i '2{h;d}; 3,4{H;d}; 7G' r
 	verdict_is worse
 	assert_json "$output" '.rows[0].ci95_pct | .[0] > -100 and .[1] < -99'
 }

@@ -21,7 +21,7 @@ static double with_outliers(gsl_rng *dice, double spread)
 			    spread * (gsl_ran_bernoulli(dice, 0.02) ? 10 : 1));
 }
 
-static bool check_verdicts(gsl_rng *dice, const char *name, noise *noise)
+static bool check_verdicts(gsl_rng *dice, const char *name, noise_fn *noise)
 {
 	struct simulation run = { dice, noise, SPREAD, .repeats = { 3, 20 } };
 	double alarms = 0, found = 0, rounds = 0;
@@ -112,7 +112,7 @@ static unsigned int bisect(struct hunt *hunt)
 	return found ? g_array_index(left, unsigned int, 0) : 0;
 }
 
-static bool check_bisections(gsl_rng *dice, const char *name, noise *noise,
+static bool check_bisections(gsl_rng *dice, const char *name, noise_fn *noise,
 			     double least_right, double most_runs)
 {
 	struct hunt hunt = { .run = { dice, noise, .spread = SPREAD } };

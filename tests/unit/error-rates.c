@@ -26,7 +26,7 @@ static double rare_mode(gsl_rng *dice, double spread)
 }
 
 /* How often the arm is called different from the baseline, in the right direction. */
-static double differs_pct(gsl_rng *dice, noise *noise, double spread,
+static double differs_pct(gsl_rng *dice, noise_fn *noise, double spread,
 			  unsigned int repeats, double ratio)
 {
 	struct simulation run = { dice, noise, spread,
@@ -52,7 +52,7 @@ static void like_arms_agree_and_a_tenfold_change_is_found(void **state)
 {
 	static const struct {
 		const char *name;
-		noise *noise;
+		noise_fn *noise;
 		double spread;
 	} scenes[] = {
 		{ "normal", noise_normal, 0.05 },
@@ -86,7 +86,7 @@ static void like_arms_agree_and_a_tenfold_change_is_found(void **state)
 struct scene {
 	const char *name;
 	double ratio;
-	noise *arm;
+	noise_fn *arm;
 	unsigned int repeats;
 	double host;
 	bool paired;

@@ -33,8 +33,7 @@ struct saved_group {
 
 struct saved_cell {
 	json_object *settings; /* all of them, by name */
-	unsigned int
-		planned; /* the repeats that belong to the directory's shard */
+	unsigned int planned; /* the repeats of the directory's shard */
 	u64 repeats; /* at most, in all shards */
 	u64 least_repeats; /* 0 unless it repeats until decided */
 	double margin_pct; /* NAN if unset */

@@ -128,7 +128,7 @@ void record_clear(const struct record *record, void *data)
 static json_object *save_list(const struct field *field, const GArray *list)
 {
 	const struct record *of = field->of;
-	bool map = field->type == FIELD_MAP;
+	bool map = of && field->type == FIELD_MAP;
 	json_object *all = map ? json_object_new_object() :
 				 json_object_new_array();
 	size_t i;

@@ -51,8 +51,8 @@ static inline double known(u64 value)
 
 /* clang-format off */
 #define FIELD_TYPE(member) _Generic((member), \
-	u64: FIELD_U64, s64: FIELD_S64, double: FIELD_NUMBER, bool: FIELD_BOOL, \
-	const char *: FIELD_TEXT, json_object *: FIELD_JSON, GArray *: FIELD_NUMBERS)
+	const char *: FIELD_TEXT, u64: FIELD_U64, s64: FIELD_S64, double: FIELD_NUMBER, \
+	json_object *: FIELD_JSON, GArray *: FIELD_NUMBERS, bool: FIELD_BOOL)
 /* clang-format on */
 
 /* The rows of a table. The member's own type decides the field's. */

@@ -3,6 +3,7 @@
 #include "util/error.h"
 #include "util/lines.h"
 
+/* In the order of the enum. */
 /* clang-format off */
 #define CAUSE_LIST(ROW) \
 	ROW(CAUSE_VCPU, "vcpu"), ROW(CAUSE_HOST_TASK, "host_task"), \
@@ -10,7 +11,7 @@
 	ROW(CAUSE_WAKEUP, "wakeup"), ROW(CAUSE_PAUSED, "paused"), \
 	ROW(CAUSE_IN_HOST, "in_host"), ROW(CAUSE_IN_GUEST, "in_guest"), \
 	ROW(CAUSE_UNEXPLAINED, "unexplained")
-#define NAME(cause, name) [cause] = (name)
+#define NAME(cause, name) (name)
 #define SLICES(cause, name) \
 	{ FIELD_AT(trace_record, slices[cause], "slices.lost_ns." name) }
 /* clang-format on */

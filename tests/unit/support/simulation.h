@@ -11,9 +11,9 @@
 #define SIMULATION_ROUNDS 20
 
 /* A repeat about a mean of 1, with that @spread as its standard deviation. */
-typedef double noise(gsl_rng *dice, double spread);
+typedef double noise_fn(gsl_rng *dice, double spread);
 
-noise noise_normal, noise_skewed, noise_lognormal;
+noise_fn noise_normal, noise_skewed, noise_lognormal;
 
 /* Adds a repeat of the rate of @arm, which is 0 for the baseline. */
 struct cell_data *simulation_add(struct dataset *dataset, unsigned int row,
@@ -22,7 +22,7 @@ struct cell_data *simulation_add(struct dataset *dataset, unsigned int row,
 /* An experiment of one row. A @least of 0 in @repeats means a fixed number. */
 struct simulation {
 	gsl_rng *dice;
-	noise *noise;
+	noise_fn *noise;
 	double spread;
 	struct looks repeats;
 	const double *gate_pct;

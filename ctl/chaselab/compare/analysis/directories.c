@@ -199,8 +199,10 @@ static char *join_names(const struct place *place, const char *outer,
 	return privacy_scrub(place->dataset, line);
 }
 
-static bool place_cell(struct place *place, const struct results *results,
-		       unsigned int index, const char *label, GError **error)
+static struct cell_data *place_cell(const struct place *place,
+				    const struct results *results,
+				    unsigned int index, const char *label,
+				    GError **error)
 {
 	const char *name = results->cases[index / results->arm_count];
 	const char *arm = results->arms[index % results->arm_count];
@@ -223,11 +225,10 @@ static bool place_cell(struct place *place, const struct results *results,
 	}
 	cell = dataset_place(place->dataset, case_name, arm_name, error);
 	if (!cell)
-		return false;
+		return NULL;
 	if (cell->saved)
-		return lab_fail(error, "%s: case '%s', arm '%s' comes twice",
+		return lab_null(error, "%s: case '%s', arm '%s' comes twice",
 				results->dir, case_name, arm_name);
-	place->cell = cell;
 	cell->saved = saved;
 	/* Against another directory, it has not been looked at before. */
 	cell->sequential = saved->least_repeats &&
@@ -241,7 +242,7 @@ static bool place_cell(struct place *place, const struct results *results,
 		if (!g_ptr_array_find(place->dataset->groups, own, NULL))
 			g_ptr_array_add(place->dataset->groups, (char *)own);
 	}
-	return true;
+	return cell;
 }
 
 static bool add_directory(struct place *place, const struct results *results,
@@ -253,7 +254,8 @@ static bool add_directory(struct place *place, const struct results *results,
 	for (cell = 0; cell < cells; cell++)
 		privacy_learn(place->dataset, &results->cells[cell]);
 	for (cell = 0; cell < cells; cell++) {
-		if (!place_cell(place, results, cell, label, error))
+		place->cell = place_cell(place, results, cell, label, error);
+		if (!place->cell)
 			return false;
 		for (; next < results->repeats->len; next++) {
 			place->repeat = results->repeats->pdata[next];

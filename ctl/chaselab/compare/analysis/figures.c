@@ -167,9 +167,10 @@ GArray *figures_of_stats(const struct run_stats *stats)
 	struct measuring of = { .repeat = &(struct repeat){} };
 	void *state =
 		job_gatherer.start(&of, &(struct saved_group){ .job = "" });
+	const struct guest guest = { .stats = *stats };
 	GArray *all = NULL;
 
-	if (!job_gatherer.add(&(struct guest){ .stats = *stats }, 0, state)) {
+	if (!job_gatherer.add(&guest, 0, state)) {
 		all = g_array_new(FALSE, FALSE, sizeof(struct figure));
 		job_gatherer.give(state,
 				  &(struct figure_list){ all, .prefix = "" });

@@ -28,13 +28,15 @@ static struct content survey(const struct sheet *sheet, unsigned int index)
 
 	for_each_sheet_row(row, sheet) {
 		const char *text = sheet_field(sheet, row, index);
-		bool whole = *text && !text[strspn(text, "0123456789")];
+		const char *rest = text + strspn(text, "0123456789");
+		bool whole = rest > text && (!*rest || !strcmp(rest, ".0") ||
+					     !strcmp(rest, ",0"));
 		double number = g_ascii_strtod(text, NULL);
 
 		in.numbers += number_is_one(text);
 		in.absent += number_is_absent(text);
 		in.counts &= whole && number == last + 1;
-		in.sweeps &= whole && number > last;
+		in.sweeps &= whole && !*rest && number > last;
 		in.labels |= text != start &&
 			     text[strspn(text, "0123456789-+/.:TZ ")];
 		gaps |= !*text;
@@ -94,7 +96,7 @@ GArray *columns_find_arms(const struct sheet *sheet)
 		g_array_new(FALSE, FALSE, sizeof(unsigned int));
 	const struct sheet_row *header = sheet_header(sheet);
 	const char *problem = NULL, *name = "";
-	unsigned int i;
+	unsigned int i, units = 0;
 
 	if (!check_source(sheet))
 		return NULL;
@@ -107,7 +109,7 @@ GArray *columns_find_arms(const struct sheet *sheet)
 			continue;
 		if (!in.numbers && in.labels)
 			problem =
-				"has other words in each row: head it 'case' if they are what was measured, and 'round' if they are repeats; or remove it";
+				"has other words in each row: head it 'case' if they are what was measured, and 'round' if they are repeats. If they are values, move their unit to the heading";
 		else if (!i && in.sweeps && header->count > 1)
 			problem =
 				"rises from row to row, so the rows may be a sweep and not repeats: head it 'case', or " LONG_FORM;
@@ -118,7 +120,11 @@ GArray *columns_find_arms(const struct sheet *sheet)
 			 (*name && in.absent == sheet->rows->len - 1 &&
 			  *sheet_field(sheet, header + 1, i)))
 			g_array_append_val(arms, i);
+		units += in.numbers && unit_is_known(name);
 	}
+	if (units > 1 && units == arms->len)
+		problem =
+			"is headed by a unit; put that in brackets after the arm's name, as 'base (ms)'";
 	if (problem)
 		sheet_refuse(sheet, header->line, "the column '%s' %s", name,
 			     problem);
@@ -163,7 +169,7 @@ static bool check_ignored(const struct sheet *sheet, const GArray *values,
 		mean = g_hash_table_lookup(means, value->series);
 		if (!*label)
 			return true;
-		if (!mean)
+		if (!value->series)
 			continue;
 		off = g_array_index(value->series, double, value->place) *
 			      mean->count / mean->sum -

@@ -46,7 +46,7 @@ static double read_with(const char *at, int mark)
 	}
 	if (at[strspn(at, DIGITS "eE+-")])
 		return NAN;
-	strcpy(to, at);
+	g_strlcpy(to, at, plain + sizeof(plain) - to);
 	value = g_ascii_strtod(plain, &end);
 	return end > plain && !*end && fabs(value) <= MAX_MAGNITUDE ? value :
 								      NAN;
