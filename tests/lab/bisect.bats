@@ -152,6 +152,31 @@ finds_in() {
 	finds_in r
 }
 
+@test "a merge is not named for what its branch brought in" {
+	local level
+	for level in 60 90; do
+		rm -rf r
+		start r
+		printf '%s\n' '[experiment]' 'on = host' 'metric = (\d+)' \
+			'command = echo $(($(cat {tree}/time) + $(cat {tree}/extra))) ms' >x.ini
+		echo 0 >r/extra
+		took fork $((1500 - level * 10))
+		git -C r branch topic
+		took moved "${level}0"
+		git -C r tag -f a0
+		git -C r checkout -q topic
+		for i in 1 2 culprit 4; do
+			[[ $i != culprit ]] || echo 300 >r/extra
+			took $i $((1500 - level * 10)) topic
+		done
+		git -C r checkout -q trunk
+		took before "${level}0"
+		git -C r merge -q --no-edit topic
+		took after "${level}0"
+		finds_in r
+	done
+}
+
 @test "it works in a partial, a shallow and a bare clone, and in a worktree" {
 	start r
 	took older '90%d ms'

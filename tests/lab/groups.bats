@@ -185,7 +185,7 @@ planted() {
 @test "the report opens with the outcome, and draws a list as a curve" {
 	planted
 	run --separate-stderr -0 "$CHASELAB" report out --better higher -o -
-	assert_contains "$output" "2 is better than 1 in value: 201 against 101 (+99.0%)"
+	assert_contains "$output" "2 is better than 1 in value: 201 against 101 (+99.01%)"
 	assert_contains "$output" '<figure class="curve">'
 }
 

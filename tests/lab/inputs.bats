@@ -86,6 +86,51 @@ is() {
 	is "none:2:2 na:2:3"
 }
 
+@test "an index is no arm, however the sheet was sorted or joined" {
+	local index
+	for index in '2 3 1 4' '1 2 1 2' '0 1 2 3'; do
+		paste -d, <(xargs -n 1 <<<"# $index") <(printf '%s\n' base,new 100,80 101,81 102,79 101,80) >x.csv
+		rows x.csv
+		is "base:4:101 new:4:80"
+	done
+	echo ,101,80 >>x.csv
+	run -1 "$CHASELAB" compare x.csv
+	assert_contains "$output" "remove rows of totals"
+	for index in '1 1 2 2' '64 32 16 8'; do
+		paste -d, <(xargs -n 1 <<<"threads $index") <(printf '%s\n' base,new 100,80 101,81 202,179 201,180) >x.csv
+		run -1 "$CHASELAB" compare x.csv
+		assert_contains "$output" "may be a sweep"
+	done
+}
+
+@test "an arm that failed does not vanish" {
+	local cell
+	for cell in FAIL '#DIV/0!' '12 ms' ''; do
+		printf '%s\n' base,new,other 10.{1,2,3},"$cell",10.2 >x.csv
+		run -1 "$CHASELAB" compare x.csv
+		assert_contains "$output" "the column 'new' has no plain number"
+	done
+	printf '%s\n' date,base,new,note 2027-01-0{1,2},10.1,10.2, 2027-01-03,10.2,10.3,warm >x.csv
+	rows x.csv
+	is "base:3:10.13 new:3:10.23"
+	printf '%s\n' 10.1 10.2 10.0 >a.txt
+	printf '%s\n' 10.1 '#N/A' 10.0 >b.txt
+	rows a.txt b.txt
+	assert_json "$JSON" '.verdict == "unjudged"'
+	echo '#DIV/0!' >>b.txt
+	run -1 "$CHASELAB" compare a.txt b.txt
+}
+
+@test "a mark for thousands in one file is not a decimal one beside another" {
+	printf '%s\n' 1.010 1.020 1.015 >a.txt
+	printf '%s\n' 990 985 995 >b.txt
+	run -1 "$CHASELAB" compare a.txt b.txt
+	assert_contains "$output" "may be 1015"
+	run -1 "$CHASELAB" compare b.txt a.txt
+	echo 0.998 >>a.txt
+	run -0 "$CHASELAB" compare a.txt b.txt
+}
+
 @test "a table that is no list of repeats is refused, with its own cause" {
 	printf '%s\n' tasks,processes,threads 0,0,0 1,1000,900 2,1900,1700 4,3500,3000 >old.csv
 	sed s/00/10/ old.csv >new.csv

@@ -116,6 +116,9 @@ table() {
 	verdict_is unjudged "b was disturbed by other load, for 40% of the time"
 	in_arm 0 repeat.json '.counters.foreign_cpu_ns = 3.5e9'
 	verdict_is worse
+	in_arm 0 repeat.json '.counters.foreign_cpu_ns = 6e9'
+	in_arm 1 repeat.json '.counters.foreign_cpu_ns = 7.6e9'
+	verdict_is unjudged "other load"
 
 	for sign in 'guest_paused 4e9' 'held_up 4e9' 'late_start 4e9' 'load_dropped null' 'clock_degraded null'; do
 		rm -r r
@@ -130,6 +133,25 @@ table() {
 	make_results r a=1000 b=100
 	in_arm 1 repeat.json '.counters.foreign_cpu_ns = 2e9'
 	verdict_is worse
+}
+
+@test "a pause is the experiment's own only as far as its lines could have made it" {
+	make_results r a=1000 b=1000 --work chase --guests 1
+	in_arm 1 guest0.json '.clock.lost_ns = 5e9'
+	in_arm 1 repeat.json '.events = [{event: 0, text: "run true", start_ns: 5001e9, end_ns: 5001.01e9}]'
+	verdict_is unjudged "an unplanned pause"
+	in_arm 1 repeat.json '.events[0].end_ns = 5006.1e9'
+	verdict_is worse
+}
+
+@test "values that never vary are as exact as they were written" {
+	printf '%s\n' 'a (s),b (s)' 2.000,2.000{,,} >r
+	verdict_is same
+	sed -i 's/\.000//g' r
+	run -4 "$CHASELAB" compare --fail-on-regression 5 r
+	assert_contains "$output" "too few digits"
+	on_host 'echo 2.000 s {v}' 'metric = (\S+) s' '[arms]' 'var.v = a, b'
+	verdict_is same
 }
 
 @test "a lock that broke exclusion fails its repeat" {
@@ -181,6 +203,8 @@ table() {
 	assert_json "$output" '.rows | INDEX(.metric) |
 		(.ops_per_s.improvement_pct + 100 / 3 | fabs) < 1e-6 and
 		(.ns_per_op.improvement_pct + 50 | fabs) < 1e-6'
+	compare --metric max_gap_ns r
+	assert_json "$output" '.verdict == "unjudged"'
 	# A stop after the work has ended takes nothing from it.
 	in_arm 1 guest0.json '.clock.stops = [{event: 0, start_ns: 5011e9, end_ns: 5016e9}]'
 	compare r
@@ -229,6 +253,21 @@ on_host() {
 	verdict_is better
 }
 
+@test "--better leaves a time alone, if another metric is in need of it" {
+	on_host 'echo {v}.01 ms, score 100.5' 'metric.t = (\S+) ms' 'metric.score = score (\S+)' '[arms]' 'var.v = 2, 4'
+	run -3 "$CHASELAB" compare --better higher --fail-on-regression 5 r
+}
+
+@test "a unit that changes near a number leaves it unjudged" {
+	local form
+	for form in 'avg=N +- 3 U' 'avg=N/950 U' 'lat U: min=1, avg=N' 'Name (time in U)\navg=N'; do
+		echo -e "$form" | sed 's/=N/=900.5/; s/U/us/' >a
+		echo -e "$form" | sed 's/=N/=1.81/; s/U/ms/' >b
+		on_host 'cat {v}' 'metric = avg=([\d.]+)' 'better = lower' '[arms]' 'var.v = a, b'
+		verdict_is unjudged "near the unit us, and near ms"
+	done
+}
+
 @test "with several guests and no direction, the run ends at its first repeat" {
 	on_host 'echo 5' 'metric = (\d+)' 'guests = 2'
 	assert_status 1
@@ -246,5 +285,7 @@ on_host() {
 
 @test "a pattern that may have cut a number gives no verdict" {
 	on_host 'echo ops: {v} 234 567' 'metric = ops: (\d+)' 'better = higher' '[arms]' 'var.v = 1, 9'
+	verdict_is unjudged "only part of a number"
+	on_host 'echo took 1 minute and {v} seconds' 'metric = took (\d+)' '[arms]' 'var.v = 1, 59'
 	verdict_is unjudged "only part of a number"
 }

@@ -51,6 +51,18 @@ everything() {
 	[[ $output == *warning:*"to repeat:"* && ${lines[-1]} == *--metric=steal_pct ]] || fail "the order is wrong"
 }
 
+@test "what differs is named, beside a variable too, and a failed setup keeps its output" {
+	make_results r a=1000 b=1100 --fail case0-arm1-2
+	edit_json '.cells |= map(.settings += {"var.v": .arm, job: "lock -\(.arm)", before: "\(.arm == "a")",
+		kernel: "/home/me/\(.arm)/bzImage"})' r/results.json
+	edit_json '.cause = "guest 0 ended while running its setup line: TOKEN"' r/repeats/case0-arm1-2/repeat.json
+	run -0 --separate-stderr "$CHASELAB" compare r
+	[[ $(grep ^differs <<<"$output") == "differs: before
+differs: kernel = ~/a/bzImage (a), ~/b/bzImage (b)
+differs: var.v = a (a), b (b)" ]] || fail "the differences are wrong"
+	assert_lacks "$(everything r)" TOKEN
+}
+
 @test "report fails if no repeat counts, and its page says why" {
 	make_results r a=1 --repeats 1 --fail case0-arm0-0
 	run -1 "$CHASELAB" report r -o r.html

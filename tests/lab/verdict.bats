@@ -4,6 +4,7 @@
 # Repeating until decided, the gate, and going on with more. No guest is booted.
 
 load ../lib/common
+load ../lib/results
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -69,12 +70,19 @@ ARMS=('[arm base]' 'var.level = 1000' '[arm up]' 'var.level = 1200' '[arm level]
 	lab_run --fail-on-regression 5 --json
 	assert_status 0
 	assert_json "$output" '.rows[0].n | . > 3 and . < 20'
+	first=$output
+	lab_run --resume --json
+	assert_status 0
+	[[ $output == "$first" ]] || fail "a plain --resume has changed it"
 }
 
 @test "main chooses the metrics that decide, and a wrong one is refused at once" {
 	experiment 3..8 'metric.level = (\d+)' 'main = level' '[arms]' 'var.level = 1000, 900'
 	lab_run --json
 	assert_json "$output" '[.rows[] | select(.headline) | [.metric, .verdict, .n]] == [["level", "worse", 3]]'
+	sed -i 's/main = level/&, vmstat.pgfualt/' x.ini
+	lab_run --resume --json
+	assert_json "$output" '.verdict == "unjudged" and (.rows[] | select(.headline).reason | test("pgfualt"))'
 	rm -r out
 	sed -i 's/main = level/main = levle/' x.ini
 	lab_run
@@ -99,6 +107,23 @@ ARMS=('[arm base]' 'var.level = 1000' '[arm up]' 'var.level = 1200' '[arm level]
 		run -1 "$CHASELAB" run --no-cgroups y.ini -o out --resume
 		assert_contains "$output" "holds another experiment"
 	done
+}
+
+@test "an older version's default direction stays a default, until the file has one" {
+	experiment 2 '[arms]' 'var.level = 1000, 2000'
+	sed -i '/^better/d; s/cat value/echo $(cat value) ms/' x.ini
+	lab_run
+	edit_json '.cells[] |= (del(.better_declared) | .settings.better = "higher")' out/results.json
+	sed -i 's/repeats = 2/repeats = 3/' x.ini
+	lab_run --resume
+	assert_contains "$stderr" "give --better lower"
+	run -3 "$CHASELAB" compare --better lower --fail-on-regression 5 out
+	sed -i '2i better = lower' x.ini
+	lab_run --resume --fail-on-regression 5
+	assert_status 3
+	sed -i 's/= lower/= higher/' x.ini
+	lab_run --resume
+	assert_contains "$stderr" "holds another experiment"
 }
 
 @test "a range of repeats needs two arms and every round" {

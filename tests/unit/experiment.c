@@ -100,7 +100,8 @@ static void sections_override_the_experiment(void **state G_GNUC_UNUSED)
 	assert_true(!b->command && !b->metrics->len && !b->append && b->job);
 	assert_int_equal(settings_guests(b, 8, NULL), 6);
 	assert_int_equal(settings_guests(b, 2, NULL), 0);
-	assert_true(c->warmup_ns == 2 * NSEC_PER_SEC);
+	assert_true(!strcmp(settings_value(c, "better"), "lower") &&
+		    c->warmup_ns == 2 * NSEC_PER_SEC);
 }
 
 static void assert_same(const struct experiment *a, const struct experiment *b)

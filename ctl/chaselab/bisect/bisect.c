@@ -17,6 +17,7 @@
  * @history: the commits
  * @metric: as the two ends have it
  * @heading: likewise; see struct reading
+ * @step: from the good end to the bad one, in that unit
  * @runs: for each commit, how many single runs the search has had
  * @checks: how many suspects have been measured afresh
  * @tables: for each commit, the results of that, or NULL
@@ -27,6 +28,7 @@ struct bisection {
 	struct history history;
 	struct metric metric;
 	const char *heading;
+	double step;
 	unsigned int *runs;
 	unsigned int checks;
 	GHashTable *tables;
@@ -86,6 +88,21 @@ static const struct measure *measure_in(const struct bisection *self,
 	return row_measure(dataset->rows->pdata[0], self->metric.name);
 }
 
+/* From its first arm to its second, in the unit of the two ends; 0 unless they differ. */
+static double step_in(const struct bisection *self,
+		      const struct dataset *dataset)
+{
+	const struct measure *measure = measure_in(self, dataset);
+	struct judgement row = judgement_of(dataset_cell(dataset, 1), measure);
+	double step = row.test.arm.mean - row.test.base.mean;
+
+	if (!verdict_differs(row.verdict))
+		return 0;
+	unit_convert(&step, measure->metric.unit ?: "",
+		     self->metric.unit ?: "");
+	return step;
+}
+
 /* Passes the values of @arm to the search, in the unit that the two ends have. */
 static void feed(struct bisection *self, const struct dataset *dataset,
 		 unsigned int arm, unsigned int commit)
@@ -140,6 +157,7 @@ static bool probe_afresh(void *data, unsigned int parent, unsigned int commit,
 						hash_of(self, commit));
 	u64 least = MAX(self->bench.own_repeats, SEARCH_LEAST);
 	struct dataset *dataset;
+	double share;
 	bool broken;
 
 	note("measuring %.12s against its parent", hash_of(self, commit));
@@ -154,9 +172,11 @@ static bool probe_afresh(void *data, unsigned int parent, unsigned int commit,
 	g_hash_table_insert(self->tables, GUINT_TO_POINTER(commit), dataset);
 	feed(self, dataset, 0, parent);
 	feed(self, dataset, 1, commit);
-	*differ = verdict_differs(judgement_of(dataset_cell(dataset, 1),
-					       measure_in(self, dataset))
-					  .verdict);
+	share = step_in(self, dataset) / self->step;
+	*differ = share != 0;
+	if (share < SEARCH_HALF)
+		note("%.12s is not shown to make half of the change",
+		     hash_of(self, commit));
 	return true;
 }
 
@@ -192,6 +212,7 @@ static bool measure_ends(struct bisection *self)
 		     measure->metric.name);
 		self->metric = measure->metric;
 		self->heading = measure->heading;
+		self->step = step_in(self, dataset);
 		bench->metrics[0] = self->metric.name;
 		bench->judging.metrics = bench->metrics;
 		feed(self, dataset, 0, 0);
@@ -200,10 +221,12 @@ static bool measure_ends(struct bisection *self)
 	}
 	print_table(dataset);
 	return lab_fail(
-		self->error, "the two ends %s, so there is nothing to bisect",
+		self->error,
+		"the two ends %s, so there is nothing to bisect between %.12s and %.12s",
 		dataset_verdict(dataset, counts) == VERDICT_UNJUDGED ?
 			"cannot be judged" :
-			"do not differ, as far as their repeats can tell");
+			"do not differ, as far as their repeats can tell",
+		hash_of(self, 0), hash_of(self, bad));
 }
 
 static bool tell(const struct bisection *self, const GArray *left, bool found)
@@ -230,26 +253,88 @@ static bool tell(const struct bisection *self, const GArray *left, bool found)
 		       (char *)self->history.subjects->pdata[commits[i]]);
 	}
 	fflush(stdout);
-	return lab_fail(self->error, "cannot tell which commit changed %s",
-			self->metric.name);
+	return lab_fail(
+		self->error,
+		"cannot tell which commit changed %s: none is shown to make half of the change, against its parent",
+		self->metric.name);
+}
+
+/*
+ * A merge may only have brought the change in, from a branch whose level is not
+ * that of the good end. Then that branch becomes the history, and *@found is false.
+ */
+static bool enter_branch(struct bisection *self, unsigned int commit,
+			 bool *found)
+{
+	const char *repo = self->bench.trees.repo;
+	const struct dataset *table =
+		g_hash_table_lookup(self->tables, GUINT_TO_POINTER(commit));
+	g_autoptr(GPtrArray) ends = history_branches(&self->history, repo,
+						     hash_of(self, commit),
+						     table->arms->pdata[0]);
+	const char *const *end;
+	bool broken;
+
+	for (end = STRV(ends); *end; end += 2) {
+		g_autofree char *name = g_strdup_printf("branch-%.12s", end[1]);
+		g_autoptr(dataset_t) dataset = NULL;
+
+		note("measuring the branch that %.12s merged",
+		     hash_of(self, commit));
+		dataset = bench_run(&self->bench, name, ARGV(end[0], end[1]),
+				    (struct looks){ SEARCH_LEAST,
+						    SEARCH_END_MOST },
+				    &broken, self->error);
+		if (!dataset)
+			return false;
+		if (step_in(self, dataset) / self->step < SEARCH_HALF)
+			continue;
+		*found = false;
+		history_clear(&self->history);
+		g_hash_table_remove_all(self->tables);
+		if (!history_read(&self->history, repo, end[0], end[1],
+				  self->error))
+			return false;
+		feed(self, dataset, 0, 0);
+		feed(self, dataset, 1, self->history.hashes->len - 1);
+		break;
+	}
+	return true;
+}
+
+static bool search(struct bisection *self)
+{
+	const struct probe probe = { probe_once, probe_afresh, self };
+
+	for (;;) {
+		g_autofree unsigned int *runs =
+			g_new0(unsigned int, self->history.hashes->len);
+		g_autoptr(GArray) left = NULL;
+		bool found;
+
+		self->runs = runs;
+		left = search_run(self->history.search, &probe, &found);
+		if (!left || !found)
+			return left && tell(self, left, false);
+		if (!enter_branch(self, g_array_index(left, unsigned int, 0),
+				  &found))
+			return false;
+		if (found)
+			return tell(self, left, true);
+	}
 }
 
 static bool go(struct bisection *self)
 {
-	const struct probe probe = { probe_once, probe_afresh, self };
 	const char *dir = self->bench.dir;
 	g_auto(path_lock) lock = -1;
-	g_autoptr(GArray) left = NULL;
-	bool found;
 
 	if (!directory_is_empty(dir) && !paths_has(dir, STATE))
 		return lab_fail(self->error,
 				"%s is not empty, and holds no bisection", dir);
 	lock = paths_lock(dir, self->error);
-	self->runs = g_new0(unsigned int, self->history.hashes->len);
-	if (lock >= 0 && open_state(self) && measure_ends(self))
-		left = search_run(self->history.search, &probe, &found);
-	return left && tell(self, left, found);
+	return lock >= 0 && open_state(self) && measure_ends(self) &&
+	       search(self);
 }
 
 bool bisect_run(const struct bisect_request *request, GError **error)
@@ -280,6 +365,5 @@ bool bisect_run(const struct bisect_request *request, GError **error)
 		  go(&self);
 
 	history_clear(&self.history);
-	g_free(self.runs);
 	return ok;
 }

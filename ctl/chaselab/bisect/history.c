@@ -93,11 +93,17 @@ static void add_commits(struct history *history, const char *from,
 					    places, *parent)));
 }
 
+static char *merge_base(const char *repo, const char *one, const char *other)
+{
+	g_autofree char *text = git(repo, ARGV("merge-base", one, other), NULL);
+
+	return text_first_match(text, "^(" HASH ")$");
+}
+
 /* As in git bisect, a good commit on another branch stands for where the two part. */
 static char *find_start(const char *repo, const char *from, const char *to)
 {
-	g_autofree char *text = git(repo, ARGV("merge-base", from, to), NULL);
-	char *base = text_first_match(text, "^(" HASH ")$");
+	char *base = merge_base(repo, from, to);
 
 	if (base && strcmp(base, from) != 0 && strcmp(base, to) != 0)
 		note("--good is on another branch, so the good end is %.12s, where the two part",
@@ -144,6 +150,36 @@ bool history_read(struct history *history, const char *repo, const char *good,
 				SEARCH_MAX_COMMITS);
 	add_commits(history, from, lines);
 	return true;
+}
+
+static bool is_ancestor(const char *repo, const char *old, const char *new)
+{
+	g_autofree char *text =
+		git(repo, ARGV("merge-base", "--is-ancestor", old, new), NULL);
+
+	return text;
+}
+
+GPtrArray *history_branches(const struct history *history, const char *repo,
+			    const char *merge, const char *parent)
+{
+	g_autofree char *all = g_strconcat(merge, "^@", NULL);
+	g_autofree char *text = git(repo, ARGV("rev-parse", all), NULL);
+	g_auto(GStrv) tips = g_strsplit(text ?: "", "\n", -1);
+	const char *good = history->hashes->pdata[0];
+	GPtrArray *ends = argv_new();
+	char **tip;
+
+	for (tip = tips; *tip; tip++) {
+		g_autofree char *fork = merge_base(repo, parent, *tip);
+
+		/* What came before the good end is not to blame. */
+		if (fork && strcmp(fork, *tip) != 0 &&
+		    (is_ancestor(repo, good, fork) ||
+		     !is_ancestor(repo, good, *tip)))
+			argv_extend(ends, ARGV(fork, *tip));
+	}
+	return ends;
 }
 
 void history_clear(struct history *history)

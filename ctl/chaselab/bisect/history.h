@@ -17,6 +17,10 @@ bool history_read(struct history *history, const char *repo, const char *good,
 		  const char *bad, GError **error);
 void history_clear(struct history *history);
 
+/* The fork and then the tip of each branch that @merge brought into its @parent. */
+GPtrArray *history_branches(const struct history *history, const char *repo,
+			    const char *merge, const char *parent);
+
 /* Runs git in @dir, and returns what it printed. */
 char *git(const char *dir, const char *const *arguments, GError **error);
 

@@ -20,9 +20,6 @@
 #define REACH	    0.5
 #define LEAST_NOISE 0.1
 
-/* What a culprit must have of the step. */
-#define HALF 0.5
-
 #define WORD_BITS 64
 
 struct reading {
@@ -279,10 +276,11 @@ static bool confirm(struct search *self, const struct probe *probe,
 	if (!probe->afresh(probe->data, parent, commit, &differ))
 		return false;
 	before = level_of(self, parent, from);
-	*confirmed = differ && level_of(self, commit, from) - before >= HALF ?
+	*confirmed = differ && level_of(self, commit, from) - before >=
+					     SEARCH_HALF ?
 			     commit :
 			     0;
-	if (!*confirmed && self->nodes[parent].outside && before >= HALF)
+	if (!*confirmed && self->nodes[parent].outside && before >= SEARCH_HALF)
 		exclude_branch(self, parent);
 	return true;
 }

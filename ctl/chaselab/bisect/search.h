@@ -14,6 +14,9 @@
 #define SEARCH_END_MOST	  14
 #define SEARCH_CHECK_MOST 20
 
+/* What a culprit must have of the step. */
+#define SEARCH_HALF 0.5
+
 /* Commit 0 is the good one, and the last is the bad one. Parents come first. */
 struct search;
 

@@ -78,8 +78,12 @@ static bool parse_request(struct run_request *request, GError **error)
 static bool prepare(struct experiment *experiment, struct run_request *request,
 		    GError **error)
 {
-	if (given.judge.gate && !experiment->has_repeats &&
-	    experiment->arm_count > 1 && request->plan.shard.count == 1)
+	g_autoptr(json_object) index =
+		given.resume ? results_index_load(given.output, NULL) : NULL;
+
+	if ((given.judge.gate || json_get(index, INDEX_GATE)) &&
+	    !experiment->has_repeats && experiment->arm_count > 1 &&
+	    request->plan.shard.count == 1)
 		experiment_set_repeats(experiment, GATE_LEAST_REPEATS,
 				       GATE_MOST_REPEATS);
 	if (given.resume)

@@ -139,9 +139,12 @@ static void keep_reading(struct guest_record *record, const char *name,
 			 const struct metric_reading *found)
 {
 	const struct reading reading = {
-		name, found->value, g_intern_string(found->unit),
+		name,
+		found->value,
+		g_intern_string(found->unit),
 		*found->heading ? g_intern_string(found->heading) : NULL,
-		found->cut == METRIC_DOUBTFUL
+		found->cut == METRIC_DOUBTFUL,
+		found->digits
 	};
 
 	if (!name) {

@@ -4,6 +4,7 @@
 
 #include "fleet/metric.h"
 #include "util/error.h"
+#include "util/text.h"
 #include "util/unit.h"
 
 #define DIGITS "0123456789"
@@ -24,7 +25,8 @@
 #define MULTIPLIER "[kKMGT](?!\\w)| [kKMGT](?![\\w/=:])"
 /* The label of the next number is no unit of this one: "avg=4 min=2", "4 min 2". */
 #define NO_LABEL "(?! +min +\\d| +\\w+ ?[=:] *[-\\d])"
-#define BRACKETS "[(\\[] *([^()\\[\\] ]+) *[)\\]]"
+/* The last word in brackets: "(usec)", "(time in us)". */
+#define BRACKETS "[(\\[][^()\\[\\]]*?([^()\\[\\] ]+) *[)\\]]"
 #define LETTER	 "([A-Za-z%]|\u00b5|\u03bc)"
 
 struct span {
@@ -110,6 +112,10 @@ static const struct form {
 	  "s" },
 	{ START "(\\d+(h|m|min|s) ){1,3}\\d{1,3}ms\\b", PART_DOUBTFUL,
 	  read_duration, "s" },
+	/* 1 minute and 5 seconds, whatever the word */
+	{ START "\\d+ " LONG_TIME
+		",? [a-z]+ \\d+(\\.\\d+)? (s|secs?|seconds?)\\b",
+	  PART_DOUBTFUL, read_decimal, NULL },
 	/* 1m2.5s, 1min 2s */
 	{ START "(\\d+ ?" LONG_TIME ",? ?){1,3}\\d+([.,]\\d+)? ?(" LONG_TIME
 		"|s|secs?|seconds?)\\b",
@@ -385,6 +391,24 @@ static void read_heading(const struct scan *scan,
 	}
 }
 
+/* The ms of "900 +- 3 ms" and of "800/900/950 ms", or the usec of "lat usec: avg=9". */
+static bool read_nearby(const struct scan *scan, struct metric_reading *reading)
+{
+	const char *at = scan->text + scan->group.from;
+	const char *start = memrchr(scan->text, '\n', scan->group.from) ?:
+				    scan->text;
+	g_autofree char *before = g_strndup(start, at - start);
+	g_autofree char *after = g_strndup(at, strcspn(at, "\n"));
+	g_autofree char *behind = text_first_match(
+		after, "^(?:[-+./\\d ]|\u00b1)+(" LETTER "[^\\s,;)]*)");
+	g_autofree char *ahead = text_first_match(before, "(\\S+):[^:]*$");
+	const char *unit = behind && unit_is_known(behind) ? behind : ahead;
+
+	if (unit && unit_is_known(unit))
+		g_strlcpy(reading->heading, unit, sizeof(reading->heading));
+	return *reading->heading;
+}
+
 static bool read_group(const struct scan *scan, struct metric_reading *reading,
 		       GError **error)
 {
@@ -402,6 +426,7 @@ static bool read_group(const struct scan *scan, struct metric_reading *reading,
 	form = find_form(scan, &number, &reading->cut);
 	text = text_of(scan, number);
 	reading->value = form ? form->read(text) : read_decimal(text);
+	reading->digits = form ? 0 : text_digits(text);
 	if (isnan(reading->value) && strchr(text, ','))
 		return lab_fail(
 			error,
@@ -478,7 +503,7 @@ bool metric_read(const GRegex *pattern, const char *output, size_t size,
 	if (unit)
 		g_strlcpy(reading->unit, g_strstrip(unit),
 			  sizeof(reading->unit));
-	else if (!*reading->unit)
+	else if (!*reading->unit && !read_nearby(&scan, reading))
 		read_heading(&scan, reading);
 	return true;
 }

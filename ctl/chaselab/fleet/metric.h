@@ -17,8 +17,9 @@ struct metric_reading {
 	bool matched; /* set even if the match is no number */
 	enum metric_cut cut;
 	double value;
+	unsigned int digits; /* significant ones, as printed; or 0 */
 	char unit[32]; /* the word beside the number, which may be no unit */
-	char heading[32]; /* without that, the units in a heading above it */
+	char heading[32]; /* without that, units nearby that may be its own */
 };
 
 /* Reads the number at @pattern's last match. experiment-file.md has the rules. */

@@ -3,6 +3,7 @@
 
 #include "experiment/experiment.h"
 #include "results/cell.h"
+#include "results/index.h"
 #include "util/text.h"
 
 static const struct record group_fields = {
@@ -84,6 +85,7 @@ void saved_cell_load(struct saved_cell *cell, json_object *entry)
 	u64 most = 0;
 
 	cell->settings = json_get(entry, "settings");
+	cell->declared = json_get_bool(entry, INDEX_DECLARED);
 	cell->repeats = json_get_u64(entry, "repeats", 0);
 	settings_parse_repeats(saved_cell_value(cell, "repeats") ?: "",
 			       &cell->least_repeats, &most);

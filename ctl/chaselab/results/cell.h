@@ -39,6 +39,7 @@ struct saved_cell {
 	double margin_pct; /* NAN if unset */
 	double duration_ns; /* 0 if unset */
 	double interval_ns;
+	bool declared; /* each direction among the settings is the user's own */
 	char **main; /* or NULL */
 	GArray *groups; /* of struct saved_group */
 };

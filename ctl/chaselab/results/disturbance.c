@@ -53,13 +53,15 @@ static void note_warnings(struct repeat *repeat, const GArray *warnings)
 
 	for_each_element(warning, warnings) {
 		for (sign = signs; sign < signs + ARRAY_SIZE(signs); sign++) {
-			if (strcmp(warning->code, sign->code) != 0 ||
-			    (sign->meant && repeat_ran_line(repeat)))
+			double meant_ns =
+				sign->meant ? repeat_lines_ns(repeat) : 0;
+
+			if (strcmp(warning->code, sign->code) != 0)
 				continue;
 			if (sign->size == SIZE_UNKNOWN || isnan(warning->size))
 				raise_to(repeat, 1, sign->what);
 			else if (sign->size == SIZE_NS)
-				raise_by_time(repeat, warning->size,
+				raise_by_time(repeat, warning->size - meant_ns,
 					      sign->what);
 			else
 				raise_to(repeat, warning->size, sign->what);
@@ -80,11 +82,11 @@ void disturbance_note_guest(struct repeat *repeat, const struct guest *guest)
 {
 	const struct guest_record *record = &guest->record;
 
-	if (!repeat_ran_line(repeat))
-		raise_by_time(repeat,
-			      fmax((double)record->clock_lost_ns,
-				   (double)record->paused_ns),
-			      PAUSE);
+	raise_by_time(repeat,
+		      fmax((double)record->clock_lost_ns,
+			   (double)record->paused_ns) -
+			      repeat_lines_ns(repeat),
+		      PAUSE);
 	if (guest->stats.clock_degraded)
 		raise_to(repeat, 1, BAD_CLOCK);
 	note_warnings(repeat, guest->stats.warnings);
@@ -92,5 +94,8 @@ void disturbance_note_guest(struct repeat *repeat, const struct guest *guest)
 
 bool disturbance_stands_out(double share, double usual, double spread)
 {
-	return share - usual > fmax(fmax(LEAST_SHARE, usual / 2), 2 * spread);
+	/* On a busy host, a little more is much of what was left. */
+	double noise = fmin(usual / 2, (1 - usual) / 3);
+
+	return share - usual > fmax(fmax(LEAST_SHARE, noise), 2 * spread);
 }

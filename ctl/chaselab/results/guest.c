@@ -18,6 +18,7 @@ static const struct record reading_fields = {
 		{ FIELD_OF(reading, unit), .max_chars = UNIT_CHARS },
 		{ FIELD_OF(reading, heading), .max_chars = UNIT_CHARS },
 		{ FIELD_OF(reading, doubtful) },
+		{ FIELD_OF(reading, digits) },
 		{} },
 	false
 };
@@ -49,6 +50,7 @@ const struct record guest_fields = {
 		{ GUEST(reading.heading, "command.heading"),
 		  .max_chars = UNIT_CHARS },
 		{ GUEST(reading.doubtful, "command.doubtful") },
+		{ GUEST(reading.digits, "command.digits") },
 		{ GUEST(seconds, "command.seconds") },
 		{ FIELD_AS(FIELD_MAP, guest_record, readings, "command.metrics"),
 		  .of = &reading_fields },

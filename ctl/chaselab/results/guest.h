@@ -18,8 +18,9 @@ struct stop_record {
  * @name: of its metric, or NULL for the plain one
  * @value: as printed
  * @unit: printed with it, or empty; NULL in results that kept no units
- * @heading: without a @unit, those in a heading above it; or NULL
+ * @heading: without a @unit, those nearby that may be its own; or NULL
  * @doubtful: the pattern may have taken only part of the number
+ * @digits: how many significant ones it had; 0 or U64_MAX if that is unknown
  */
 struct reading {
 	const char *name;
@@ -27,6 +28,7 @@ struct reading {
 	const char *unit;
 	const char *heading;
 	bool doubtful;
+	u64 digits;
 };
 
 /**

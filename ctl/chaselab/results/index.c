@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <math.h>
 
+#include "experiment/sections.h"
 #include "results/format.h"
 #include "results/index.h"
 #include "util/error.h"
@@ -48,6 +49,7 @@ json_object *results_index_new(const struct experiment *experiment,
 		json_set_text(entry, "case", cell->case_name);
 		json_set_text(entry, "arm", cell->arm_name);
 		json_set_u64(entry, "repeats", cell->settings.repeats);
+		json_set_bool(entry, INDEX_DECLARED, true);
 		json_set_new(entry, "settings", settings_save(&cell->settings));
 	}
 	return index;
@@ -128,12 +130,23 @@ json_object *results_index_load(const char *dir, GError **error)
 	return NULL;
 }
 
-/* A setting that @a has, and that @b lacks or has otherwise. */
+bool results_key_is_direction(const char *key)
+{
+	const char *name;
+
+	return key_setting(key, &name) && g_str_has_prefix(name, "better");
+}
+
+/* One that @a has, and that @b has otherwise; or lacks, unless it is a direction. */
 static const char *changed_setting(json_object *a, json_object *b)
 {
-	json_object_object_foreach(a, name, value)
-		if (!json_object_equal(value, json_object_object_get(b, name)))
+	json_object_object_foreach(a, name, value) {
+		json_object *other = json_object_object_get(b, name);
+
+		if (other ? !json_object_equal(value, other) :
+			    !results_key_is_direction(name))
 			return name;
+	}
 	return NULL;
 }
 

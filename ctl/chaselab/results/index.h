@@ -6,8 +6,9 @@
 #include "experiment/schedule.h"
 #include "util/json.h"
 
-#define INDEX_COMMAND "command"
-#define INDEX_GATE    "gate_pct"
+#define INDEX_COMMAND  "command"
+#define INDEX_DECLARED "better_declared"
+#define INDEX_GATE     "gate_pct"
 
 /* Stands for the destination of --site in a command that is saved. */
 #define SITE_ALIAS "ssh:HOST"
@@ -19,6 +20,9 @@ struct invocation {
 };
 
 void results_index_set_invocation(json_object *index, struct invocation how);
+
+/* Whether a setting's @key is "better" or "better.NAME", perhaps of a group. */
+bool results_key_is_direction(const char *key);
 
 json_object *results_index_new(const struct experiment *experiment,
 			       struct shard shard);

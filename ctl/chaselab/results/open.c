@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include "experiment/sections.h"
 #include "results/directory.h"
 #include "results/index.h"
 #include "results/writer.h"
@@ -61,28 +60,36 @@ static void copy_setting(json_object *to, json_object *from, const char *name)
 		json_set_ref(to, name, value);
 }
 
-/* A direction that only one of two cells' settings has says nothing against the other. */
-static void share_directions(json_object *to, json_object *from)
+/* A direction may be added, or take the place of an older version's default. */
+static void update_directions(json_object *cell, json_object *new)
 {
-	json_object_object_foreach(from, key, value) {
-		const char *name;
+	bool declared = json_get_bool(cell, INDEX_DECLARED), all = true;
+	json_object *old = json_get(cell, "settings");
+	struct json_object_iter it;
 
-		if (key_setting(key, &name) &&
-		    g_str_has_prefix(name, "better") &&
-		    !json_object_object_get(to, key))
-			json_set_ref(to, key, value);
+	json_object_object_foreachC(new, it) {
+		const char *saved = json_get_text(
+			json_object_object_get(old, it.key), "", NULL);
+
+		if (results_key_is_direction(it.key) &&
+		    (!saved || (!declared && !strcmp(saved, "higher"))))
+			copy_setting(old, new, it.key);
 	}
+	json_object_object_foreachC(old, it)
+		all &= !results_key_is_direction(it.key) ||
+		       json_object_object_get(new, it.key);
+	if (all && !declared)
+		json_set_bool(cell, INDEX_DECLARED, true);
 }
 
 /* These change no measurement. */
-static void update_judging(json_object *old, json_object *new)
+static void update_judging(json_object *cell, json_object *new)
 {
 	const char *const *name;
 
 	for (name = ARGV("repeats", "margin", "main", "reruns"); *name; name++)
-		copy_setting(old, new, *name);
-	share_directions(old, new);
-	share_directions(new, old);
+		copy_setting(json_get(cell, "settings"), new, *name);
+	update_directions(cell, new);
 }
 
 static void extend_names(json_object *index, json_object *wanted,
@@ -126,8 +133,7 @@ static void extend(const char *dir, const struct experiment *experiment,
 			old = new;
 		} else if (cell->settings.repeats >= repeats) {
 			copy_setting(old, new, "repeats");
-			update_judging(json_get(old, "settings"),
-				       json_get(new, "settings"));
+			update_judging(old, json_get(new, "settings"));
 		}
 		json_object_array_add(cells, json_object_get(old));
 	}
@@ -181,8 +187,8 @@ static bool prepare_directory(const char *dir,
 	if ((changed || !g_file_test(copy, G_FILE_TEST_EXISTS)) &&
 	    !g_file_set_contents(copy, experiment->text, -1, error))
 		return false;
-	/* A run that only prints the table again has no say in the command. */
-	if (changed || how.gate_pct || json_get(index, INDEX_GATE))
+	/* A run that only prints the table again has no say, and a gate stays. */
+	if (how.gate_pct || (changed && !json_get(index, INDEX_GATE)))
 		results_index_set_invocation(index, how);
 	return json_object_equal(index, before) ||
 	       json_save(path, index, error);

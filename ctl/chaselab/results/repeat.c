@@ -166,22 +166,27 @@ void repeat_check_place(struct repeat *repeat, const char *case_name,
 		own_case, own_arm, index + 1);
 }
 
-bool repeat_ran_line(const struct repeat *repeat)
+double repeat_lines_ns(const struct repeat *repeat)
 {
 	const struct event_record *event;
+	double first = NAN, last = NAN;
 
-	for_each_element(event, repeat->outcome.events)
-		if (!strcmp(event->text, RUN_EVENT))
-			return true;
-	return false;
+	for_each_element(event, repeat->outcome.events) {
+		if (strcmp(event->text, RUN_EVENT) != 0)
+			continue;
+		first = fmin(first, known(event->start_ns));
+		last = fmax(last, known(event->end_ns == U64_MAX ?
+						repeat->outcome.window_end_ns :
+						event->end_ns));
+	}
+	return fmax(last - first, 0);
 }
 
 double repeat_line_stood_ns(const struct repeat *repeat,
 			    const struct guest *guest)
 {
-	return repeat_ran_line(repeat) ?
-		       fmax((double)guest->record.clock_lost_ns, 0) :
-		       0;
+	return fmin(fmax((double)guest->record.clock_lost_ns, 0),
+		    repeat_lines_ns(repeat));
 }
 
 bool repeat_read_guest(const struct repeat *repeat, unsigned int index,

@@ -127,8 +127,8 @@ typedef const char *guest_handler(struct guest *guest, unsigned int index,
 void repeat_read_guests(struct repeat *repeat, guest_handler *handle,
 			void *data);
 
-/* Whether it had an event of the kind "run", which may have done anything. */
-bool repeat_ran_line(const struct repeat *repeat);
+/* From the start of its first event "run" to the end of its last: they may have done anything. */
+double repeat_lines_ns(const struct repeat *repeat);
 
 /* How long such a line stopped @guest's clock, as "virsh suspend" does. */
 double repeat_line_stood_ns(const struct repeat *repeat,

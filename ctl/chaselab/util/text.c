@@ -77,6 +77,16 @@ int text_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)
 	return strcmp(a, b);
 }
 
+unsigned int text_digits(const char *number)
+{
+	unsigned int digits = 0;
+
+	for (; *number && g_ascii_tolower(*number) != 'e'; number++)
+		digits += g_ascii_isdigit(*number) &&
+			  (digits || *number != '0');
+	return digits;
+}
+
 unsigned int text_line_of(const char *text, const char *at)
 {
 	unsigned int line = 1;

@@ -27,6 +27,9 @@ char *text_one_line(const char *text);
 /* The same, with "..." for whatever follows the first @max_chars. */
 char *text_excerpt(const char *text, size_t max_chars);
 
+/* How many significant digits the @number is written with: 4 for "0.02000e3". */
+unsigned int text_digits(const char *number);
+
 /* The number of the line of @text that @at is on, from 1. */
 unsigned int text_line_of(const char *text, const char *at);
 

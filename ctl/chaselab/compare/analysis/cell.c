@@ -124,7 +124,7 @@ static double merge_unit(struct measure *measure, const struct figure *figure)
 	else if (measure->heading && figure->heading &&
 		 measure->heading != figure->heading)
 		measure->doubt = text_intern(
-			"it stood under a heading with (%s), and under one with (%s); mark its unit in the pattern, as (?<unit>...)",
+			"it stood near the unit %s, and near %s; mark its unit in the pattern, as (?<unit>...)",
 			measure->heading, figure->heading);
 	else if (own->combine && new->combine && own->combine != new->combine)
 		measure->doubt =
@@ -162,6 +162,7 @@ bool cell_add(struct cell_data *cell, const struct figure *figure,
 		values->numbers = g_array_new(FALSE, FALSE, sizeof(value));
 		values->origins = g_array_new(FALSE, FALSE, sizeof(origin));
 		values->method = figure->method;
+		values->digits = figure->digits;
 	}
 	if (values->method != figure->method)
 		measure->doubt = text_intern(

@@ -86,6 +86,7 @@ static char *shown_value(const struct cell_data *cell, const char *key,
 	const char *tree = json_get_text(
 		json_object_object_get(cell->saved->settings, TREE), "", "");
 	g_autoptr(GString) shown = g_string_new(value);
+	g_autofree char *built = NULL;
 	g_autofree char *digest =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, value, -1);
 
@@ -94,11 +95,12 @@ static char *shown_value(const struct cell_data *cell, const char *key,
 	if (setting && setting->type == SETTING_EVENT &&
 	    g_str_has_prefix(value, "run "))
 		return g_strdup_printf("run (%.4s)", digest);
-	if (*value == '/' && (!strcmp(key, TREE) ||
-			      (setting && setting->type == SETTING_KERNEL)))
-		return g_strconcat("...", strrchr(value, '/'), NULL);
-	if (*tree == '/')
+	if (*tree == '/' && strcmp(key, TREE) != 0)
 		g_string_replace(shown, tree, "{tree}", 0);
+	built = text_first_match(shown->str,
+				 "^/\\S*(/trees/[0-9a-f]{12})[0-9a-f]{28,}$");
+	if (built)
+		return g_strconcat("...", built, NULL);
 	return privacy_scrub(cell->row->dataset, shown->str);
 }
 

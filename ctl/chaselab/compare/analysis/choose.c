@@ -44,24 +44,37 @@ static void choose_in(struct row *row, const char *const *patterns)
 		measure->metric.main = matches(patterns, measure);
 }
 
-/* To judge by the default ones instead would answer another question. */
+static bool dataset_has(const struct dataset *dataset, const char *pattern)
+{
+	const struct row *row;
+
+	for_each_item(row, dataset->rows)
+		if (row_has(row, pattern))
+			return true;
+	return false;
+}
+
+/* To judge by the default ones, or by the rest, would answer another question. */
 static void choose_saved(struct row *row)
 {
 	const struct cell_data *base = row->cells->pdata[0];
 	char **patterns = base->saved ? base->saved->main : NULL, **each;
+	const char *missing = NULL;
 	struct measure *measure;
+	bool any = false;
 
-	if (!patterns)
-		return;
-	for (each = patterns; *each && !row_has(row, *each); each++)
-		;
-	if (*each)
+	for (each = patterns; each && *each; each++) {
+		any |= row_has(row, *each);
+		if (!dataset_has(row->dataset, *each))
+			missing = *each;
+	}
+	if (any)
 		choose_in(row, (const char *const *)patterns);
-	else
+	if (missing || (patterns && !any))
 		for_each_main(measure, row)
 			measure->doubt = text_intern(
 				"main names %s, which no repeat has",
-				*patterns);
+				missing ?: *patterns);
 }
 
 static bool check_pattern(const struct dataset *dataset, const char *pattern,
@@ -73,9 +86,8 @@ static bool check_pattern(const struct dataset *dataset, const char *pattern,
 	const char *nearest, *name;
 	const struct row *row;
 
-	for_each_item(row, dataset->rows)
-		if (row_has(row, pattern) || !dataset->good)
-			return true;
+	if (!dataset->good || dataset_has(dataset, pattern))
+		return true;
 	row = dataset->rows->pdata[0];
 	for_each_item(measure, row->measures)
 		argv_add(names, "%s", measure->metric.name);
@@ -91,14 +103,37 @@ static bool check_pattern(const struct dataset *dataset, const char *pattern,
 			 nearest ?: "");
 }
 
-/* --better must not be taken for heard where it can change nothing. */
+/* It has no direction, or one that older results saved as their default. */
+static bool is_open(const struct metric *metric)
+{
+	return !metric->declared &&
+	       (!metric->better ||
+		metric->better != unit_direction(metric->unit ?: ""));
+}
+
+static bool any_is_open(const struct dataset *dataset)
+{
+	const struct measure *measure;
+	const struct row *row;
+
+	for_each_item(row, dataset->rows)
+		for_each_main(measure, row)
+			if (is_open(&measure->metric))
+				return true;
+	return false;
+}
+
+/*
+ * --better overrules a unit only if there is nothing else that it could be meant for.
+ * It must not be taken for heard where it can change nothing.
+ */
 static bool direct(struct dataset *dataset, GError **error)
 {
 	enum better better = dataset->asked.better;
 	const struct metric *against = NULL;
 	struct measure *measure;
 	const struct row *row;
-	bool taken = false;
+	bool taken = false, open = any_is_open(dataset);
 
 	for_each_item(row, dataset->rows) {
 		for_each_item(measure, row->measures) {
@@ -107,7 +142,7 @@ static bool direct(struct dataset *dataset, GError **error)
 			if (metric->declared && metric->main &&
 			    metric->better != better)
 				against = metric;
-			if (metric->declared ||
+			if (metric->declared || (open && !is_open(metric)) ||
 			    !(metric->main || metric->foreign))
 				continue;
 			metric->better = better;

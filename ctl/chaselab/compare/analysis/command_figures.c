@@ -66,6 +66,7 @@ static bool add_reading(struct total *total, struct reading reading)
 		figure->doubt =
 			"its pattern may take only part of a number; widen the parentheses, or spell out what stands beside them";
 	figure->heading = heading;
+	figure->digits = reading.digits < DBL_DIG ? reading.digits : 0;
 	shares_add(&total->values, reading.value);
 	return match != UNIT_CLASH;
 }
@@ -110,9 +111,9 @@ static void give_total(const struct command *self, const struct total *total,
 	metric->foreign = true;
 	metric->stood = STOOD_UNSEEN;
 	metric->better = said ?: unit_direction(metric->unit ?: "");
-	/* Before results had methods, "higher" was saved if nothing was said. */
+	/* Older results saved "higher" if nothing was said. */
 	metric->declared = said == BETTER_LOWER ||
-			   (said && self->method != U64_MAX);
+			   (said && self->of->cell->declared);
 	better = metric->better ?: self->of->better;
 	if (guests > 1 && !better) {
 		if (!to->load && !self->of->refusal)

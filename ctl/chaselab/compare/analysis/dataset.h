@@ -31,6 +31,7 @@ struct origin {
  * @origins: a struct origin for each
  * @absent: how many rows of a file had none
  * @method: of the first
+ * @digits: likewise
  * @stood: the mean of their figures'
  */
 struct values {
@@ -38,6 +39,7 @@ struct values {
 	GArray *origins;
 	unsigned int absent;
 	const char *method;
+	unsigned int digits;
 	double stood;
 };
 

@@ -11,6 +11,7 @@
  * struct figure - one of them; its texts are interned
  * @metric: what it is
  * @value: finite, and in that one's unit
+ * @digits: how many significant ones it was written with, or 0
  * @method: how it was measured, or NULL
  * @stood: the share of the window for which a clock of its group was stopped
  * @heading: as in struct reading
@@ -20,6 +21,7 @@
 struct figure {
 	struct metric metric;
 	double value;
+	unsigned int digits;
 	const char *method;
 	double stood;
 	const char *heading;

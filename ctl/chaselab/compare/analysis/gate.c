@@ -25,7 +25,13 @@ static bool refuse(const struct cell_data *cell, const struct measure *measure,
 			error, CANNOT "%s", name, row.gate_pct, base, metric,
 			row.reason ?:
 				"nothing says which way is better; set better, or give --better");
-	if (isnan(row.needed))
+	if (!cell_is_at_a_look(cell))
+		remedy = g_strdup(
+			"its rounds are not finished; run with --resume");
+	else if (row.test.base.stddev == 0 && row.test.arm.stddev == 0)
+		remedy = g_strdup(
+			"its values never vary, and have too few digits to show so small a change");
+	else if (isnan(row.needed))
 		remedy =
 			g_strdup("one repeat shows no noise; about 5 would do");
 	else if (row.needed > SETTINGS_MAX_REPEATS)

@@ -27,7 +27,7 @@ unsigned int cell_rounds_compared(const struct cell_data *cell)
 		       0;
 }
 
-static bool is_at_a_look(const struct cell_data *cell)
+bool cell_is_at_a_look(const struct cell_data *cell)
 {
 	return looks_include(looks_of(cell), cell_rounds_compared(cell));
 }
@@ -51,12 +51,16 @@ static struct summary summarize_base(const struct cell_data *cell,
  * by its step however often it is read, as it may fall short by that each time.
  */
 static struct test test_apart(struct summary base, struct summary arm,
-			      double step)
+			      double step, unsigned int digits)
 {
 	const double means[] = { base.mean, arm.mean };
 
 	if (base.stddev == 0 && arm.stddev == 0) {
-		double variance = stats_rounding(means, ARRAY_SIZE(means));
+		double last = digits ? fmax(fabs(base.mean), fabs(arm.mean)) *
+					       pow(10, 1.0 - digits) :
+				       INFINITY;
+		double variance = fmin(stats_rounding(means, ARRAY_SIZE(means)),
+				       last * last / 12);
 
 		base.error = sqrt(variance / (double)base.n);
 		arm.error = sqrt(variance / (double)arm.n);
@@ -84,8 +88,11 @@ static void choose_test(struct judgement *row, const struct cell_data *cell,
 
 	row->paired = pairs_find(&pairs, cell, measure);
 	if (!row->paired) {
-		*test = test_apart(summarize_base(cell, measure),
-				   cell_summary(cell, measure), step);
+		*test = test_apart(
+			summarize_base(cell, measure),
+			cell_summary(cell, measure), step,
+			MIN(cell_values(cell, measure)->digits,
+			    cell_values(cell_base(cell), measure)->digits));
 		return;
 	}
 	*test = stats_test_pairs(pairs.base, pairs.arm, pairs.n);
@@ -167,7 +174,7 @@ static void decide(struct judgement *row, const struct cell_data *cell,
 	row->ci = row->alpha == STATS_ALPHA ?
 			  row->ci95 :
 			  interval_at(row, measure, row->alpha);
-	if (!is_at_a_look(cell))
+	if (!cell_is_at_a_look(cell))
 		return;
 	if ((row->ci.low > -row->margin_pct &&
 	     row->ci.high < row->margin_pct) ||
@@ -203,7 +210,7 @@ static enum gate gate_of(struct judgement *row, const struct cell_data *cell,
 	beyond = signed_pct(measure, test->arm.mean - limit) < 0;
 	p = p_over_looks(row, stats_p(test, ratio)) *
 	    (beyond ? (double)rows : 1);
-	if (p < STATS_ALPHA && is_at_a_look(cell) &&
+	if (p < STATS_ALPHA && cell_is_at_a_look(cell) &&
 	    (!beyond || row->verdict == VERDICT_WORSE))
 		return beyond ? GATE_FAILED : GATE_PASSED;
 	if (!isnan(p))
@@ -320,7 +327,8 @@ static bool arm_is_settled(const struct cell_data *cell)
 	for_each_main(measure, cell->row)
 		if (!judgement_of(cell, measure).settled)
 			return false;
-	return cell->sequential && cell->repeats->len && is_at_a_look(cell);
+	return cell->sequential && cell->repeats->len &&
+	       cell_is_at_a_look(cell);
 }
 
 bool cell_is_settled(const struct cell_data *cell)

@@ -101,6 +101,9 @@ enum verdict dataset_verdict(const struct dataset *dataset,
 /* Whether @cell, which may be the baseline, needs no more repeats. */
 bool cell_is_settled(const struct cell_data *cell);
 
+/* False if it is between two of the points at which it may stop. */
+bool cell_is_at_a_look(const struct cell_data *cell);
+
 /* How many rounds of the baseline count against @cell. */
 unsigned int cell_rounds_compared(const struct cell_data *cell);
 

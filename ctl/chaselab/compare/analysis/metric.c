@@ -22,7 +22,7 @@ static const struct metric own_metrics[] = {
 	{ HIGHER("total_samples", "samples"), OVER(SUM) },
 	{ LOWER("stalls", "intervals"), OVER(SUM) },
 	{ LOWER("ns_per_op", "ns"), OVER(TIME_PER), .stood = STOOD_SLOWS },
-	{ LOWER("max_gap_ns", "ns"), OVER(MAX), .stood = STOOD_UNSEEN },
+	{ LOWER("max_gap_ns", "ns"), OVER(MAX), .stood = STOOD_DECIDES },
 	{ LOWER("steal_ns", "ns"), OVER(SUM) },
 	{ LOWER("steal_pct", "% of vCPU time"), OVER(PCT_OF_CPUS) },
 	{ HIGHER("fairness", JAIN), OVER(MEAN) },

@@ -28,6 +28,7 @@ enum stood {
 	STOOD_SLOWS, /* it is added to the time that a rate is over */
 	STOOD_IS_LOST, /* it is lost time too */
 	STOOD_UNSEEN, /* the figure leaves it out, and cannot be corrected */
+	STOOD_DECIDES, /* the same, and however short it is, it may be the figure */
 };
 
 /**

@@ -66,9 +66,20 @@ static char *pattern_of(const char *destination)
 			       name);
 }
 
+/* A path under /home tells a user's name. */
+static char *hide_homes(const char *text)
+{
+	g_autoptr(GRegex) home = NULL;
+
+	if (!strstr(text, "/home/"))
+		return g_strdup(text);
+	home = g_regex_new("(?<![\\w./-])/home/[\\w.-]+", G_REGEX_RAW, 0, NULL);
+	return g_regex_replace_literal(home, text, -1, 0, "~", 0, NULL);
+}
+
 char *privacy_scrub(const struct dataset *dataset, const char *text)
 {
-	char *shown = g_strdup(text);
+	char *shown = hide_homes(text);
 	unsigned int i;
 
 	for (i = 0; i < dataset->aliases->len; i++) {
@@ -96,5 +107,8 @@ char *privacy_failure(const struct cell_data *cell, const char *cause)
 				"the line of %s failed: see its " REPEAT_HOOKS,
 				key);
 	}
+	if (strstr(cause, "its setup line"))
+		return g_strdup(
+			"its setup line failed: see its " REPEAT_RECORD);
 	return privacy_scrub(cell->row->dataset, cause);
 }

@@ -146,9 +146,14 @@ static const char *check_clocks(const struct sides *of)
 {
 	const double both[] = { cell_values(of->cells[0], of->measure)->stood,
 				cell_values(of->cells[1], of->measure)->stood };
+	enum stood stood = of->measure->metric.stood;
 	bool arm = both[1] > both[0];
 
-	if (of->measure->metric.stood != STOOD_UNSEEN ||
+	if (stood == STOOD_DECIDES && both[arm] > 0)
+		return text_intern(
+			"in %s the guest's clock stood still, which hides a gap: see the event's blackout_ns",
+			cell_arm_name(of->cells[arm]));
+	if (stood != STOOD_UNSEEN ||
 	    !could_explain(of, both[!arm], both[arm]) ||
 	    100 * (both[arm] - both[!arm]) <= of->row->margin_pct)
 		return NULL;

@@ -9,42 +9,65 @@
 #define EXPLAINED 0.9
 #define MATTERS	  0.1
 
-/* What one column holds. */
+/* What one column holds. The flags are of the cells that are not empty. */
 struct content {
 	unsigned int numbers;
 	unsigned int absent;
-	bool counts; /* 1 to n, or 0 to n - 1 */
-	bool sweeps; /* whole numbers that rise in every row, to more than double */
-	bool labels; /* other words in each row, and not dates */
+	unsigned int empty;
+	bool counts; /* 1 to n, or 0 to n - 1; perhaps several times */
+	bool shuffled; /* the same once, in any order */
+	bool sweeps; /* whole numbers that only rise, or only fall, by half or more */
+	bool words; /* no number, and no date */
+	bool varies;
+	bool failed; /* one starts as a number does, or is a spreadsheet's error */
 };
+
+static bool is_whole(const char *text)
+{
+	const char *rest = text + strspn(text, "0123456789");
+
+	return rest > text &&
+	       (!*rest || !strcmp(rest, ".0") || !strcmp(rest, ",0"));
+}
 
 static struct content survey(const struct sheet *sheet, unsigned int index)
 {
-	const struct sheet_row *row, *top = sheet_header(sheet) + 1;
-	const char *start = sheet_field(sheet, top, index);
-	double first = g_ascii_strtod(start, NULL), last = first - 1;
-	struct content in = { .counts = first <= 1, .sweeps = true };
-	bool gaps = false;
+	const char *start = sheet_field(sheet, sheet_header(sheet) + 1, index);
+	double first = g_ascii_strtod(start, NULL), last = NAN, most = 0;
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	struct content in = { .counts = first <= 1 };
+	bool whole = true, rises = true, falls = true;
+	const struct sheet_row *row;
 
 	for_each_sheet_row(row, sheet) {
 		const char *text = sheet_field(sheet, row, index);
-		const char *rest = text + strspn(text, "0123456789");
-		bool whole = rest > text && (!*rest || !strcmp(rest, ".0") ||
-					     !strcmp(rest, ",0"));
 		double number = g_ascii_strtod(text, NULL);
+		bool words = text[strspn(text, "0123456789-+/.:TZ ")];
 
-		in.numbers += number_is_one(text);
 		in.absent += number_is_absent(text);
-		in.counts &= whole && number == last + 1;
-		in.sweeps &= whole && !*rest && number > last;
-		in.labels |= text != start &&
-			     text[strspn(text, "0123456789-+/.:TZ ")];
-		gaps |= !*text;
+		in.empty += !*text;
+		if (!*text)
+			continue;
+		in.numbers += number_is_one(text);
+		in.words |= words;
+		in.varies |= text != start;
+		in.failed |= words && strchr("#0123456789", *text);
+		whole &= is_whole(text);
+		in.counts &= isnan(last) || number == last + 1 ||
+			     (number == first && last > first);
+		rises &= !(number < last);
+		falls &= !(number > last);
+		most = fmax(most, number);
 		last = number;
+		if (whole)
+			g_hash_table_add(seen, (char *)text);
 	}
-	in.counts &= in.numbers > 1 || !index;
-	in.sweeps &= in.numbers > 2U + (first > 1) && last > 2 * first;
-	in.labels &= !gaps;
+	in.counts &= whole && in.numbers > !!index;
+	in.shuffled = whole && in.numbers > 2 && most <= in.numbers &&
+		      g_hash_table_size(seen) == in.numbers;
+	in.sweeps = whole && (rises || falls) &&
+		    in.numbers > 2U + (first > 1) &&
+		    most >= 2 * fmin(first, last) && most > 0;
 	return in;
 }
 
@@ -63,7 +86,7 @@ static bool check_single(const struct sheet *sheet)
 		if (strpbrk(text, commas ? " ,;|" : " ;|"))
 			return sheet_refuse(
 				sheet, row->line,
-				"'%s' is not clearly one number; give columns headings that are not numbers, or head a single one 'value'",
+				"'%s' is not clearly one number; give columns headings that are not numbers, with any unit in them, or head a single one 'value'",
 				text);
 	}
 	return true;
@@ -90,48 +113,102 @@ static bool check_source(const struct sheet *sheet)
 	return sheet->separator != NO_SEPARATOR || check_single(sheet);
 }
 
+/* A column of words stands among the @arms, or may have been meant for one. */
+static bool check_words(const struct sheet *sheet, const GArray *arms,
+			unsigned int index, const struct content *in)
+{
+	const unsigned int *all = (unsigned int *)arms->data;
+	const char *name = sheet_field(sheet, sheet_header(sheet), index);
+	bool inside = arms->len && index > all[0] && index < all[arms->len - 1];
+
+	if (in->words && !in->empty && in->varies && !in->failed)
+		return sheet_refuse(
+			sheet, sheet_header(sheet)->line,
+			"the column '%s' has other words in each row: head it 'case' if they are what was measured, and 'round' if they are repeats; or remove it",
+			name);
+	if (!*name || (in->words ? in->empty && !in->failed :
+				   in->absent < sheet->rows->len - 1))
+		return true;
+	if (in->failed || inside || (in->words && arms->len < 2))
+		return sheet_refuse(
+			sheet, sheet_header(sheet)->line,
+			"the column '%s' has no plain number. If it is an arm, move its unit to the heading, and write n/a for a repeat that failed; if not, head it 'case' or remove it",
+			name);
+	dataset_warn(sheet->input->dataset, "ignored_column",
+		     "%s: the column '%s' has no number, and is left out",
+		     sheet->input->path, name);
+	return true;
+}
+
+/* Adds the column to @arms, unless it is an index. Returns NULL, or what is wrong. */
+static const char *add_numbers(const struct sheet *sheet, GArray *arms,
+			       unsigned int index, const struct content *in)
+{
+	const struct sheet_row *header = sheet_header(sheet);
+
+	if (header->count > 1 && (in->counts || (in->shuffled && !arms->len))) {
+		if (arms->len)
+			note("%s: the column '%s' counts the rows, and is taken for an index",
+			     sheet->input->path,
+			     sheet_field(sheet, header, index));
+		return in->empty ?
+			       "counts the rows, but not all of them: remove rows of totals" :
+			       NULL;
+	}
+	if (!arms->len && in->sweeps && index + 1 < header->count)
+		return "only rises or only falls, so the rows may be a sweep and not repeats: head it 'case', or " LONG_FORM;
+	if (arms->len && sheet->input->several)
+		return "is a second column of numbers, where each file is to be one arm: " LONG_FORM;
+	g_array_append_val(arms, index);
+	return NULL;
+}
+
+static bool find_arms(const struct sheet *sheet, GArray *arms,
+		      struct content *all)
+{
+	const struct sheet_row *header = sheet_header(sheet);
+	unsigned int i, units = 0;
+
+	for (i = 0; i < header->count; i++) {
+		const char *name = sheet_field(sheet, header, i), *problem;
+
+		if (sheet_column(name) != COLUMNS)
+			continue;
+		all[i] = survey(sheet, i);
+		/* An arm whose every repeat has failed has n/a for each. */
+		all[i].numbers += *name && !all[i].empty &&
+				  all[i].absent == sheet->rows->len - 1;
+		problem = all[i].numbers ?
+				  add_numbers(sheet, arms, i, &all[i]) :
+				  NULL;
+		if (problem)
+			return sheet_refuse(sheet, header->line,
+					    "the column '%s' %s", name,
+					    problem);
+		units += all[i].numbers && unit_is_known(name);
+	}
+	for (i = 0; i < header->count; i++)
+		if (sheet_column(sheet_field(sheet, header, i)) == COLUMNS &&
+		    !all[i].numbers && !check_words(sheet, arms, i, &all[i]))
+			return false;
+	if (units > 1 && units == arms->len)
+		return sheet_refuse(
+			sheet, header->line,
+			"each column is headed by a unit; put that in brackets after the arm's name, as 'base (ms)'");
+	return arms->len || sheet_refuse(sheet, header->line,
+					 "no column holds numbers: " LONG_FORM);
+}
+
 GArray *columns_find_arms(const struct sheet *sheet)
 {
 	g_autoptr(GArray) arms =
 		g_array_new(FALSE, FALSE, sizeof(unsigned int));
-	const struct sheet_row *header = sheet_header(sheet);
-	const char *problem = NULL, *name = "";
-	unsigned int i, units = 0;
+	g_autofree struct content *all =
+		g_new0(struct content, sheet_header(sheet)->count);
 
-	if (!check_source(sheet))
-		return NULL;
-	for (i = 0; i < header->count && !problem; i++) {
-		struct content in = survey(sheet, i);
-
-		name = sheet_field(sheet, header, i);
-		if (sheet_column(name) != COLUMNS ||
-		    (in.counts && header->count > 1))
-			continue;
-		if (!in.numbers && in.labels)
-			problem =
-				"has other words in each row: head it 'case' if they are what was measured, and 'round' if they are repeats. If they are values, move their unit to the heading";
-		else if (!i && in.sweeps && header->count > 1)
-			problem =
-				"rises from row to row, so the rows may be a sweep and not repeats: head it 'case', or " LONG_FORM;
-		else if (in.numbers && arms->len && sheet->input->several)
-			problem =
-				"is a second column of numbers, where each file is to be one arm: " LONG_FORM;
-		else if (in.numbers ||
-			 (*name && in.absent == sheet->rows->len - 1 &&
-			  *sheet_field(sheet, header + 1, i)))
-			g_array_append_val(arms, i);
-		units += in.numbers && unit_is_known(name);
-	}
-	if (units > 1 && units == arms->len)
-		problem =
-			"is headed by a unit; put that in brackets after the arm's name, as 'base (ms)'";
-	if (problem)
-		sheet_refuse(sheet, header->line, "the column '%s' %s", name,
-			     problem);
-	else if (!arms->len)
-		sheet_refuse(sheet, header->line,
-			     "no column holds numbers: " LONG_FORM);
-	return problem || !arms->len ? NULL : g_steal_pointer(&arms);
+	return check_source(sheet) && find_arms(sheet, arms, all) ?
+		       g_steal_pointer(&arms) :
+		       NULL;
 }
 
 struct mean {

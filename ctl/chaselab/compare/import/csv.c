@@ -232,7 +232,8 @@ static struct figure figure_of(const struct sheet_value *value)
 			    .declared = said,
 			    .main = true,
 			    .foreign = true },
-		.value = value->number
+		.value = value->number,
+		.digits = text_digits(cells[COLUMN_VALUE])
 	};
 }
 

@@ -118,6 +118,7 @@ static bool add_files(struct dataset *dataset, const char *const *paths,
 	g_autoptr(GHashTable) seen =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autofree char *name = g_filename_display_basename(paths[0]);
+	struct marks marks = {};
 	size_t i, size = data ? data->len : 0;
 
 	dataset->title = text_one_line(name);
@@ -128,7 +129,8 @@ static bool add_files(struct dataset *dataset, const char *const *paths,
 				file_read(paths[i], MAX_BYTES, &size, error) :
 				NULL;
 		const struct input input = { paths[i], label,  count > 1,
-					     dataset,  labels, seen };
+					     dataset,  labels, seen,
+					     &marks };
 
 		if (!(own || data) ||
 		    !add_file(&input, own ?: data->str, size, error))

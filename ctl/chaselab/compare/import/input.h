@@ -5,6 +5,13 @@
 
 #include "compare/analysis/dataset.h"
 
+/* Of all the files' numbers: one that reads only one way, and one that was @guessed. */
+struct marks {
+	double plain;
+	double guessed;
+	bool point; /* one can have only a decimal point */
+};
+
 /* Errors start with "@path:". With @several files, each is an arm, named @label. */
 struct input {
 	const char *path;
@@ -13,6 +20,7 @@ struct input {
 	struct dataset *dataset;
 	GHashTable *labels; /* of the rounds in all files, each to its number */
 	GHashTable *seen; /* for cell_has_copy() */
+	struct marks *marks;
 };
 
 /* As dataset_place(). @arm is NULL unless the file has several of its own. */

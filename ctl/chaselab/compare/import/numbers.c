@@ -103,13 +103,16 @@ static bool read_plain(struct reader *reader, struct sheet_value *value)
 		return number_is_absent(text) ||
 		       sheet_refuse(
 			       reader->sheet, value->row->line,
-			       "the value '%s' is not a number; a unit belongs in a column 'unit', or in the heading, as 'value (ms)'",
-			       text);
+			       "the value '%s' is not a number; %s", text,
+			       g_ascii_isdigit(*text) ?
+				       "a unit belongs in a column 'unit', or in the heading, as 'value (ms)'" :
+				       "write n/a for a repeat that failed, and remove rows of totals");
 	if (islessgreater(point, comma))
 		return true;
 	if (point != comma)
 		reader->shown[isnan(point) ? COMMA : POINT] = true;
 	value->number = isnan(point) ? comma : point;
+	reader->sheet->input->marks->plain = fabs(value->number);
 	note_size(reader, value);
 	return true;
 }
@@ -135,6 +138,8 @@ static bool read_ambiguous(const struct reader *reader,
 			      !shown && size > HALF_WAY;
 
 	value->number = number;
+	if (!shown)
+		reader->sheet->input->marks->guessed = fabs(number);
 	if (!belied && !(reader->shown[POINT] && reader->shown[COMMA]))
 		return true;
 	return sheet_refuse(
@@ -148,6 +153,7 @@ bool numbers_read(const struct sheet *sheet, GArray *values)
 	g_autoptr(GHashTable) largest =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct reader reader = { .sheet = sheet, .largest = largest };
+	struct marks *marks = sheet->input->marks;
 	struct sheet_value *value;
 
 	for_each_element(value, values)
@@ -169,5 +175,12 @@ bool numbers_read(const struct sheet *sheet, GArray *values)
 		    number_is_one(value->cells[COLUMN_VALUE]) &&
 		    !read_ambiguous(&reader, value))
 			return false;
-	return true;
+	marks->point |= reader.shown[POINT];
+	/* 1.020 in one file, and 990 in another. */
+	return !sheet->input->several || marks->point ||
+	       !(fabs(log10(marks->plain / marks->guessed) - 3) < 0.5) ||
+	       sheet_refuse(
+		       sheet, 1,
+		       "a number read as %g may be %g, as another file has %g; write numbers with no thousands separator, or with a fourth decimal",
+		       marks->guessed, 1000 * marks->guessed, marks->plain);
 }

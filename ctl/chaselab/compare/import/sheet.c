@@ -22,6 +22,16 @@ static void on_record(int terminator G_GNUC_UNUSED, void *context)
 	((struct cursor *)context)->complete = true;
 }
 
+/* A spreadsheet's #N/A and #DIV/0! are cells, and so is a heading that is just #. */
+static bool is_comment(const char *line)
+{
+	size_t word =
+		1 + strspn(line + !!*line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+
+	return *line == '#' && !g_str_has_prefix(line, "#N/A") &&
+	       !strchr(word > 1 ? "!?" : ",;\t", line[word] ?: ' ');
+}
+
 bool next_record(struct cursor *cursor, bool one_line)
 {
 	GPtrArray *fields = cursor->fields;
@@ -35,12 +45,13 @@ bool next_record(struct cursor *cursor, bool one_line)
 	while (*cursor->at && !cursor->complete &&
 	       !(one_line && cursor->record_line)) {
 		const char *line = cursor->at;
+		const char *start = line + strspn(line, " \t");
 		size_t length = strcspn(line, "\n");
 
 		cursor->at += length + !!line[length];
 		cursor->line++;
 		if (!cursor->record_line &&
-		    strchr("#\n", line[strspn(line, " \t")]))
+		    (strchr("\n", *start) || is_comment(start)))
 			continue;
 		cursor->record_line = cursor->record_line ?: cursor->line;
 		csv_parse(&parser, line, length, on_field, on_record, cursor);
@@ -193,16 +204,16 @@ static bool check_skipped(const struct sheet *sheet, const char *text)
 
 	for (line = 1; *at; line++, at += strcspn(at, "\n"), at += !!*at) {
 		const char *start = at + strspn(at, " \t");
-		struct cursor cursor = { start + (*start == '#'),
-					 sheet->separator, .fields = fields };
+		bool comment = is_comment(start);
+		struct cursor cursor = { start + comment, sheet->separator,
+					 .fields = fields };
 
-		if ((*start == '#' ? start[1] == ' ' : line >= header->line) ||
+		if ((comment ? start[1] == ' ' : line >= header->line) ||
 		    strchr("#\n", *cursor.at) || !next_record(&cursor, true) ||
 		    fields->len != header->count ||
 		    count_fields(&cursor, number_is_one) == 0)
 			continue;
-		if (*start != '#' &&
-		    sheet->columns[COLUMN_VALUE] < fields->len &&
+		if (!comment && sheet->columns[COLUMN_VALUE] < fields->len &&
 		    number_is_one(fields->pdata[sheet->columns[COLUMN_VALUE]]))
 			return sheet_refuse(
 				sheet, line,

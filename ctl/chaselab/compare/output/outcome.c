@@ -216,36 +216,64 @@ static void tell_cause(GPtrArray *document, const struct example *of)
 		tell_symbol(document, worse, better);
 }
 
-/* A variable says in short how the lines that use it differ. */
-static bool is_treatment(const struct dataset *dataset, const char *name,
-			 bool variables)
+/* Whether the setting @key of @cell is the baseline's, but for its variables' values. */
+static bool follows_variables(const struct cell_data *cell, const char *key)
 {
+	const struct saved_cell *base = cell_base(cell)->saved;
+	g_autoptr(GString) own =
+		g_string_new(saved_cell_value(cell->saved, key));
+	g_autoptr(GString) other = g_string_new(saved_cell_value(base, key));
+
+	json_object_object_foreach(cell->saved->settings, name, value) {
+		const char *values[] = { json_get_text(value, "", ""),
+					 saved_cell_value(base, name) ?: "" };
+		bool longer = strlen(values[1]) > strlen(values[0]);
+		size_t i;
+
+		/* Either value may also stand in both texts by chance. */
+		for (i = 0; i < 2 && g_str_has_prefix(name, "var."); i++) {
+			if (!*values[i ^ longer])
+				continue;
+			g_string_replace(own, values[i ^ longer], "\n", 0);
+			g_string_replace(other, values[i ^ longer], "\n", 0);
+		}
+	}
+	return g_string_equal(own, other);
+}
+
+/* A variable says in short how the lines that use it differ. */
+static bool is_treatment(const struct dataset *dataset, const char *name)
+{
+	const struct cell_data *cell;
+
 	if (fact_is_harmless(name) || !dataset_arms_differ(dataset, name))
 		return false;
-	if (g_str_has_prefix(name, "setting."))
-		return !variables || !(g_str_has_suffix(name, ".job") ||
-				       g_str_has_suffix(name, ".command") ||
-				       !privacy_lists(name));
-	return dataset->directories->len != 1 &&
-	       g_str_has_suffix(name, ".kernel");
+	if (!g_str_has_prefix(name, "setting."))
+		return dataset->directories->len != 1 &&
+		       g_str_has_suffix(name, ".kernel");
+	if (privacy_lists(name) && !g_str_has_suffix(name, ".job") &&
+	    !g_str_has_suffix(name, ".command"))
+		return true;
+	for_each_cell_data(cell, dataset)
+		if (cell->saved && cell_base(cell)->saved &&
+		    !follows_variables(cell, name + strlen("setting.")))
+			return true;
+	return false;
 }
 
 static void tell_differences(GPtrArray *document, const struct dataset *dataset)
 {
 	g_autoptr(GTree) all = facts_new();
 	const struct cell_data *cell;
-	bool variables = false, any = false;
+	bool any = false;
 	const char *name;
 
 	for_each_cell_data(cell, dataset)
 		facts_merge(all, cell->facts);
-	for_each_fact(name, all)
-		variables |= g_str_has_prefix(name, "setting.var.") &&
-			     dataset_arms_differ(dataset, name);
 	for_each_fact(name, all) {
 		g_autofree char *values = NULL;
 
-		if (!is_treatment(dataset, name, variables))
+		if (!is_treatment(dataset, name))
 			continue;
 		any = true;
 		values = privacy_lists(name) ? dataset_fact(dataset, name) :
