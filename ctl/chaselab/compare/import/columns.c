@@ -155,7 +155,8 @@ static const char *add_numbers(const struct sheet *sheet, GArray *arms,
 			       "counts the rows, but not all of them: remove rows of totals" :
 			       NULL;
 	}
-	if (!arms->len && in->sweeps && index + 1 < header->count)
+	if (!arms->len && in->sweeps && index + 1 < header->count &&
+	    !sheet->input->several)
 		return "only rises or only falls, so the rows may be a sweep and not repeats: head it 'case', or " LONG_FORM;
 	if (arms->len && sheet->input->several)
 		return "is a second column of numbers, where each file is to be one arm: " LONG_FORM;
