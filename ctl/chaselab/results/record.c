@@ -26,8 +26,8 @@ static void *load_element(const struct record *record, json_object *json,
 
 static GArray *load_list(const struct field *field, json_object *json)
 {
-	bool map = field->type == FIELD_MAP;
 	const struct record *of = field->of;
+	bool map = of && field->type == FIELD_MAP;
 	struct json_object_iter it;
 	GArray *list;
 	size_t i;
