@@ -133,6 +133,10 @@ table() {
 	make_results r a=1000 b=100
 	in_arm 1 repeat.json '.counters.foreign_cpu_ns = 2e9'
 	verdict_is worse
+	# In so short a window, a few ticks would be all of it.
+	warn_arm 1 busy_host 1
+	in_arm 1 repeat.json '.window.end_ns = .window.start_ns + 3e7 | .counters.foreign_cpu_ns = 3e7'
+	verdict_is worse
 }
 
 @test "a pause is the experiment's own only as far as its lines could have made it" {
@@ -175,6 +179,8 @@ table() {
 	verdict_is better
 	in_arm 1 guest0.json '.stats.jobs[0].method = 2'
 	verdict_is unjudged "method 2"
+	in_arm 1 guest0.json '.stats |= (del(.jobs[0].method) | .environment.version = "1.0.0")'
+	verdict_is unjudged "method 0"
 }
 
 @test "two workloads are not compared" {

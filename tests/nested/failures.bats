@@ -23,3 +23,22 @@ setup() {
 	assert_status 0
 	[[ $(grep -c '^clean after' <<<"$output") == 4 ]] || fail 'stages are missing'
 }
+
+@test "a repeat that other work disturbed runs again, and its attempt is kept" {
+	cat >x.ini <<'END'
+[experiment]
+repeats = 1
+nested_cpus = 1
+on = host
+command = sleep 2
+before = : >/tmp/go; ! mkdir $CHASELAB_DIR/../../once || \
+	setsid sh -c 'while [ -e /tmp/go ]; do :; done' &
+after = rm /tmp/go
+[arm a]
+[arm b]
+END
+	run -0 "$CHASELAB" run x.ini -o out --nested </dev/null
+	assert_contains "$output" "repeat 1: running it again, because of other load"
+	assert_contains "$output" "1 run again"
+	assert_json "$(cat out/repeats/*.attempt1/repeat.json | jq -s .)" 'any(.counters.foreign_cpu_ns > 1e9)'
+}

@@ -64,7 +64,9 @@ static void note_warnings(struct repeat *repeat, const GArray *warnings)
 				raise_by_time(repeat, warning->size - meant_ns,
 					      sign->what);
 			else
-				raise_to(repeat, warning->size, sign->what);
+				raise_by_time(repeat,
+					      warning->size * repeat->window_ns,
+					      sign->what);
 		}
 	}
 }

@@ -61,7 +61,7 @@ static const struct record stats_fields = {
 };
 
 /* A workload's own figures are read by the table that chasectl printed them from. */
-static void complete_job(struct job_stats *job, json_object *json)
+static void complete_job(struct job_stats *job, json_object *json, bool first)
 {
 	struct kchase_error unused;
 	const struct kchase_schema *schema =
@@ -72,8 +72,10 @@ static void complete_job(struct job_stats *job, json_object *json)
 	job->id = schema ? (int)(schema - kchase_schemas) : -1;
 	job->workload = job->workload ?: g_strdup("?");
 	job->op_unit = job->op_unit ?: g_strdup("ops");
+	/* The @first release had narrower vectors, and read the clock more in a lock. */
 	if (job->method == U64_MAX)
-		job->method = 1;
+		job->method = !first || (job->id != KCHASE_LOCK &&
+					 job->id != KCHASE_STREAM);
 	for_each_own_figure(figure, job) {
 		g_assert(i < JOB_MAX_FIGURES);
 		job->own[i++] = json_get_number(json, figure->field.name);
@@ -87,7 +89,10 @@ void run_stats_load(struct run_stats *stats, json_object *json)
 
 	record_load(&stats_fields, json, stats);
 	for_each_element(job, stats->jobs)
-		complete_job(job, json_at(json, "jobs", i++));
+		complete_job(job, json_at(json, "jobs", i++),
+			     !g_strcmp0(json_get_text(stats->environment,
+						      "version", NULL),
+					"1.0.0"));
 	stats->warnings = warnings_load(json);
 }
 

@@ -39,9 +39,11 @@ repeat_writer_open(const char *dir, const struct trial *trial, GError **error)
 	repeat->partial = g_strconcat(repeat->final, RESULTS_PARTIAL, NULL);
 	repeat->started = results_timestamp();
 
-	if (repeat_is_saved(dir, trial))
-		lab_fail(error, "%s is already finished", repeat->final);
-	else if (directory_begin(repeat->partial, error))
+	/*
+	 * It is the last rename that protects a finished repeat. A look here would
+	 * mislead the nested host, which still has one in its cache once it is set aside.
+	 */
+	if (directory_begin(repeat->partial, error))
 		repeat->samples = series_create(&series_of_guests,
 						repeat->partial, error);
 	if (repeat->samples)

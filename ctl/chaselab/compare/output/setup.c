@@ -205,7 +205,7 @@ static void tell_commands(GPtrArray *document, const struct dataset *dataset)
 		argv_add_once(commands, "%s", line);
 	}
 	for_each_item(command, commands)
-		tell(document, "to repeat", g_strdup(command));
+		tell(document, "to repeat", privacy_scrub(dataset, command));
 	/* A bisection chooses its metric by itself. */
 	results = dataset->directories->pdata[0];
 	if (!g_strv_contains((const char *const *)results->command, "bisect"))
