@@ -148,7 +148,7 @@ static json_object *save_list(const struct field *field, const GArray *list)
 	return all;
 }
 
-json_object *field_save(const struct field *field, const void *data)
+static json_object *field_save(const struct field *field, const void *data)
 {
 	switch (field->type) {
 	case FIELD_U64:

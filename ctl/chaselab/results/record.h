@@ -74,7 +74,4 @@ void record_clear(const struct record *record, void *data);
 json_object *record_save(const struct record *record, const void *data,
 			 json_object *json);
 
-/* A new value of one of those. */
-json_object *field_save(const struct field *field, const void *data);
-
 #endif /* RESULTS_RECORD_H */

@@ -59,7 +59,11 @@ static double avoid_100(double pct, int *decimals)
 	return copysign(100 + copysign(pow(10, -MAX_DECIMALS), gap), pct);
 }
 
-struct human figure_change(double pct, int decimals)
+/*
+ * A signed percentage with @decimals. Large ones have fewer, and those near 0 or
+ * 100 have up to four, so that they do not read as those.
+ */
+static struct human figure_change(double pct, int decimals)
 {
 	double size = fabs(pct);
 

@@ -12,12 +12,6 @@
  */
 struct human figure(double value, int digits);
 
-/*
- * A signed percentage with @decimals. Large ones have fewer, and those near 0 or
- * 100 have up to four, so that they do not read as those.
- */
-struct human figure_change(double pct, int decimals);
-
 /* A share: 51.2%, or 99.97%. */
 struct human figure_share(double pct);
 
