@@ -133,6 +133,14 @@ table() {
 	make_results r a=1000 b=100
 	in_arm 1 repeat.json '.counters.foreign_cpu_ns = 2e9'
 	verdict_is worse
+	rm -r r
+	make_results r a=1000 b=800
+	edit_json '.counters.foreign_cpu_ns = 9e9' r/repeats/case0-arm1-1/repeat.json
+	verdict_is worse
+	edit_json '.stats.jobs[0].ops_per_s /= 2' r/repeats/case0-arm1-1/guest?.json
+	verdict_is unjudged "other load"
+	rm -r r
+	make_results r a=1000 b=800
 	# In so short a window, a few ticks would be all of it.
 	warn_arm 1 busy_host 1
 	in_arm 1 repeat.json '.window.end_ns = .window.start_ns + 3e7 | .counters.foreign_cpu_ns = 3e7'

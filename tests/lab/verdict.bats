@@ -76,6 +76,17 @@ ARMS=('[arm base]' 'var.level = 1000' '[arm up]' 'var.level = 1200' '[arm level]
 	[[ $output == "$first" ]] || fail "a plain --resume has changed it"
 }
 
+@test "a row that a disturbance has left unjudged gets more rounds" {
+	experiment 3..5 '[arms]' 'var.level = 1000, 900'
+	lab_run
+	verdicts "900:worse:3:3"
+	edit_json '.window.end_ns = .window.start_ns + 1e9 | .counters.foreign_cpu_ns = 2e8' \
+		out/repeats/case0-arm1-?/repeat.json
+	verdicts "900:unjudged:3:3"
+	lab_run --resume
+	verdicts "900:worse:5:5"
+}
+
 @test "main chooses the metrics that decide, and a wrong one is refused at once" {
 	experiment 3..8 'metric.level = (\d+)' 'main = level' '[arms]' 'var.level = 1000, 900'
 	lab_run --json

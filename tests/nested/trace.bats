@@ -36,15 +36,15 @@ assert_cause() {
 }
 
 @test "cpu.max shows as throttling" {
-	assert_cause causes/repeats/case0-arm1-0 throttled
+	assert_cause causes/repeats/case1-arm0-0 throttled
 }
 
 @test "a pause shows, though the guest's clock stands still" {
-	assert_cause causes/repeats/case0-arm2-0 paused
+	assert_cause causes/repeats/case2-arm0-0 paused
 }
 
 @test "a memory limit with swap shows as page faults" {
-	assert_cause causes/repeats/case0-arm3-0 page_fault
+	assert_cause causes/repeats/case3-arm0-0 page_fault
 }
 
 @test "the causes add up to the time that the module saw lost" {

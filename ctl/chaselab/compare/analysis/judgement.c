@@ -135,7 +135,7 @@ struct judgement judgement_begin(const struct cell_data *cell,
 	row.change_pct =
 		signed_pct(NULL, 100 * (row.test.arm.mean - base) / fabs(base));
 	row.pct = signed_pct(measure, row.change_pct);
-	row.reason = validity_check(cell, measure, &row);
+	validity_check(cell, measure, &row);
 	if (!row.reason && !is_constant(&row.test))
 		row.p = stats_p(&row.test, 1);
 	return row;
@@ -235,6 +235,7 @@ static void finish(struct judgement *row, const struct cell_data *cell,
 				       row->p * (double)rows < row->alpha :
 				       row->verdict != VERDICT_UNDECIDED;
 	}
+	row->settled &= !row->disturbed;
 }
 
 /* Returns the rows that have a p. */

@@ -58,6 +58,7 @@ enum gate {
  * @margin_pct: within which it is the same
  * @verdict: from all those
  * @reason: why it is unjudged, or NULL
+ * @disturbed: that is the reason, which more rounds may outweigh
  * @gate: of a main row
  * @gate_pct: what that went by
  * @needed: if it is unsure, about how many repeats would do
@@ -77,6 +78,7 @@ struct judgement {
 	double margin_pct;
 	enum verdict verdict;
 	const char *reason;
+	bool disturbed;
 	enum gate gate;
 	double gate_pct;
 	double needed;
@@ -107,10 +109,9 @@ bool cell_is_at_a_look(const struct cell_data *cell);
 /* How many rounds of the baseline count against @cell. */
 unsigned int cell_rounds_compared(const struct cell_data *cell);
 
-/* Why the row of @cell and @measure, which has that @test, is not valid; or NULL. */
-const char *validity_check(const struct cell_data *cell,
-			   const struct measure *measure,
-			   const struct judgement *row);
+/* Gives the @row of @cell and @measure, which has its test, any reason to be unjudged. */
+void validity_check(const struct cell_data *cell, const struct measure *measure,
+		    struct judgement *row);
 
 /* The values of the rounds that an arm and the baseline both have. */
 struct pairs {

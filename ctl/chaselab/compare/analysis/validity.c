@@ -91,23 +91,24 @@ static const char *check_values(const struct sides *of)
 	return NULL;
 }
 
-/* Whether the row may come of one side's losing @more of its time, and one @less. */
-static bool could_explain(const struct sides *of, double less, double more)
+/* What it may cost to lose @more of the time and not @less, on the scale of distance(). */
+static double cost_of(double less, double more)
 {
-	return distance(of) <= LEVERAGE * log((1 - less) / (1 - more));
+	return more > less ? LEVERAGE * log((1 - less) / (1 - more)) : 0;
 }
 
-/* What one side's repeats lost: the @mean share, its @spread, and the @worst cause. */
+/* The shares that one side's repeats lost, with the @worst one's cause. */
 struct loss_of_side {
 	const struct cell_data *cell;
 	double mean;
 	double spread;
+	double least;
 	struct disturbance_share worst;
 };
 
 static struct loss_of_side loss_of(const struct sides *of, unsigned int side)
 {
-	struct loss_of_side loss = { .cell = of->cells[side] };
+	struct loss_of_side loss = { .cell = of->cells[side], .least = 1 };
 	double sum = 0, squares = 0, n = 0;
 	const struct repeat *repeat;
 
@@ -117,6 +118,7 @@ static struct loss_of_side loss_of(const struct sides *of, unsigned int side)
 		if (repeat->index >= of->rounds)
 			continue;
 		n++;
+		loss.least = fmin(loss.least, own.share);
 		sum += own.share;
 		squares += own.share * own.share;
 		if (own.share > loss.worst.share)
@@ -132,8 +134,15 @@ static const char *check_disturbance(const struct sides *of)
 	const struct loss_of_side both[] = { loss_of(of, 0), loss_of(of, 1) };
 	bool arm = both[1].mean > both[0].mean;
 	const struct loss_of_side *less = &both[!arm], *more = &both[arm];
+	const struct summary *values = arm ? &of->row->test.arm :
+					     &of->row->test.base;
+	double range = values->least > 0 ? log(values->most / values->least) :
+					   INFINITY;
+	/* If the quietest repeat agrees with the others, those have lost no more than it. */
+	double cost = fmin(cost_of(less->mean, more->mean),
+			   range + cost_of(less->mean, more->least));
 
-	if (!could_explain(of, less->mean, more->mean) ||
+	if (!(distance(of) <= cost) || 100 * cost <= of->row->margin_pct ||
 	    !disturbance_stands_out(more->mean, less->mean, less->spread))
 		return NULL;
 	return text_intern(
@@ -154,7 +163,7 @@ static const char *check_clocks(const struct sides *of)
 			"in %s the guest's clock stood still, which hides a gap: see the event's blackout_ns",
 			cell_arm_name(of->cells[arm]));
 	if (stood != STOOD_UNSEEN ||
-	    !could_explain(of, both[!arm], both[arm]) ||
+	    !(distance(of) <= cost_of(both[!arm], both[arm])) ||
 	    100 * (both[arm] - both[!arm]) <= of->row->margin_pct)
 		return NULL;
 	return text_intern(
@@ -162,9 +171,8 @@ static const char *check_clocks(const struct sides *of)
 		cell_arm_name(of->cells[arm]), 100 * both[arm]);
 }
 
-const char *validity_check(const struct cell_data *cell,
-			   const struct measure *measure,
-			   const struct judgement *row)
+void validity_check(const struct cell_data *cell, const struct measure *measure,
+		    struct judgement *row)
 {
 	const struct sides of = { { cell_base(cell), cell },
 				  measure,
@@ -174,6 +182,7 @@ const char *validity_check(const struct cell_data *cell,
 
 	reason = reason ?: check_conditions(&of);
 	reason = reason ?: check_values(&of);
-	reason = reason ?: check_disturbance(&of);
-	return reason ?: check_clocks(&of);
+	reason = reason ?: check_clocks(&of);
+	row->reason = reason ?: check_disturbance(&of);
+	row->disturbed = row->reason != reason;
 }
