@@ -105,7 +105,7 @@ is() {
 
 @test "an arm that failed does not vanish" {
 	local cell
-	for cell in FAIL '#DIV/0!' '12 ms' ''; do
+	for cell in FAIL '#DIV/0!' '12 ms' 1:02.50 ''; do
 		printf '%s\n' base,new,other 10.{1,2,3},"$cell",10.2 >x.csv
 		run -1 "$CHASELAB" compare x.csv
 		assert_contains "$output" "the column 'new' has no plain number"

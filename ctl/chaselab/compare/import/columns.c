@@ -14,8 +14,8 @@ struct content {
 	unsigned int numbers;
 	unsigned int absent;
 	unsigned int empty;
-	bool counts; /* 1 to n, or 0 to n - 1; perhaps several times */
-	bool shuffled; /* the same once, in any order */
+	bool counts; /* 1 to n */
+	bool numbered; /* the same from 0, or in any order, or several times */
 	bool sweeps; /* whole numbers that only rise, or only fall, by half or more */
 	bool words; /* no number, and no date */
 	bool varies;
@@ -35,8 +35,9 @@ static struct content survey(const struct sheet *sheet, unsigned int index)
 	const char *start = sheet_field(sheet, sheet_header(sheet) + 1, index);
 	double first = g_ascii_strtod(start, NULL), last = NAN, most = 0;
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-	struct content in = { .counts = first <= 1 };
-	bool whole = true, rises = true, falls = true;
+	struct content in = {};
+	bool steps = first <= 1, distinct, whole = true, rises = true,
+	     falls = true;
 	const struct sheet_row *row;
 
 	for_each_sheet_row(row, sheet) {
@@ -53,8 +54,8 @@ static struct content survey(const struct sheet *sheet, unsigned int index)
 		in.varies |= text != start;
 		in.failed |= words && strchr("#0123456789", *text);
 		whole &= is_whole(text);
-		in.counts &= isnan(last) || number == last + 1 ||
-			     (number == first && last > first);
+		steps &= isnan(last) || number == last + 1 ||
+			 (number == first && last > first);
 		rises &= !(number < last);
 		falls &= !(number > last);
 		most = fmax(most, number);
@@ -62,11 +63,12 @@ static struct content survey(const struct sheet *sheet, unsigned int index)
 		if (whole)
 			g_hash_table_add(seen, (char *)text);
 	}
-	in.counts &= whole && in.numbers > !!index;
-	in.shuffled = whole && in.numbers > 2 && most <= in.numbers &&
-		      g_hash_table_size(seen) == in.numbers;
-	in.sweeps = whole && (rises || falls) &&
-		    in.numbers > 2U + (first > 1) &&
+	distinct = g_hash_table_size(seen) == in.numbers;
+	steps &= whole && in.numbers > !!index;
+	in.counts = steps && distinct && first == 1;
+	in.numbered = steps || (whole && distinct && in.numbers > 2 &&
+				most <= in.numbers);
+	in.sweeps = whole && (rises || falls) && in.numbers > 2 &&
 		    most >= 2 * fmin(first, last) && most > 0;
 	return in;
 }
@@ -126,8 +128,10 @@ static bool check_words(const struct sheet *sheet, const GArray *arms,
 			sheet, sheet_header(sheet)->line,
 			"the column '%s' has other words in each row: head it 'case' if they are what was measured, and 'round' if they are repeats; or remove it",
 			name);
-	if (!*name || (in->words ? in->empty && !in->failed :
-				   in->absent < sheet->rows->len - 1))
+	/* Notes on some rows, and dates. */
+	if (!*name ||
+	    (in->words ? in->empty && !in->failed :
+			 !inside && in->absent < sheet->rows->len - 1))
 		return true;
 	if (in->failed || inside || (in->words && arms->len < 2))
 		return sheet_refuse(
@@ -146,7 +150,7 @@ static const char *add_numbers(const struct sheet *sheet, GArray *arms,
 {
 	const struct sheet_row *header = sheet_header(sheet);
 
-	if (header->count > 1 && (in->counts || (in->shuffled && !arms->len))) {
+	if (header->count > 1 && (arms->len ? in->counts : in->numbered)) {
 		if (arms->len)
 			note("%s: the column '%s' counts the rows, and is taken for an index",
 			     sheet->input->path,
