@@ -8,18 +8,21 @@ static const char *const metrics[] = { "host_cpu_pct", "host_cpu_per_op_ns",
 				       "resident_bytes", "guest_fairness",
 				       NULL };
 
+/* The cost of an operation only mirrors the rate, unless one of these differs too. */
 static bool differs(const struct cell_data *cell, const char *prefix)
 {
 	const char *const *name;
 
-	for (name = metrics; *name && cell->arm; name++)
-		if (verdict_differs(
-			    judgement_of(cell,
-					 row_measure(cell->row,
-						     text_intern("%s%s", prefix,
-								 *name)))
-				    .verdict))
+	for (name = ARGV("host_cpu_pct", "resident_bytes", "guest_fairness");
+	     *name && cell->arm; name++) {
+		struct judgement row = judgement_of(
+			cell, row_measure(cell->row,
+					  text_intern("%s%s", prefix, *name)));
+
+		if (verdict_differs(row.verdict) &&
+		    !(fabs(row.pct) < row.margin_pct))
 			return true;
+	}
 	return false;
 }
 

@@ -2,6 +2,7 @@
 /* The table of the counters that differ between the arms. */
 #include "compare/analysis/leads.h"
 #include "compare/output/tables.h"
+#include "util/text.h"
 
 #define MAX_LEADS 8
 
@@ -32,9 +33,10 @@ static void add_leads(GPtrArray *document, const struct cell_data *cell)
 			     lead->q < 0.001 ? "<0.001" :
 					       figure(lead->q, 1).text);
 	}
-	table_note(table, "q is Benjamini and Hochberg's adjusted p.");
-	if (i < leads->len)
-		table_note(table, "The JSON has %u more.", leads->len - i);
+	table_note(table, "q is Benjamini and Hochberg's adjusted p.%s",
+		   i < leads->len ? text_intern(" The JSON has %u more.",
+						leads->len - i) :
+				    "");
 }
 
 void section_leads(GPtrArray *document, const struct dataset *dataset)
