@@ -138,14 +138,14 @@ static bool find_metric(const GRegex *pattern, const GString *tail,
 static void keep_reading(struct guest_record *record, const char *name,
 			 const struct metric_reading *found)
 {
-	const struct reading reading = {
-		name,
-		found->value,
-		g_intern_string(found->unit),
-		*found->heading ? g_intern_string(found->heading) : NULL,
-		found->cut == METRIC_DOUBTFUL,
-		found->digits
-	};
+	const struct reading reading = { name,
+					 found->value,
+					 text_lasting(found->unit),
+					 *found->heading ?
+						 text_lasting(found->heading) :
+						 NULL,
+					 found->cut == METRIC_DOUBTFUL,
+					 found->digits };
 
 	if (!name) {
 		record->reading = reading;

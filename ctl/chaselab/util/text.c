@@ -65,11 +65,26 @@ char *text_excerpt(const char *text, size_t max_chars)
 	return g_strconcat(printable, "...", NULL);
 }
 
+/* GLib's own table leaks a copy of its index each time that it grows. */
+const char *text_lasting(const char *text)
+{
+	static GStringChunk *all;
+	static GMutex lock;
+
+	if (!text)
+		return NULL;
+	g_mutex_lock(&lock);
+	all = all ?: g_string_chunk_new(4096);
+	text = g_string_chunk_insert_const(all, text);
+	g_mutex_unlock(&lock);
+	return text;
+}
+
 const char *text_intern(const char *format, ...)
 {
 	g_autofree char *text = TEXT_OF_ARGS(format);
 
-	return g_intern_string(text);
+	return text_lasting(text);
 }
 
 int text_compare(const void *a, const void *b, void *data G_GNUC_UNUSED)

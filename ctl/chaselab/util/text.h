@@ -33,7 +33,10 @@ unsigned int text_digits(const char *number);
 /* The number of the line of @text that @at is on, from 1. */
 unsigned int text_line_of(const char *text, const char *at);
 
-/* A formatted text that lasts for good, and is one pointer for equal texts. */
+/* A copy that lasts for good, and is one pointer for equal texts. NULL stays NULL. */
+const char *text_lasting(const char *text);
+
+/* The same of a formatted text. */
 const char *text_intern(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* strcmp(), as a GCompareDataFunc. */

@@ -24,8 +24,8 @@ double noise_lognormal(gsl_rng *dice, double spread)
 struct cell_data *simulation_add(struct dataset *dataset, unsigned int row,
 				 unsigned int arm, double value)
 {
-	const struct figure figure = { { .name = g_intern_string("rate"),
-					 .unit = g_intern_string(""),
+	const struct figure figure = { { .name = text_lasting("rate"),
+					 .unit = text_lasting(""),
 					 .better = BETTER_HIGHER,
 					 .main = true },
 				       .value = value };

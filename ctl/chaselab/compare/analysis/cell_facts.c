@@ -13,7 +13,7 @@
 static void note_job(struct cell_data *cell, const struct saved_group *group,
 		     const struct job_stats *job, unsigned int index)
 {
-	const char *name = g_intern_string(group ? group->name : "");
+	const char *name = text_lasting(group ? group->name : "");
 	const struct job_data fresh = { job_prefix(name, index), name, index,
 					job->id, .load = group && group->load };
 	GArray *all = cell->row->dataset->jobs;

@@ -50,8 +50,8 @@ static struct reading find_reading(const struct guest_record *record,
 static bool add_reading(struct total *total, struct reading reading)
 {
 	struct figure *figure = &total->figure;
-	const char *unit = figure->metric.unit ?: g_intern_string(reading.unit);
-	const char *heading = g_intern_string(reading.heading);
+	const char *unit = figure->metric.unit ?: text_lasting(reading.unit);
+	const char *heading = text_lasting(reading.heading);
 	enum unit_match match =
 		reading.unit ?
 			unit_convert(&reading.value, reading.unit, unit) :
@@ -106,7 +106,7 @@ static void give_total(const struct command *self, const struct total *total,
 	struct metric *metric = &figure.metric;
 	enum better said = total->saved->better, better;
 
-	metric->name = g_intern_string(total->saved->name ?: "value");
+	metric->name = text_lasting(total->saved->name ?: "value");
 	metric->main = true;
 	metric->foreign = true;
 	metric->stood = STOOD_UNSEEN;

@@ -237,7 +237,7 @@ static struct cell_data *place_cell(const struct place *place,
 		saved->least_repeats && !cell->sequential ? 0 : saved->planned;
 	cell_note_settings(cell);
 	for_each_element(group, saved->groups) {
-		const char *own = g_intern_string(group->name);
+		const char *own = text_lasting(group->name);
 
 		if (!g_ptr_array_find(place->dataset->groups, own, NULL))
 			g_ptr_array_add(place->dataset->groups, (char *)own);

@@ -65,8 +65,7 @@ static const char *add(const struct guest *guest, unsigned int index,
 	track->error_ns = known(guest->record.clock_error_ns);
 	track->intervals = g_array_new(FALSE, TRUE, sizeof(struct interval));
 	/* The job's gatherer has gone first, and seen that there is one. */
-	self->op_unit =
-		g_intern_string(run_stats_job(&guest->stats, 0)->op_unit);
+	self->op_unit = text_lasting(run_stats_job(&guest->stats, 0)->op_unit);
 	return NULL;
 }
 

@@ -110,7 +110,7 @@ static void begin_job(struct job_sums *sums, const struct job_stats *job)
 	const struct kchase_figure *own;
 
 	*sums = (struct job_sums){
-		job->id, g_intern_string(job->op_unit),
+		job->id, text_lasting(job->op_unit),
 		text_intern("%s, method %llu", job->workload, job->method),
 		common[0].metric, g_array_new(FALSE, FALSE, sizeof(struct sum))
 	};

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "compare/analysis/losses.h"
+#include "util/text.h"
 
 static struct losses *losses_new(void)
 {
@@ -60,7 +61,7 @@ static void add_yields(struct losses *sum, const struct trace_record *trace)
 	}
 	sum->yields += trace->yields;
 	if (parts != trace->yields && !sum->no_yields)
-		sum->no_yields = g_intern_string(
+		sum->no_yields = text_lasting(
 			trace->no_yields ?: "a repeat's counts do not add up");
 	for (target = 0; sum->no_yields && target < YIELD_TARGETS; target++)
 		sum->targets[target] = NAN;
@@ -82,9 +83,9 @@ static void add_stalls(GArray *stalls, const struct trace_record *trace,
 	for_each_element(gap, trace->stalls) {
 		struct long_stall stall = { *gap, repeat };
 
-		stall.gap.lock = g_intern_string(gap->lock ?: "");
-		stall.gap.cause = g_intern_string(gap->cause);
-		stall.gap.detail = g_intern_string(gap->detail ?: "");
+		stall.gap.lock = text_lasting(gap->lock ?: "");
+		stall.gap.cause = text_lasting(gap->cause);
+		stall.gap.detail = text_lasting(gap->detail ?: "");
 		g_array_append_val(stalls, stall);
 	}
 	g_array_sort(stalls, by_length);

@@ -79,8 +79,8 @@ static void declare(GHashTable *all, struct metric metric)
 {
 	if (!metric.name)
 		return;
-	metric.name = g_intern_string(metric.name);
-	metric.unit = g_intern_string(metric.unit);
+	metric.name = text_lasting(metric.name);
+	metric.unit = text_lasting(metric.unit);
 	metric.declared = true;
 	g_hash_table_insert(all, (char *)metric.name,
 			    g_memdup2(&metric, sizeof(metric)));
@@ -159,9 +159,9 @@ struct metric metric_of_counter(const char *name)
 {
 	const struct family *family = family_of(name);
 
-	return (struct metric){ .name = g_intern_string(name),
-				.unit = g_intern_string(family ? family->unit :
-								 ""),
+	return (struct metric){ .name = text_lasting(name),
+				.unit = text_lasting(family ? family->unit :
+							      ""),
 				.step = family ? family->step : 1,
 				.counter = true };
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "compare/analysis/profile.h"
+#include "util/text.h"
 
 /* Symbols come from guests. */
 #define MAX_NAMES 8192
@@ -73,7 +74,7 @@ static void add_tally(GHashTable *tally, const GArray *entries)
 void profile_sum_add(struct profile_sum **total, const struct profile *profile,
 		     const struct profile_context *context)
 {
-	const char *event = g_intern_string(profile->event ?: "n/a");
+	const char *event = text_lasting(profile->event ?: "n/a");
 	struct profile_sum *sum = *total ?: profile_sum_new(event);
 	double seconds = profile->elapsed_ns / NSEC_PER_SEC;
 	const struct counted *reason;

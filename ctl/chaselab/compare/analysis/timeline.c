@@ -7,6 +7,7 @@
 #include "compare/analysis/timeline.h"
 #include "results/series.h"
 #include "util/error.h"
+#include "util/text.h"
 
 #define MAX_CPUS 256
 
@@ -78,7 +79,7 @@ static void read_tracks(struct reader *reader, const char *group)
 			timeline->clock_error_ns = error_ns;
 		job = run_stats_job(&guest.stats, 0);
 		if (group && job && !timeline->op_unit)
-			timeline->op_unit = g_intern_string(job->op_unit);
+			timeline->op_unit = text_lasting(job->op_unit);
 	}
 }
 

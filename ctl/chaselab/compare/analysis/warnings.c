@@ -50,8 +50,8 @@ static struct gathered *find_or_add(GPtrArray *all,
 	g_autofree char *text = text_excerpt(warning.text, MAX_CHARS);
 	struct gathered *kept;
 
-	warning.code = g_intern_string(warning.code);
-	warning.text = g_intern_string(text);
+	warning.code = text_lasting(warning.code);
+	warning.text = text_lasting(text);
 	for_each_item(kept, all) {
 		if (!is_same(&kept->warning, &warning))
 			continue;

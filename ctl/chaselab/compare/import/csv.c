@@ -47,7 +47,7 @@ static bool read_heading(const struct sheet *sheet, const struct sheet_row *row,
 				text);
 		else if (*parts[i] && !strchr(parts[i], ' ') &&
 			 (unit_is_known(parts[i]) || (values && !*said->unit)))
-			said->unit = g_intern_string(parts[i]);
+			said->unit = text_lasting(parts[i]);
 	}
 	/* In "qemu (new)", the brackets are part of the name. */
 	if (name && (*said->unit || *said->better))
@@ -222,10 +222,9 @@ static struct figure figure_of(const struct sheet_value *value)
 						   "value";
 
 	return (struct figure){
-		.metric = { .name = g_intern_string(name),
-			    .unit = isnan(value->number) ?
-					    NULL :
-					    g_intern_string(unit),
+		.metric = { .name = text_lasting(name),
+			    .unit = isnan(value->number) ? NULL :
+							   text_lasting(unit),
 			    .better = said	    ?:
 					      *unit ? unit_direction(unit) :
 						      0,

@@ -24,7 +24,7 @@ const char *measure_label(const struct measure *measure)
 	if (metric->better)
 		g_string_append_printf(label, ", %s is better",
 				       better_names[metric->better]);
-	return g_intern_string(label->str);
+	return text_lasting(label->str);
 }
 
 static void add_summary(struct block *table, const struct measure *measure,

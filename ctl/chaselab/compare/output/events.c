@@ -24,7 +24,7 @@ static const char *name_event(const struct cell_data *cell,
 				       event->group);
 	if (count > 1)
 		g_string_append_printf(name, " (event%u)", index);
-	return g_intern_string(g_strchug(name->str));
+	return text_lasting(g_strchug(name->str));
 }
 
 static void add_row(struct block *table, const struct cell_data *cell,
