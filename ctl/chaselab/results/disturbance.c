@@ -53,11 +53,11 @@ static void note_warnings(struct repeat *repeat, const GArray *warnings)
 
 	for_each_element(warning, warnings) {
 		for (sign = signs; sign < signs + ARRAY_SIZE(signs); sign++) {
-			double meant_ns =
-				sign->meant ? repeat_lines_ns(repeat) : 0;
+			double meant_ns;
 
 			if (strcmp(warning->code, sign->code) != 0)
 				continue;
+			meant_ns = sign->meant ? repeat_lines_ns(repeat) : 0;
 			if (sign->size == SIZE_UNKNOWN || isnan(warning->size))
 				raise_to(repeat, 1, sign->what);
 			else if (sign->size == SIZE_NS)

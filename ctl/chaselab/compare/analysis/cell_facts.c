@@ -83,8 +83,7 @@ static char *shown_value(const struct cell_data *cell, const char *key,
 {
 	const char *name;
 	const struct setting *setting = key_setting(key, &name);
-	const char *tree = json_get_text(
-		json_object_object_get(cell->saved->settings, TREE), "", "");
+	const char *tree = saved_cell_value(cell->saved, TREE) ?: "";
 	g_autoptr(GString) shown = g_string_new(value);
 	g_autofree char *built = NULL;
 	g_autofree char *digest =
@@ -97,8 +96,10 @@ static char *shown_value(const struct cell_data *cell, const char *key,
 		return g_strdup_printf("run (%.4s)", digest);
 	if (*tree == '/' && strcmp(key, TREE) != 0)
 		g_string_replace(shown, tree, "{tree}", 0);
-	built = text_first_match(shown->str,
-				 "^/\\S*(/trees/[0-9a-f]{12})[0-9a-f]{28,}$");
+	if (*shown->str == '/')
+		built = text_first_match(
+			shown->str,
+			"^/\\S*(/trees/[0-9a-f]{12})[0-9a-f]{28,}$");
 	if (built)
 		return g_strconcat("...", built, NULL);
 	return privacy_scrub(cell->row->dataset, shown->str);
