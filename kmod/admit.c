@@ -6,9 +6,10 @@
 
 #include "alloc.h"
 #include "environment.h"
+#include "topology.h"
 #include "workload.h"
 
-int kchase_check_online(const struct kchase_job *job, const char *knob,
+static int check_online(const struct kchase_settings *job, u32 id,
 			const struct kchase_cpus *list,
 			struct kchase_error *error)
 {
@@ -19,9 +20,28 @@ int kchase_check_online(const struct kchase_job *job, const char *knob,
 			return kchase_refuse(
 				error, -ENODEV,
 				"%s: %s names CPU %u, which is not online: the online CPUs are %*pbl",
-				job->knobs->schema->name, knob, list->cpu[i],
-				cpumask_pr_args(cpu_online_mask));
+				job->schema->name,
+				kchase_knob_by_id(job->schema, id)->name,
+				list->cpu[i], cpumask_pr_args(cpu_online_mask));
 	return 0;
+}
+
+static int check_job(const struct kchase_run *run,
+		     const struct kchase_settings *job,
+		     struct kchase_error *error)
+{
+	bool wake = kchase_workload_of(job) == KCHASE_WAKE;
+
+	if (KNOB(job, UNPINNED) && run->window.clock.raw)
+		return kchase_refuse(
+			error, -EOPNOTSUPP,
+			"%s: unpinned needs a clock that all CPUs agree on: boot with a finer clocksource, such as tsc or kvm-clock",
+			job->schema->name);
+	return check_online(job, KCHASE_A_KNOB_CPUS, &job->cpus, error) ?:
+		       check_online(job,
+				    wake ? KCHASE_A_KNOB_WAKERS :
+					   KCHASE_A_KNOB_TARGETS,
+				    &job->targets, error);
 }
 
 static int add_jobs(struct kchase_run *run, struct kchase_error *error)
@@ -32,33 +52,15 @@ static int add_jobs(struct kchase_run *run, struct kchase_error *error)
 	kchase_for_each_job(job, run) {
 		struct kchase_settings *knobs =
 			&run->spec.jobs[job - run->jobs];
-		int err;
 
 		job->run = run;
 		job->index = job - run->jobs;
 		job->knobs = knobs;
 		job->workload = kchase_workloads[kchase_workload_of(knobs)];
 		job->setup_ns = KCHASE_NONE;
-		if (KNOB(knobs, UNPINNED) && run->window.clock.raw)
-			return kchase_refuse(
-				error, -EOPNOTSUPP,
-				"%s: unpinned needs a clock that all CPUs agree on: boot with a finer clocksource, such as tsc or kvm-clock",
-				knobs->schema->name);
-		err = kchase_check_online(job, "cpus", &knobs->cpus, error);
-		if (!err && KNOB(knobs, THREADS) == KCHASE_NONE)
-			err = kchase_knob_set_id(knobs, KCHASE_A_KNOB_THREADS,
-						 num_online_cpus(), error);
-		if (err)
-			return err;
 		job->nr_workers = KNOB(knobs, THREADS);
 		total += job->nr_workers;
 	}
-	if (total > KCHASE_MAX_THREADS)
-		return kchase_refuse(
-			error, -ERANGE,
-			"threads add up to %u over all jobs: the limit is %d",
-			total, KCHASE_MAX_THREADS);
-
 	run->workers =
 		kchase_alloc(total * sizeof(*run->workers), NUMA_NO_NODE);
 	if (!run->workers)
@@ -102,30 +104,42 @@ static u64 core_bytes(const struct kchase_job *job)
 	       job->nr_workers * per_thread;
 }
 
-static int check_memory(struct kchase_run *run, struct kchase_error *error)
+/* Lowers @left by what the core needs. */
+static int check_core_memory(struct kchase_run *run, u64 *left,
+			     struct kchase_error *error)
 {
-	u64 left =
-		kchase_available_bytes() + kchase_results_bytes(NUMA_NO_NODE);
-	char text[KCHASE_UNIT_LEN];
 	struct kchase_job *job;
 	u64 need = 0;
 
 	kchase_for_each_job(job, run)
 		need += core_bytes(job);
-	if (need > left)
+	if (need > *left)
 		return kchase_refuse(
 			error, -ENOMEM,
 			"run: keep %llu with %u threads needs %llu MiB of memory, keep_gaps %llu included, and the limit is the %llu MiB available",
 			KNOB(&run->spec.options, KEEP), run->nr_workers,
 			DIV_ROUND_UP(need, SZ_1M),
-			KNOB(&run->spec.options, KEEP_GAPS), left / SZ_1M);
+			KNOB(&run->spec.options, KEEP_GAPS), *left / SZ_1M);
+	*left -= need;
+	return 0;
+}
+
+static int check_memory(struct kchase_run *run, u64 left,
+			struct kchase_error *error)
+{
+	char text[KCHASE_UNIT_LEN];
+	struct kchase_job *job;
+
 	kchase_for_each_job(job, run) {
 		const struct kchase_settings *knobs = job->knobs;
+		u64 need = job->workload->memory ? job->workload->memory(job) :
+						   0;
 
-		left -= need;
-		need = job->workload->memory ? job->workload->memory(job) : 0;
-		if (need <= left)
+		run->needs_room |= knobs->nodes.count;
+		if (need <= left) {
+			left -= need;
 			continue;
+		}
 		kchase_error_set(error, "%s: ", knobs->schema->name);
 		if (KNOB(knobs, SIZE))
 			kchase_error_add(error, "size %s",
@@ -143,6 +157,7 @@ static int check_memory(struct kchase_run *run, struct kchase_error *error)
 			DIV_ROUND_UP(need, SZ_1M), left / SZ_1M);
 		return -ENOMEM;
 	}
+	run->needs_room |= left / 2 < kchase_results_bytes(NUMA_NO_NODE);
 	return 0;
 }
 
@@ -160,25 +175,34 @@ static int check_crowding(struct kchase_run *run, struct kchase_error *error)
 	return 0;
 }
 
-static int place(struct kchase_run *run, struct kchase_error *error)
+static int fit(struct kchase_run *run, struct kchase_machine *machine,
+	       struct kchase_error *error)
 {
+	u64 *left = &machine->available_bytes;
 	struct kchase_job *job;
-	int err = add_jobs(run, error);
+	int err = 0;
+	u32 i;
 
+	for (i = 0; !err && i < run->spec.nr_jobs; i++)
+		err = check_job(run, &run->spec.jobs[i], error);
+	err = err ?: kchase_spec_place(&run->spec, machine, error);
+	err = err ?: add_jobs(run, error);
 	if (err)
 		return err;
 	kchase_place(run);
-	kchase_for_each_job(job, run) {
-		err = job->workload->check ? job->workload->check(job, error) :
-					     0;
-		if (err)
-			return err;
-	}
-	return 0;
+
+	*left = kchase_available_bytes() + kchase_results_bytes(NUMA_NO_NODE);
+	err = check_core_memory(run, left, error);
+	err = err ?: kchase_spec_size(&run->spec, machine, run->figures, error);
+	kchase_for_each_job(job, run)
+		if (!err && job->workload->check)
+			err = job->workload->check(job, error);
+	return err ?: check_memory(run, *left, error);
 }
 
 int kchase_admit(struct kchase_run *run, struct kchase_error *error)
 {
+	struct kchase_machine machine;
 	int err;
 
 	kchase_clock_choose(&run->window.clock);
@@ -186,14 +210,17 @@ int kchase_admit(struct kchase_run *run, struct kchase_error *error)
 		return kchase_refuse(
 			error, -EOPNOTSUPP,
 			"this kernel's clocks move only at the tick: boot it with a finer clocksource, such as tsc or kvm-clock");
-	kchase_environment_get(&run->environment, &run->window.clock);
-	run->environment.seed = KNOB(&run->spec.options, SEED);
 	lay_grid(run);
 
 	cpus_read_lock();
-	err = place(run, error);
+	kchase_environment_get(&run->environment, &run->window.clock);
+	run->environment.seed = KNOB(&run->spec.options, SEED);
+	if (kchase_machine_get(&machine, &run->environment))
+		err = kchase_refuse(error, -ENOMEM,
+				    "no memory for the request");
+	else
+		err = fit(run, &machine, error);
 	cpus_read_unlock();
-	if (!err)
-		err = check_memory(run, error);
-	return err ? err : check_crowding(run, error);
+	kchase_machine_put(&machine);
+	return err ?: check_crowding(run, error);
 }

@@ -141,15 +141,20 @@ static int weighted_node(const struct kchase_nodes *nodes, u64 index)
 	return nodes->node[i];
 }
 
+/* Unless it may @insist, it neither reclaims nor leaves this thread's node. */
 static struct page *take_pages(int node, unsigned int order, bool insist)
 {
 	gfp_t gfp = KCHASE_GFP;
+	struct page *page;
 
 	if (!insist)
 		gfp &= ~(__GFP_RECLAIM | __GFP_RETRY_MAYFAIL);
 	if (node != NUMA_NO_NODE)
-		gfp |= __GFP_THISNODE;
-	return alloc_pages_node(node, gfp, order);
+		return alloc_pages_node(node, gfp | __GFP_THISNODE, order);
+	/* The allocator would take a far node's large page before it compacts. */
+	page = order ? alloc_pages_node(node, gfp | __GFP_THISNODE, order) :
+		       NULL;
+	return page || !insist ? page : alloc_pages_node(node, gfp, order);
 }
 
 /* Returns a chunk that one large page maps, or NULL. */
@@ -353,12 +358,7 @@ void kchase_arena_free(struct kchase_arena *arena)
 void kchase_arena_report(const struct kchase_arena *arena,
 			 struct kchase_figures *figures)
 {
-	u64 llc_bytes = arena->job->run->environment.llc_bytes;
-
 	if (arena->page_bytes)
 		FIGURE(figures, PAGE_SIZE) = arena->page_bytes;
-	if (llc_bytes != KCHASE_NONE)
-		FIGURE(figures, FITS_IN_CACHE) =
-			KNOB(arena->job->knobs, SIZE) <= llc_bytes;
 	memcpy(figures->text, arena->node_bytes, sizeof(figures->text));
 }

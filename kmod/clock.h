@@ -6,19 +6,8 @@
 #include <linux/ktime.h>
 #include <linux/sched/clock.h>
 
+#include <kchase/meter.h>
 #include <kchase/result.h>
-
-/**
- * struct kchase_clock - a clock and what it is like
- * @raw: sched_clock(), which may disagree across CPUs, and not CLOCK_MONOTONIC
- * @resolution_ns: the smallest step seen; KCHASE_NONE if too coarse to use
- * @cost_ns: of one reading
- */
-struct kchase_clock {
-	bool raw;
-	u64 resolution_ns;
-	u64 cost_ns;
-};
 
 /*
  * ktime_get() would spin while the host has descheduled the vCPU that updates
@@ -28,12 +17,6 @@ struct kchase_clock {
 static __always_inline u64 kchase_clock_read(const struct kchase_clock *clock)
 {
 	return clock->raw ? sched_clock() : ktime_get_mono_fast_ns();
-}
-
-/* The time from @from_ns to @to_ns, or 0 if the clock stepped back. */
-static __always_inline u64 kchase_span(u64 from_ns, u64 to_ns)
-{
-	return to_ns > from_ns ? to_ns - from_ns : 0;
 }
 
 /* Measures the resolution and the cost of the clock that @clock->raw names. */

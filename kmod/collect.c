@@ -155,7 +155,7 @@ bool kchase_samples_read(struct kchase_run *run, u64 *position,
 		return false;
 	mutex_lock(&run->lock);
 	*position = max(*position, kchase_oldest_row(run) * run->nr_workers);
-	found = *position / run->nr_workers < run->collected;
+	found = *position / run->nr_workers < run->collected && !run->evicted;
 	if (found)
 		describe(&run->workers[*position % run->nr_workers],
 			 *position / run->nr_workers, sample);

@@ -7,6 +7,7 @@
 #include <linux/sched/task.h>
 
 #include "alloc.h"
+#include "environment.h"
 #include "run.h"
 #include "workload.h"
 
@@ -127,7 +128,10 @@ static bool open_window(struct kchase_run *run)
 {
 	u64 warmup_ns = KNOB(&run->spec.options, WARMUP);
 	struct kchase_window *window = &run->window;
+	struct kchase_worker *worker;
 
+	kchase_for_each_worker(worker, run)
+		worker->opened_steal_ns = kchase_steal_ns(worker->cpu);
 	spin_lock(&run->end_lock);
 	if (!run->ending) {
 		window->start_ns =

@@ -9,9 +9,9 @@
 #include <linux/spinlock.h>
 #include <linux/wait.h>
 
+#include "clock.h"
 #include "compat.h"
 #include "gaps.h"
-#include "meter.h"
 
 struct kchase_workload;
 
@@ -24,6 +24,8 @@ struct kchase_workload;
  * @cpu: where it is pinned; if it is not, where its memory is and its load counts
  * @neighbours: other threads of the run that have that CPU too
  * @shared: one of them is pinned there; KCHASE_NONE where threads may come and go
+ * @shared_core: likewise, of an SMT sibling of that CPU
+ * @opened_steal_ns: its CPU's steal time as the threads were released
  * @pinned: it stays on @cpu
  * @first_on_cpu: no earlier thread of the job is, so its steal time counts
  * @has_steal: its CPU's steal time can be known
@@ -42,6 +44,8 @@ struct kchase_worker {
 	u32 cpu;
 	u32 neighbours;
 	u64 shared;
+	u64 shared_core;
+	u64 opened_steal_ns;
 	bool pinned;
 	bool first_on_cpu;
 	bool has_steal;
@@ -101,6 +105,8 @@ struct kchase_job {
  * @duration_ns: the window asked for, or KCHASE_NONE
  * @cpus: those that it cannot do without
  * @jobs: as many as @spec has
+ * @figures: for each of them, those that are known once it is admitted
+ * @needs_room: it may not fit beside the samples and gaps of the run before
  * @nr_workers: over all jobs
  * @workers: in the order of their jobs
  * @coordinator: the thread that takes the run through its states
@@ -121,6 +127,7 @@ struct kchase_job {
  * @state: of enum kchase_state
  * @lingering: done, with the load still on
  * @clock_degraded: the kernel fell back to a coarse clock during the run
+ * @evicted: its samples and gaps were freed, for a later run that needed the room
  * @collected: rows that every thread has closed and that the totals include
  * @short_row: the number of a last row that was cut short, or KCHASE_NONE
  * @short_ns: its length
@@ -137,6 +144,8 @@ struct kchase_run {
 	u64 duration_ns;
 	struct cpumask cpus;
 	struct kchase_job jobs[KCHASE_MAX_JOBS];
+	struct kchase_figures figures[KCHASE_MAX_JOBS];
+	bool needs_room;
 	u32 nr_workers;
 	struct kchase_worker *workers;
 
@@ -160,6 +169,7 @@ struct kchase_run {
 	u32 state;
 	bool lingering;
 	bool clock_degraded;
+	bool evicted;
 	u64 collected;
 	u64 short_row;
 	u64 short_ns;
@@ -185,6 +195,12 @@ static inline u64 kchase_ring_bytes(const struct kchase_run *run)
 	return run->window.nr_rows * sizeof(struct kchase_row);
 }
 
+/* When the threads were released. One that is not running since has lost time. */
+static inline u64 kchase_opened_ns(const struct kchase_run *run)
+{
+	return run->window.start_ns - KNOB(&run->spec.options, WARMUP);
+}
+
 /* A time of the run's clock by CLOCK_MONOTONIC, once the window is fixed. */
 static inline u64 kchase_monotonic(const struct kchase_run *run, u64 ns)
 {
@@ -200,7 +216,7 @@ u64 kchase_results_bytes(int node);
 /* admit.c: checks a settled request against this machine, and places it. */
 int kchase_admit(struct kchase_run *run, struct kchase_error *error);
 
-/* place.c: gives every thread a CPU. Hotplug must be held off. */
+/* place.c: gives every thread the CPU that its job lists for it. */
 void kchase_place(struct kchase_run *run);
 
 /* coordinator.c: the body of a run's coordinator. */

@@ -184,7 +184,8 @@ static int knob_show(struct seq_file *seq, void *unused)
 		return -ENOMEM;
 	mutex_lock(&text_lock);
 	/* Sizes are plain bytes, for scripts to do sums with. */
-	if (file->knob->type == KCHASE_KNOB_SIZE)
+	if (file->knob->type == KCHASE_KNOB_SIZE &&
+	    file->settings->value[file->knob->id] != KCHASE_NONE)
 		seq_printf(seq, "%llu\n",
 			   file->settings->value[file->knob->id]);
 	else

@@ -178,8 +178,12 @@ static void *samples_start(struct seq_file *seq, loff_t *pos)
 	struct reader *reader = seq->private;
 	u64 position = *pos;
 
-	if (!kchase_samples_read(reader->run, &position, &reader->sample) ||
-	    position >= reader->end)
+	if (position >= reader->end)
+		return NULL;
+	if (!kchase_samples_read(reader->run, &position, &reader->sample))
+		return kchase_run_is_evicted(reader->run) ? ERR_PTR(-ESTALE) :
+							    NULL;
+	if (position >= reader->end)
 		return NULL;
 	*pos = position;
 	return reader;
@@ -218,8 +222,9 @@ static void *gaps_start(struct seq_file *seq, loff_t *pos)
 			turn_to(reader, reader->thread + 1);
 			continue;
 		}
-		kchase_gaps_read(reader->run, reader->thread, &read,
-				 &reader->gap);
+		if (!kchase_gaps_read(reader->run, reader->thread, &read,
+				      &reader->gap))
+			return ERR_PTR(-ESTALE);
 		reader->line++;
 	}
 	return reader->end == KCHASE_NONE ? NULL : reader;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cpuidle.h>
 #include <linux/kernel_stat.h>
 #include <linux/perf_event.h>
+#include <linux/pvclock_gtod.h>
 #include <linux/tick.h>
+#include <linux/timekeeper_internal.h>
 #include <linux/utsname.h>
 
 #ifdef CONFIG_X86
@@ -10,10 +13,14 @@
 #include <asm/tsc.h>
 #endif
 #ifdef CONFIG_ARM64
+#include <linux/arm-smccc.h>
 #include <asm/cputype.h>
+#include <asm/hypervisor.h>
+#include <asm/virt.h>
 #endif
 
 #include "environment.h"
+#include "topology.h"
 
 #define SET_TEXT(field, text) snprintf(field, sizeof(field), "%s", text)
 
@@ -100,15 +107,27 @@ static void describe_processor(void)
 	fixed.llc_bytes = llc_bytes();
 }
 
+#elif defined(CONFIG_ARM64)
+
+static void describe_processor(void)
+{
+	/* Implementer 0 is reserved for software, and QEMU's "max" uses it. */
+	if (!read_cpuid_implementor())
+		fixed.emulated = true;
+	if (kvm_arm_hyp_service_available(ARM_SMCCC_KVM_FUNC_FEATURES))
+		SET_TEXT(fixed.hypervisor, "kvm");
+	else if (fixed.emulated == true)
+		SET_TEXT(fixed.hypervisor, "tcg");
+	else if (arm_smccc_1_1_get_conduit() == SMCCC_CONDUIT_HVC)
+		SET_TEXT(fixed.hypervisor, "other");
+	else if (is_kernel_in_hyp_mode())
+		SET_TEXT(fixed.hypervisor, "none");
+}
+
 #else
 
 static void describe_processor(void)
 {
-#ifdef CONFIG_ARM64
-	/* Implementer 0 is reserved for software, and QEMU's "max" uses it. */
-	if (!read_cpuid_implementor())
-		fixed.emulated = true;
-#endif
 	if (IS_ENABLED(CONFIG_UML)) {
 		SET_TEXT(fixed.hypervisor, "uml");
 		fixed.emulated = false;
@@ -153,11 +172,6 @@ void kchase_environment_init(void)
 	describe_processor();
 }
 
-bool kchase_spinlock_is_unfair(void)
-{
-	return !strcmp(fixed.lock_mode, KCHASE_UNFAIR_MODE);
-}
-
 u64 kchase_steal_ns(unsigned int cpu)
 {
 	return READ_ONCE(kcpustat_cpu(cpu).cpustat[CPUTIME_STEAL]);
@@ -183,11 +197,51 @@ static bool has_steal_clock(void)
 	return false;
 }
 
+struct namer {
+	struct notifier_block block;
+	struct kchase_environment *environment;
+};
+
+static int take_name(struct notifier_block *block, unsigned long was_set,
+		     void *data)
+{
+	struct namer *namer = container_of(block, struct namer, block);
+	const struct timekeeper *keeper = data;
+	const char *name = keeper->tkr_mono.clock->name;
+
+	/* The TSC has another name for the first second after boot. */
+	SET_TEXT(namer->environment->clocksource,
+		 strcmp(name, "tsc-early") ? name : "tsc");
+	return NOTIFY_DONE;
+}
+
+/* Only this notifier, KVM's, shows a module the clocksource. It is called at once. */
+static void name_clocksource(struct kchase_environment *environment)
+{
+	struct namer namer = { { .notifier_call = take_name }, environment };
+
+	if (!pvclock_gtod_register_notifier(&namer.block))
+		pvclock_gtod_unregister_notifier(&namer.block);
+}
+
+/* A driver's module is freed only after a grace period. */
+static void name_idle_driver(struct kchase_environment *environment)
+{
+	const struct cpuidle_driver *driver;
+
+	rcu_read_lock();
+	driver = cpuidle_get_driver();
+	SET_TEXT(environment->idle_driver, driver ? driver->name : "none");
+	rcu_read_unlock();
+}
+
 void kchase_environment_get(struct kchase_environment *environment,
 			    const struct kchase_clock *clock)
 {
 	*environment = fixed;
-	environment->cpus = num_online_cpus();
+	kchase_topology_count(environment);
+	name_clocksource(environment);
+	name_idle_driver(environment);
 	environment->steal_clock = has_steal_clock();
 	if (clock->resolution_ns == KCHASE_NONE)
 		return;
@@ -199,8 +253,10 @@ void kchase_environment_get(struct kchase_environment *environment,
 
 u32 kchase_cycles_khz(void)
 {
-#ifdef CONFIG_X86
+#if defined(CONFIG_X86)
 	return tsc_khz;
+#elif defined(CONFIG_ARM64)
+	return read_sysreg(cntfrq_el0) / 1000;
 #else
 	return 0;
 #endif

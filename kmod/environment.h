@@ -12,13 +12,8 @@ void kchase_environment_init(void);
 void kchase_environment_get(struct kchase_environment *environment,
 			    const struct kchase_clock *clock);
 
-#define KCHASE_UNFAIR_MODE "test-and-set"
-
 /* lock_mode.c: "pv", "native", KCHASE_UNFAIR_MODE, or "" if it is unknown. */
 const char *kchase_find_lock_mode(void);
-
-/* Does the kernel's own spinlock fall back to an unfair test-and-set? */
-bool kchase_spinlock_is_unfair(void);
 
 /* The time that the host has withheld from @cpu, as of its last tick. */
 u64 kchase_steal_ns(unsigned int cpu);

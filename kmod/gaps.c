@@ -76,7 +76,7 @@ void kchase_gaps_begin(struct kchase_worker *worker)
 	gaps->nr_slots = nr_slots(worker->job);
 	gaps->threshold_ns = KNOB(worker->job->knobs, PREEMPT_THRESHOLD);
 	gaps->first_ns = read_both_clocks(worker, &gaps->first_cycles);
-	gaps->seen_ns = gaps->first_ns;
+	gaps->seen_ns = kchase_opened_ns(worker->run);
 }
 
 /*
@@ -153,7 +153,7 @@ noinline void kchase_gap_add(struct kchase_worker *worker,
 		.cpu = raw_smp_processor_id(),
 		.role = delay->role,
 	};
-	u64 now_ns;
+	u64 seen_ns = max(worker->gaps.seen_ns, delay->to_ns), now_ns;
 
 	/* A stop may have moved the window's end since the loss was counted. */
 	slot.end_ns = max(slot.end_ns, window->start_ns + slot.length_ns);
@@ -170,8 +170,7 @@ noinline void kchase_gap_add(struct kchase_worker *worker,
 
 	/* With a low threshold, keeping one gap would else cause the next. */
 	now_ns = kchase_now(worker);
-	worker->gaps.seen_ns =
-		now_ns - delay->to_ns < KEEPING_NS ? now_ns : delay->to_ns;
+	worker->gaps.seen_ns = now_ns - seen_ns < KEEPING_NS ? now_ns : seen_ns;
 }
 
 void kchase_gap_add_overrun(struct kchase_worker *worker, u64 from_ns,
@@ -216,16 +215,23 @@ u64 kchase_gaps_count(const struct kchase_run *run, u32 thread)
 	return count_of(&run->workers[thread].gaps);
 }
 
-void kchase_gaps_read(const struct kchase_run *run, u32 thread,
+bool kchase_gaps_read(struct kchase_run *run, u32 thread,
 		      const struct kchase_gaps_read *read,
 		      struct kchase_gap *gap)
 {
 	const struct kchase_worker *worker = &run->workers[thread];
 	struct kchase_gap_slot slot;
-	u64 number = copy_slot(&worker->gaps, read->number, &slot);
+	u64 number = 0;
 
+	mutex_lock(&run->lock);
+	if (!run->evicted)
+		number = copy_slot(&worker->gaps, read->number, &slot);
+	mutex_unlock(&run->lock);
+	if (!number)
+		return false;
 	describe(worker, &slot, number, gap);
 	gap->dropped = number - 1 - read->number;
 	gap->dropped_ns =
 		kchase_span(read->total_ns, slot.total_ns - slot.length_ns);
+	return true;
 }

@@ -42,19 +42,23 @@ static struct sk_buff *new_reply(const struct genl_info *info, u64 run_id)
 	return reply;
 }
 
+/* For a reason that is fixed, which the core sends by itself. */
+#define refuse(info, code, text)              \
+	({                                    \
+		GENL_SET_ERR_MSG(info, text); \
+		(code);                       \
+	})
+
 /* Sends @reply unless it is NULL, or @err says that filling it failed. */
-static int send_reply(struct genl_info *info, struct sk_buff *reply, int err,
-		      struct kchase_error *error)
+static int send_reply(struct genl_info *info, struct sk_buff *reply, int err)
 {
 	if (!reply || err) {
 		nlmsg_free(reply);
-		return kchase_refuse(error, -ENOMEM, "no memory for the reply");
+		return refuse(info, -ENOMEM, "no memory for the reply");
 	}
 	nlmsg_end(reply, nlmsg_hdr(reply));
 	err = genlmsg_reply(reply, info);
-	if (err)
-		kchase_error_set(error, "the reply could not be delivered");
-	return err;
+	return err ? refuse(info, err, "the reply could not be delivered") : 0;
 }
 
 static int do_start(struct genl_info *info, struct kchase_error *error)
@@ -66,8 +70,7 @@ static int do_start(struct genl_info *info, struct kchase_error *error)
 	int err;
 
 	if (!spec || !reply)
-		err = kchase_refuse(error, -ENOMEM,
-				    "no memory for the request");
+		err = refuse(info, -ENOMEM, "no memory for the request");
 	else
 		err = kchase_nl_get_spec(info, spec, error);
 	if (!err)
@@ -80,21 +83,21 @@ static int do_start(struct genl_info *info, struct kchase_error *error)
 	/* The id is the last thing in the message. */
 	memcpy(skb_tail_pointer(reply) - sizeof(run_id), &run_id,
 	       sizeof(run_id));
-	return send_reply(info, reply, 0, error);
+	return send_reply(info, reply, 0);
 }
 
-static int do_status(struct genl_info *info, struct kchase_error *error)
+static int kchase_nl_status(struct sk_buff *skb, struct genl_info *info)
 {
 	struct kchase_run *run = kchase_run_get(wanted_run(info));
 	struct sk_buff *reply;
 	int err;
 
 	if (IS_ERR(run))
-		return kchase_refuse(error, -ESTALE, KCHASE_STALE_TEXT);
+		return refuse(info, -ESTALE, KCHASE_STALE_TEXT);
 	reply = new_reply(info, kchase_run_id(run));
 	err = reply ? kchase_nl_put_status(reply, run) : 0;
 	kchase_run_put(run);
-	return send_reply(info, reply, err, error);
+	return send_reply(info, reply, err);
 }
 
 static int put_info(struct sk_buff *reply)
@@ -115,13 +118,13 @@ static int put_info(struct sk_buff *reply)
 				    &environment);
 }
 
-static int do_info(struct genl_info *info, struct kchase_error *error)
+static int kchase_nl_info(struct sk_buff *skb, struct genl_info *info)
 {
 	struct kchase_run *run = kchase_run_get(KCHASE_NONE);
 	struct sk_buff *reply = new_reply(info, kchase_run_id(run));
 
 	kchase_run_put(run);
-	return send_reply(info, reply, reply ? put_info(reply) : 0, error);
+	return send_reply(info, reply, reply ? put_info(reply) : 0);
 }
 
 static int dispatch(struct sk_buff *skb, struct genl_info *info,
@@ -129,15 +132,10 @@ static int dispatch(struct sk_buff *skb, struct genl_info *info,
 {
 	u8 cmd = info->genlhdr->cmd;
 
-	if (cmd == KCHASE_CMD_STATUS)
-		return do_status(info, error);
-	if (cmd == KCHASE_CMD_INFO)
-		return do_info(info, error);
-
 	/* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, and give no reason. */
 	if (!netlink_capable(skb, CAP_SYS_ADMIN))
-		return kchase_refuse(
-			error, -EPERM,
+		return refuse(
+			info, -EPERM,
 			"start, go and stop need CAP_SYS_ADMIN in the initial user namespace");
 	if (cmd == KCHASE_CMD_START)
 		return do_start(info, error);
@@ -147,17 +145,17 @@ static int dispatch(struct sk_buff *skb, struct genl_info *info,
 }
 
 /*
- * The core sends its ACK after a handler has returned, and has room for a
- * formatted message of 80 bytes at best. So a refusal is sent from here, while
- * its text is still on the stack; -EINTR tells the core that it has been.
+ * A reason that names a knob and its limit has no public way into an ACK: 6.1
+ * takes only constant texts, and NL_SET_ERR_MSG_FMT() cuts one at 80 bytes. So it
+ * is sent from here, while it is still on the stack; -EINTR tells the core so.
  */
-static int kchase_nl_doit(struct sk_buff *skb, struct genl_info *info)
+static int kchase_nl_change(struct sk_buff *skb, struct genl_info *info)
 {
 	struct kchase_error error = {};
 	int err = dispatch(skb, info, &error);
 
-	if (!err)
-		return 0;
+	if (!err || !error.text[0])
+		return err;
 	info->extack->_msg = error.text;
 	netlink_ack(skb, (struct nlmsghdr *)info->nlhdr, err, info->extack);
 	info->extack->_msg = NULL;
@@ -168,11 +166,13 @@ static int kchase_nl_doit(struct sk_buff *skb, struct genl_info *info)
 
 static const struct genl_ops ops[] = {
 	{ .cmd = KCHASE_CMD_START,
-	  .doit = kchase_nl_doit,
+	  .doit = kchase_nl_change,
 	  POLICY(start_policy) },
-	{ .cmd = KCHASE_CMD_GO, .doit = kchase_nl_doit, POLICY(run_policy) },
-	{ .cmd = KCHASE_CMD_STOP, .doit = kchase_nl_doit, POLICY(run_policy) },
-	{ .cmd = KCHASE_CMD_STATUS, .doit = kchase_nl_doit, POLICY(run_policy) },
+	{ .cmd = KCHASE_CMD_GO, .doit = kchase_nl_change, POLICY(run_policy) },
+	{ .cmd = KCHASE_CMD_STOP, .doit = kchase_nl_change, POLICY(run_policy) },
+	{ .cmd = KCHASE_CMD_STATUS,
+	  .doit = kchase_nl_status,
+	  POLICY(run_policy) },
 	{
 		.cmd = KCHASE_CMD_STATS,
 		.start = kchase_nl_stats_start,
@@ -180,7 +180,7 @@ static const struct genl_ops ops[] = {
 		.done = kchase_nl_dump_done,
 		POLICY(run_policy),
 	},
-	{ .cmd = KCHASE_CMD_INFO, .doit = kchase_nl_doit },
+	{ .cmd = KCHASE_CMD_INFO, .doit = kchase_nl_info },
 	{
 		.cmd = KCHASE_CMD_SAMPLES,
 		.dumpit = kchase_nl_samples_dump,

@@ -138,13 +138,18 @@ static void *begin_part(struct sk_buff *skb, const struct netlink_callback *cb,
 }
 
 /* A message with no records is left out, which ends the dump. */
-static int end_part(struct sk_buff *skb, void *header, u32 records)
+static int end_part(struct sk_buff *skb, struct netlink_callback *cb,
+		    void *header, u32 records)
 {
-	if (records)
+	if (records) {
 		genlmsg_end(skb, header);
-	else
-		genlmsg_cancel(skb, header);
-	return skb->len;
+		return skb->len;
+	}
+	genlmsg_cancel(skb, header);
+	if (!kchase_run_is_evicted(dump_of(cb)->run))
+		return skb->len;
+	NL_SET_ERR_MSG(cb->extack, KCHASE_STALE_TEXT);
+	return -ESTALE;
 }
 
 static int put_run(struct sk_buff *skb, const struct kchase_result *result)
@@ -225,6 +230,8 @@ int kchase_nl_stats_dump(struct sk_buff *skb, struct netlink_callback *cb)
 		if (err)
 			return err;
 		dump->result = kchase_run_result(dump->run);
+		kchase_run_put(dump->run);
+		dump->run = NULL;
 		err = dump->result ? 0 : -ENOMEM;
 	}
 	while (!err) {
@@ -280,7 +287,7 @@ int kchase_nl_samples_dump(struct sk_buff *skb, struct netlink_callback *cb)
 			    kchase_run_id(dump->run));
 	if (!header)
 		return -EMSGSIZE;
-	return end_part(skb, header,
+	return end_part(skb, cb, header,
 			put_samples(skb, dump->run, &dump->position,
 				    dump->end));
 }
@@ -312,8 +319,9 @@ static u32 put_gaps(struct sk_buff *skb, struct netlink_callback *cb)
 			turn_to(cb, dump->thread + 1);
 			continue;
 		}
-		kchase_gaps_read(dump->run, dump->thread, &dump->read, &gap);
-		if (kchase_nl_put_record(skb, &kchase_gap_record, &gap))
+		if (!kchase_gaps_read(dump->run, dump->thread, &dump->read,
+				      &gap) ||
+		    kchase_nl_put_record(skb, &kchase_gap_record, &gap))
 			break;
 		dump->read =
 			(struct kchase_gaps_read){ gap.number, gap.total_ns };
@@ -335,7 +343,8 @@ int kchase_nl_gaps_dump(struct sk_buff *skb, struct netlink_callback *cb)
 		turn_to(cb, 0);
 	}
 	header = begin_part(skb, cb, KCHASE_CMD_GAPS, kchase_run_id(dump->run));
-	return header ? end_part(skb, header, put_gaps(skb, cb)) : -EMSGSIZE;
+	return header ? end_part(skb, cb, header, put_gaps(skb, cb)) :
+			-EMSGSIZE;
 }
 
 int kchase_nl_dump_done(struct netlink_callback *cb)

@@ -1,92 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which CPU each thread of a run gets. */
+/* Where each thread of a run is, and what it shares there. */
+#include <linux/topology.h>
+
 #include "core.h"
 #include "environment.h"
 
-static u32 threads_on(const struct kchase_worker *worker, u32 cpu)
-{
-	const struct kchase_worker *earlier;
-	u32 count = 0;
-
-	for (earlier = worker->job->workers; earlier < worker; earlier++)
-		count += earlier->cpu == cpu;
-	return count;
-}
-
-/*
- * The first online CPU that nobody has yet. Once all are taken, each in turn,
- * except that a job uses every CPU before it uses one again.
- */
-static u32 next_cpu(const struct kchase_worker *worker, int *shared)
-{
-	u32 laps = worker->index / num_online_cpus();
-	unsigned int cpu;
-
-	for_each_online_cpu(cpu)
-		if (!cpumask_test_cpu(cpu, &worker->run->cpus))
-			return cpu;
-	do {
-		cpu = cpumask_next(*shared, cpu_online_mask);
-		*shared = cpu < nr_cpu_ids ? cpu :
-					     cpumask_first(cpu_online_mask);
-	} while (threads_on(worker, *shared) > laps);
-	return *shared;
-}
-
-static void put_worker(struct kchase_job *job, struct kchase_worker *worker)
-{
-	worker->run = job->run;
-	worker->job = job;
-	worker->index = worker - job->workers;
-	worker->pinned = !KNOB(job->knobs, UNPINNED);
-}
-
-/* Places the pinned jobs that list their CPUs, or else those that do not. */
-static void pin_jobs(struct kchase_run *run, bool listed)
-{
-	struct kchase_worker *worker;
-	struct kchase_job *job;
-	int shared = -1;
-
-	kchase_for_each_job(job, run) {
-		struct kchase_cpus *list = &job->knobs->cpus;
-
-		if (KNOB(job->knobs, UNPINNED) || listed != !!list->count)
-			continue;
-		kchase_for_each_worker(worker, job) {
-			put_worker(job, worker);
-			worker->cpu =
-				listed ?
-					list->cpu[worker->index % list->count] :
-					next_cpu(worker, &shared);
-			cpumask_set_cpu(worker->cpu, &run->cpus);
-			cpumask_set_cpu(worker->cpu, &job->cpus);
-		}
-		kchase_for_each_worker(worker, job)
-			list->cpu[worker->index] = worker->cpu;
-		list->count = job->nr_workers;
-		KNOB(job->knobs, CPUS) = list->count;
-	}
-}
-
 /* The threads of an unpinned job count as spread evenly over its CPUs. */
-static void spread_job(struct kchase_job *job)
+static void put_job(struct kchase_job *job)
 {
-	struct kchase_cpus *list = &job->knobs->cpus;
+	const struct kchase_cpus *list = &job->knobs->cpus;
 	struct kchase_worker *worker;
-	unsigned int cpu, i;
+	u32 i;
 
-	if (!list->count)
-		for_each_online_cpu(cpu)
-			if (list->count < KCHASE_MAX_THREADS)
-				list->cpu[list->count++] = cpu;
-	KNOB(job->knobs, CPUS) = list->count;
 	for (i = 0; i < list->count; i++)
 		cpumask_set_cpu(list->cpu[i], &job->cpus);
 	cpumask_or(&job->run->cpus, &job->run->cpus, &job->cpus);
 	kchase_for_each_worker(worker, job) {
-		put_worker(job, worker);
+		worker->run = job->run;
+		worker->job = job;
+		worker->index = worker - job->workers;
+		worker->pinned = !KNOB(job->knobs, UNPINNED);
 		worker->cpu = list->cpu[worker->index % list->count];
+	}
+}
+
+static void flag_siblings(struct kchase_worker *one,
+			  struct kchase_worker *other)
+{
+	if (one->pinned && other->pinned && one->cpu != other->cpu &&
+	    cpumask_test_cpu(other->cpu, topology_sibling_cpumask(one->cpu))) {
+		one->shared_core = true;
+		other->shared_core = true;
 	}
 }
 
@@ -108,7 +52,9 @@ static void flag_sharing(struct kchase_run *run)
 	kchase_for_each_worker(worker, run) {
 		worker->first_on_cpu = true;
 		worker->shared = may_be_visited(worker) ? KCHASE_NONE : false;
+		worker->shared_core = worker->shared;
 		for (earlier = run->workers; earlier < worker; earlier++) {
+			flag_siblings(worker, earlier);
 			if (earlier->cpu != worker->cpu)
 				continue;
 			earlier->neighbours++;
@@ -128,11 +74,8 @@ void kchase_place(struct kchase_run *run)
 	struct kchase_worker *worker;
 	struct kchase_job *job;
 
-	pin_jobs(run, true);
-	pin_jobs(run, false);
 	kchase_for_each_job(job, run)
-		if (KNOB(job->knobs, UNPINNED))
-			spread_job(job);
+		put_job(job);
 	flag_sharing(run);
 	kchase_for_each_worker(worker, run)
 		worker->has_steal = worker->pinned &&

@@ -105,7 +105,8 @@ static void report_totals(struct kchase_job *job,
 	u64 steal_ns = 0;
 
 	kchase_record_clear(&kchase_job_record, stats);
-	kchase_figures_clear(&result->figures);
+	result->figures = job->run->figures[job->index];
+	kchase_given_names(stats->given_knobs, job->knobs);
 	stats->job = job->index;
 	stats->samples = job->samples;
 	stats->stalls = job->stalls;
@@ -115,6 +116,7 @@ static void report_totals(struct kchase_job *job,
 	stats->batches = 0;
 	stats->max_gap_ns = 0;
 	stats->shared_cpus = false;
+	stats->shared_cores = false;
 	kchase_for_each_worker(worker, job) {
 		const struct kchase_row *total = &worker->total;
 		bool has_steal = worker->has_steal && job->run->collected;
@@ -124,6 +126,7 @@ static void report_totals(struct kchase_job *job,
 			.thread = worker->index,
 			.cpu = kchase_worker_cpu(worker),
 			.shared_cpu = worker->shared,
+			.shared_core = worker->shared_core,
 			.ops = total->ops,
 			.max_gap_ns = job->run->collected ? total->max_gap_ns :
 							    KCHASE_NONE,
@@ -136,6 +139,8 @@ static void report_totals(struct kchase_job *job,
 			max(stats->max_gap_ns, rows[worker->index].max_gap_ns);
 		if (worker->shared && stats->shared_cpus != true)
 			stats->shared_cpus = worker->shared;
+		if (worker->shared_core && stats->shared_cores != true)
+			stats->shared_cores = worker->shared_core;
 		all_have_steal &= has_steal;
 		if (worker->first_on_cpu)
 			steal_ns += total->steal_ns;
@@ -186,6 +191,7 @@ static int report_histograms(struct kchase_job *job,
 	kchase_for_each_worker(worker, job) {
 		kchase_hist_merge(batch_ps, worker->meter.batch_ps);
 		kchase_hist_merge(timed_ns, worker->timed_ns);
+		cond_resched();
 	}
 	kchase_hist_tail(batch_ps, &result->stats.op_ps);
 	if (median)

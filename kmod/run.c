@@ -21,18 +21,37 @@ static struct kchase_run *latest;
 
 static int hotplug_state;
 
+/* The threads must be gone, and every row collected. */
+static void evict(struct kchase_run *run)
+{
+	struct kchase_worker *worker;
+
+	mutex_lock(&run->lock);
+	WRITE_ONCE(run->evicted, true);
+	mutex_unlock(&run->lock);
+	kchase_for_each_worker(worker, run) {
+		kvfree(worker->meter.rows);
+		kvfree(worker->gaps.slots);
+	}
+}
+
+bool kchase_run_is_evicted(const struct kchase_run *run)
+{
+	return run && READ_ONCE(run->evicted);
+}
+
 static void free_run(struct kref *ref)
 {
 	struct kchase_run *run = container_of(ref, struct kchase_run, ref);
 	struct kchase_worker *worker;
 	struct kchase_job *job;
 
+	if (!run->evicted)
+		evict(run);
 	kchase_for_each_worker(worker, run) {
 		kvfree(worker->data);
 		kvfree(worker->timed_ns);
 		kvfree(worker->meter.batch_ps);
-		kvfree(worker->meter.rows);
-		kvfree(worker->gaps.slots);
 	}
 	kchase_for_each_job(job, run)
 		kvfree(job->data);
@@ -123,6 +142,9 @@ static void replace_latest(struct kchase_run *run)
 	spin_lock(&latest_lock);
 	latest = run;
 	spin_unlock(&latest_lock);
+	/* Any user can keep the old one alive, with a dump that is never read. */
+	if (old && run && run->needs_room)
+		evict(old);
 	kchase_run_put(old);
 }
 

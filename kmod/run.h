@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * All that netlink and debugfs can do. There is one run at a time, and it stays
- * readable until the next is admitted.
+ * readable until the next is admitted. A reader that has begun by then can go on,
+ * unless the next run needs the memory of the samples and gaps.
  *
  * Functions that take a @run_id refuse with -ESTALE unless it is the latest
  * run's, or KCHASE_NONE for whichever that is.
@@ -49,6 +50,10 @@ void kchase_run_put(struct kchase_run *run);
 
 /* The rest accept NULL for @run, and then describe the idle module. */
 u64 kchase_run_id(const struct kchase_run *run);
+
+/* Have its samples and gaps gone? The two readers below then return false. */
+bool kchase_run_is_evicted(const struct kchase_run *run);
+
 void kchase_run_status(struct kchase_run *run, struct kchase_status *status);
 
 /* Returns a snapshot, or NULL for lack of memory. */
@@ -73,7 +78,7 @@ bool kchase_samples_read(struct kchase_run *run, u64 *position,
 u64 kchase_gaps_count(const struct kchase_run *run, u32 thread);
 
 /* Reads the first gap that is kept after @read, which must be below that count. */
-void kchase_gaps_read(const struct kchase_run *run, u32 thread,
+bool kchase_gaps_read(struct kchase_run *run, u32 thread,
 		      const struct kchase_gaps_read *read,
 		      struct kchase_gap *gap);
 

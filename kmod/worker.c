@@ -6,6 +6,7 @@
 #include <kchase/usual.h>
 
 #include "alloc.h"
+#include "environment.h"
 #include "workload.h"
 
 #define LONGEST_SLICE_OPS (1U << 24)
@@ -150,7 +151,7 @@ static void catch_up(struct kchase_worker *worker, u64 now_ns)
 	u64 moved_ns = now_ns, closed = meter->closed;
 
 	kchase_trace_start(run, now_ns);
-	kchase_meter_observe(meter, worker->cpu, now_ns);
+	kchase_meter_observe(meter, now_ns, kchase_steal_ns(worker->cpu));
 	while (!kchase_meter_advance(meter, window,
 				     min(now_ns, READ_ONCE(window->end_ns)))) {
 		kchase_collect(run);
@@ -174,7 +175,8 @@ void kchase_note_progress(struct kchase_worker *worker, u64 now_ns)
 		return;
 	if (now_ns >= meter->edge_ns) {
 		kchase_trace_start(worker->run, now_ns);
-		kchase_meter_observe(meter, worker->cpu, now_ns);
+		kchase_meter_observe(meter, now_ns,
+				     kchase_steal_ns(worker->cpu));
 		if (!kchase_meter_advance(meter, window, now_ns))
 			return;
 	}
@@ -265,8 +267,9 @@ static void kchase_run_batches(struct kchase_worker *worker)
 		.ops = 1,
 	};
 
-	kchase_meter_begin(&worker->meter, window, worker->cpu,
-			   kchase_chase_parallelism(job->knobs));
+	kchase_meter_begin(&worker->meter, window,
+			   kchase_chase_parallelism(job->knobs), slice_ns,
+			   worker->opened_steal_ns);
 	while (is_wanted(worker)) {
 		u64 done = work(worker, min_t(u64, pace.ops, fixed - pending));
 		u64 now_ns;
@@ -315,6 +318,9 @@ int kchase_work(void *data)
 	kchase_gaps_begin(worker);
 	if (workload->enter)
 		workload->enter(worker);
+	/* No batch would show the wait for the first. */
+	if (!worker->gaps.exact)
+		kchase_check_gap(worker, 0, kchase_now(worker));
 	kchase_run_batches(worker);
 	if (workload->leave)
 		workload->leave(worker);

@@ -12,6 +12,7 @@ const struct kchase_workload *const kchase_workloads[KCHASE_NR_WORKLOADS] = {
 	[KCHASE_PINGPONG] = &kchase_pingpong_workload,
 	[KCHASE_JITTER] = &kchase_jitter_workload,
 	[KCHASE_WAKE] = &kchase_wake_workload,
+	[KCHASE_EXIT] = &kchase_exit_workload,
 };
 
 int kchase_job_fail(struct kchase_job *job, int err, const char *what)

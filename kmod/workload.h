@@ -52,6 +52,7 @@ struct kchase_workload {
 extern const struct kchase_workload *const kchase_workloads[KCHASE_NR_WORKLOADS];
 
 extern const struct kchase_workload kchase_chase_workload;
+extern const struct kchase_workload kchase_exit_workload;
 extern const struct kchase_workload kchase_ipi_workload;
 extern const struct kchase_workload kchase_jitter_workload;
 extern const struct kchase_workload kchase_lock_workload;
@@ -62,11 +63,6 @@ extern const struct kchase_workload kchase_wake_workload;
 
 /* Fails the run with @what, under the workload's name. Returns @err. */
 int kchase_job_fail(struct kchase_job *job, int err, const char *what);
-
-/* Refuses a @list, the value of @knob, that names a CPU that is not online. */
-int kchase_check_online(const struct kchase_job *job, const char *knob,
-			const struct kchase_cpus *list,
-			struct kchase_error *error);
 
 /* Counts @units of a @worker's set-up, and yields. False means give up. */
 bool kchase_setup_tick(void *worker, u64 units);

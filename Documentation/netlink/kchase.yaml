@@ -333,6 +333,21 @@ attribute-sets:
       - name: seed
         type: u64
         doc: The run's seed.
+      - name: clocksource
+        type: string
+        doc: The kernel's, such as tsc or kvm-clock.
+      - name: idle-driver
+        type: string
+        doc: The cpuidle driver, such as haltpoll, or none.
+      - name: cores
+        type: u64
+        doc: Cores that have an online CPU.
+      - name: llcs
+        type: u64
+        doc: Last-level caches that have one.
+      - name: nodes
+        type: u64
+        doc: NUMA nodes that have memory.
 
   - name: job
     name-prefix: kchase-a-job-
@@ -395,7 +410,7 @@ attribute-sets:
         doc: The smallest page that maps the arena.
       - name: fits-in-cache
         type: u8
-        doc: The arena is no larger than the last-level cache.
+        doc: touched-bytes is no more than cache-bytes.
       - name: node-bytes
         type: string
         doc: Where the arena lies, as NODE:BYTES,NODE:BYTES.
@@ -436,7 +451,7 @@ attribute-sets:
         type: u64
         doc: >-
           The median of the calls of ipi, the records of mmap, the gaps of
-          jitter or the lateness of wake.
+          jitter, the lateness of wake or the exits of exit.
       - name: latency-p99-ns
         type: u64
         doc: Their 99th percentile.
@@ -464,6 +479,36 @@ attribute-sets:
       - name: vector-bits
         type: u64
         doc: Width of a stream's loads and stores; 64 with vector off.
+      - name: shared-cores
+        type: u8
+        doc: Some thread has another of the run on an SMT sibling.
+      - name: given-knobs
+        type: string
+        doc: The knobs that the request set, as size,kind. The rest are defaults.
+      - name: touched-bytes
+        type: u64
+        doc: The part of the arena that competes for cache-bytes.
+      - name: cache-bytes
+        type: u64
+        doc: The last-level cache that can hold it.
+      - name: room-bytes
+        type: u64
+        doc: The largest size that the default could have been.
+      - name: stood-back-ns
+        type: u64
+        doc: Time for which threads left an unfair lock to a starving waiter.
+      - name: skipped-periods
+        type: u64
+        doc: Periods of wake that passed while a thread was late.
+      - name: tasks-lost-ns
+        type: u64
+        doc: The part of lost-ns in which the guest ran another task.
+      - name: nearest-ps
+        type: u64
+        doc: The least mean-ps of any pair.
+      - name: farthest-ps
+        type: u64
+        doc: The greatest.
 
   - name: thread
     name-prefix: kchase-a-thread-
@@ -498,6 +543,9 @@ attribute-sets:
       - name: gaps-ns
         type: u64
         doc: The sum of their lengths.
+      - name: shared-core
+        type: u8
+        doc: Another thread of the run is pinned to an SMT sibling of its CPU.
 
   - name: bucket
     name-prefix: kchase-a-bucket-

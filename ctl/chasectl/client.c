@@ -48,7 +48,7 @@ static bool explain_absence(void)
 		warnx("the kchase module is not loaded.\n"
 		      "Load it as root with 'modprobe kchase' or 'insmod kchase.ko'; if Secure Boot\n"
 		      "rejects it, see SECURE BOOT in chasectl(1). To use a throw-away guest instead:\n"
-		      "  chaselab exec -- chasectl run chase");
+		      "  chaselab exec -- chasectl survey");
 	return false;
 }
 
@@ -89,7 +89,7 @@ struct nl_msg *client_request(const struct client *client, u8 cmd, u64 run_id)
 }
 
 /* Reads the ACK, or the end of a dump. Both start with an error number. */
-static bool check_ending(struct nlmsghdr *message)
+static bool check_ending(const struct client *client, struct nlmsghdr *message)
 {
 	int skip = message->nlmsg_type == NLMSG_ERROR ?
 			   sizeof(struct nlmsgerr) :
@@ -101,7 +101,11 @@ static bool check_ending(struct nlmsghdr *message)
 		return true;
 	if (message->nlmsg_flags & NLM_F_ACK_TLVS)
 		text = nlmsg_find_attr(message, skip, NLMSGERR_ATTR_MSG);
-	if (text)
+	if (text && client->refusal && code != EPERM && code != EBUSY &&
+	    code != ESTALE)
+		kchase_error_set(client->refusal, "%.*s", nla_len(text),
+				 nla_get_string(text));
+	else if (text)
 		warnx("%.*s%s", nla_len(text), nla_get_string(text),
 		      code == EPERM ? ": run chasectl as root, with sudo" : "");
 	else if (code == ENOENT)
@@ -144,7 +148,7 @@ bool client_call(struct client *client, struct nl_msg *request,
 			ended = message->nlmsg_type == NLMSG_ERROR ||
 				message->nlmsg_type == NLMSG_DONE;
 			if (ended)
-				ok = ok && check_ending(message);
+				ok = ok && check_ending(client, message);
 			else if (on_reply)
 				ok = ok && on_reply(message, context);
 		}

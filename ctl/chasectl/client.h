@@ -9,13 +9,17 @@
 #include <netlink/attr.h>
 #include <netlink/genl/genl.h>
 
-#include <kchase/base.h>
+#include <kchase/error.h>
 
-/* @events is NULL until client_subscribe(). */
+/*
+ * @events is NULL until client_subscribe(). With a @refusal, the reason why this
+ * machine cannot run a request goes there, and is not printed.
+ */
 struct client {
 	struct nl_sock *requests;
 	struct nl_sock *events;
 	int family;
+	struct kchase_error *refusal;
 };
 
 /* Gets each message of a reply, or each event. False ends the call as failed. */

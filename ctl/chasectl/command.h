@@ -35,6 +35,7 @@ struct command {
 	const char *operands; /* for the usage line */
 	const char *summary; /* one line */
 	const char *details; /* more lines for --help, or NULL */
+	const struct kchase_schema *schema; /* its own knobs, or NULL */
 	const char *example; /* what follows "chasectl" in one */
 };
 
@@ -46,8 +47,8 @@ extern const struct command status_command, info_command, stats_command;
 /* commands/samples.c */
 extern const struct command samples_command, watch_command;
 /* A file each in commands/. */
-extern const struct command gaps_command, sweep_command, symbols_command,
-	multichase_command;
+extern const struct command gaps_command, survey_command, sweep_command,
+	symbols_command, multichase_command;
 
 /* Prints a mistake in the command line, and returns STATUS_USAGE. */
 __printf(2, 3) int command_misused(const struct invocation *call,

@@ -8,10 +8,10 @@
 #define WIDTH	    79
 
 static const struct command *const commands[] = {
-	&run_command,	  &start_command,      &go_command,    &stop_command,
-	&wait_command,	  &status_command,     &info_command,  &stats_command,
-	&samples_command, &gaps_command,       &watch_command, &sweep_command,
-	&symbols_command, &multichase_command,
+	&survey_command, &run_command,	   &start_command,	&go_command,
+	&stop_command,	 &wait_command,	   &status_command,	&info_command,
+	&stats_command,	 &samples_command, &gaps_command,	&watch_command,
+	&sweep_command,	 &symbols_command, &multichase_command,
 };
 
 static void usage(FILE *out)
@@ -23,7 +23,7 @@ static void usage(FILE *out)
 		fprintf(out, "  %-10s  %s\n", commands[i]->name,
 			commands[i]->summary);
 	fputs("\n'chasectl COMMAND --help' has its options and an example.\n"
-	      "To begin: chasectl run chase\n",
+	      "To begin: chasectl survey\n",
 	      out);
 }
 
@@ -110,6 +110,8 @@ static void print_help(const struct command *command)
 		for (i = 0; i < KCHASE_NR_WORKLOADS; i++)
 			print_schema(&kchase_schemas[i]);
 	}
+	if (command->schema)
+		print_schema(command->schema);
 	printf("\nExample:\n  chasectl %s\n", command->example);
 }
 

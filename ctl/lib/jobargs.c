@@ -84,7 +84,7 @@ static int parse_option(struct parser *parser, const char *word)
 	struct option_word option;
 
 	split_option(word, &option);
-	knob = find_knob(&kchase_run_schema, &option);
+	knob = parser->spec ? find_knob(&kchase_run_schema, &option) : NULL;
 	if (knob && (parser->flags & JOBARGS_JOBS_ONLY))
 		return kchase_refuse(
 			parser->error, -EINVAL,
@@ -140,4 +140,24 @@ int jobargs_parse(int argc, char *const argv[], unsigned int flags,
 			error, -EINVAL,
 			"a job is missing: name a workload, such as chase or lock");
 	return flags & JOBARGS_UNSETTLED ? 0 : kchase_spec_settle(spec, error);
+}
+
+int jobargs_parse_knobs(int argc, char *const argv[],
+			struct kchase_settings *settings,
+			struct kchase_error *error)
+{
+	struct parser parser = { argv, argv + argc, 0, NULL, settings, error };
+	int err = 0;
+
+	while (!err && parser.next < parser.end) {
+		const char *word = *parser.next++;
+
+		if (word[0] != '-' || !word[1])
+			return kchase_refuse(
+				error, -EINVAL,
+				"unexpected '%.40s': %s runs alone, and takes only its own options",
+				word, settings->schema->name);
+		err = parse_option(&parser, word);
+	}
+	return err;
 }

@@ -27,4 +27,9 @@ enum jobargs_flags {
 int jobargs_parse(int argc, char *const argv[], unsigned int flags,
 		  struct kchase_spec *spec, struct kchase_error *error);
 
+/* Reads words that are all knobs of the schema of @settings. */
+int jobargs_parse_knobs(int argc, char *const argv[],
+			struct kchase_settings *settings,
+			struct kchase_error *error);
+
 #endif /* LIB_JOBARGS_H */

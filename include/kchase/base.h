@@ -10,6 +10,7 @@
 
 #ifdef __KERNEL__
 
+#include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/ctype.h>
 #include <linux/errno.h>
@@ -54,6 +55,8 @@ typedef __s64 s64;
 /* No thread of the tools shares what portable code works on. */
 #define READ_ONCE(x)		    (x)
 #define WRITE_ONCE(x, value)	    ((x) = (value))
+#define smp_load_acquire(at)	    (*(at))
+#define smp_store_release(at, to)   (*(at) = (to))
 
 static inline int fls64(u64 x)
 {
@@ -61,6 +64,22 @@ static inline int fls64(u64 x)
 }
 
 #endif /* __KERNEL__ */
+
+static inline u64 kchase_min(u64 a, u64 b)
+{
+	return a < b ? a : b;
+}
+
+static inline u64 kchase_max(u64 a, u64 b)
+{
+	return a > b ? a : b;
+}
+
+/* The time from @from_ns to @to_ns, or 0 if the clock stepped back. */
+static inline u64 kchase_span(u64 from_ns, u64 to_ns)
+{
+	return to_ns > from_ns ? to_ns - from_ns : 0;
+}
 
 /* For a counter that one thread writes, while others may read it. */
 static inline void kchase_add(u64 *counter, u64 amount)

@@ -66,8 +66,8 @@ struct kchase_figure {
 	bool optional;
 	u16 events;
 	bool counted;
-	void (*alarm)(struct kchase_error *text, u64 value,
-		      const struct kchase_settings *job, u64 llc_bytes);
+	void (*alarm)(struct kchase_error *text,
+		      const struct kchase_figures *figures);
 	const char *fault;
 	u16 swept;
 	bool method;

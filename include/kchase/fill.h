@@ -22,9 +22,8 @@ struct kchase_fill {
 	u64 salt;
 };
 
-/* Refuses a fill that the links of a chase leave no room for. */
-int kchase_fill_check(const struct kchase_settings *job,
-		      struct kchase_error *error);
+/* Chooses the default fill, or refuses one that a chase's links leave no room for. */
+int kchase_fill_settle(struct kchase_settings *job, struct kchase_error *error);
 
 /* Works out the fill of a settled @job, unless that is sparse. */
 void kchase_fill_init(struct kchase_fill *fill,

@@ -43,6 +43,13 @@ static inline void kchase_hist_add(struct kchase_hist *hist, u64 value)
 		WRITE_ONCE(hist->max, value);
 }
 
+/*
+ * Counts @count values, from @least up in steps of @step, and leaves them out of
+ * the total. However many they are, it takes a turn for each bucket at most.
+ */
+void kchase_hist_add_series(struct kchase_hist *hist, u64 least, u64 step,
+			    u64 count);
+
 /* The least and the greatest value of a bucket. */
 u64 kchase_hist_low(u32 bucket);
 u64 kchase_hist_high(u32 bucket);

@@ -70,7 +70,8 @@ struct kchase_settings;
  * @op_unit: what the workload counts, in the plural
  * @knobs: ends with an entry that has no name
  * @settle: checks the knobs against each other, and rounds them to the values
- *          that will really be used; it knows nothing of the machine
+ *          that will really be used; it leaves alone what the machine decides,
+ *          and runs again once that is known
  */
 struct kchase_schema {
 	const char *name;
@@ -158,6 +159,13 @@ static inline int kchase_knob_set_id(struct kchase_settings *settings, u32 id,
 void kchase_knob_copy(struct kchase_settings *to,
 		      const struct kchase_settings *from,
 		      const struct kchase_knob *knob);
+
+/* Room for the names of all knobs of any schema. */
+#define KCHASE_KNOB_NAMES_LEN 256
+
+/* Lists the knobs that the user chose, as "size,kind". */
+void kchase_given_names(char buf[KCHASE_KNOB_NAMES_LEN],
+			const struct kchase_settings *settings);
 
 /* Writes @value of a count, size or time into KCHASE_UNIT_LEN bytes. */
 const char *kchase_knob_number(char *buf, const struct kchase_knob *knob,

@@ -45,7 +45,21 @@ struct kchase_environment {
 	u64 llc_bytes;
 	u64 page_size;
 	u64 seed;
+	char clocksource[32];
+	char idle_driver[32];
+	u64 cores;
+	u64 llcs;
+	u64 nodes;
 };
+
+/* The lock mode in which the kernel's own spinlock can starve a waiter. */
+#define KCHASE_UNFAIR_MODE "test-and-set"
+
+static inline bool
+kchase_spinlock_is_unfair(const struct kchase_environment *environment)
+{
+	return !strcmp(environment->lock_mode, KCHASE_UNFAIR_MODE);
+}
 
 /* What every job has. */
 struct kchase_job_stats {
@@ -61,6 +75,8 @@ struct kchase_job_stats {
 	u64 shared_cpus;
 	struct kchase_tail op_ps;
 	u64 fairness_ppm;
+	u64 shared_cores;
+	char given_knobs[KCHASE_KNOB_NAMES_LEN];
 
 	/* Set by kchase_result_derive(). */
 	struct kchase_ratio ops_per_s;
@@ -79,6 +95,7 @@ struct kchase_thread_stats {
 	u64 steal_ns;
 	u64 gaps;
 	u64 gaps_ns;
+	u64 shared_core;
 };
 
 struct kchase_bucket {

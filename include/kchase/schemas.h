@@ -21,6 +21,7 @@ enum kchase_workload_id {
 	KCHASE_PINGPONG,
 	KCHASE_JITTER,
 	KCHASE_WAKE,
+	KCHASE_EXIT,
 	KCHASE_NR_WORKLOADS
 };
 
@@ -78,6 +79,19 @@ enum kchase_wake_kind {
 	KCHASE_NR_WAKE_KINDS
 };
 
+/* Each kind that the VMM serves follows the one that the host's kernel does. */
+enum kchase_exit_kind {
+	KCHASE_EXIT_CPUID,
+	KCHASE_EXIT_MSR,
+	KCHASE_EXIT_HYPERCALL,
+	KCHASE_EXIT_SYSREG,
+	KCHASE_EXIT_IO,
+	KCHASE_EXIT_IO_USER,
+	KCHASE_EXIT_MMIO,
+	KCHASE_EXIT_MMIO_USER,
+	KCHASE_NR_EXIT_KINDS
+};
+
 enum kchase_fill_kind {
 	KCHASE_FILL_SPARSE,
 	KCHASE_FILL_ZERO,
@@ -92,6 +106,9 @@ enum kchase_pages {
 	KCHASE_PAGES_LARGE,
 	KCHASE_NR_PAGES
 };
+
+/* A lock's waiters may spin with interrupts off for a hold of every thread. */
+#define KCHASE_MAX_QUEUE_NS (100ULL * NSEC_PER_MSEC)
 
 /* The threads of a pingpong. */
 #define KCHASE_MAX_PLAYERS 256
@@ -120,6 +137,9 @@ u64 kchase_chase_link_bytes(const struct kchase_settings *job);
 
 /* How many arrays a stream's kind works on. */
 u32 kchase_stream_arrays(const struct kchase_settings *job);
+
+/* The memory that the knobs of a settled @job ask for. A size of auto is none. */
+u64 kchase_job_bytes(const struct kchase_settings *job);
 
 /* The rules of the schemas; see struct kchase_schema. */
 int kchase_settle_run(struct kchase_settings *run, struct kchase_error *error);

@@ -40,7 +40,7 @@ int kchase_spec_parse(struct kchase_spec *spec, char *text,
  * @spec: afterwards it holds the values that will really be used
  * @error: the reason for a refusal
  *
- * A job that wants a thread on every CPU keeps KCHASE_NONE for its threads.
+ * What the machine decides stays KCHASE_NONE: see machine.h.
  *
  * Return: 0 or a negative errno.
  */

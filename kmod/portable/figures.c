@@ -3,26 +3,23 @@
 #include <kchase/figure.h>
 #include <kchase/units.h>
 
-static void fits_in_cache(struct kchase_error *text, u64 value,
-			  const struct kchase_settings *job, u64 llc_bytes)
+static void fits_in_cache(struct kchase_error *text,
+			  const struct kchase_figures *figures)
 {
 	char size[KCHASE_UNIT_LEN], cache[KCHASE_UNIT_LEN];
 
-	(void)value;
 	kchase_error_set(
 		text,
-		"fits in the last-level cache (%s of %s), so it measures the caches and not memory",
-		kchase_format_size(size, KNOB(job, SIZE)),
-		kchase_format_size(cache, llc_bytes));
+		"fits in the last-level cache (it touches %s of %s), so it measures the caches and not memory",
+		kchase_format_size(size, FIGURE(figures, TOUCHED_BYTES)),
+		kchase_format_size(cache, FIGURE(figures, CACHE_BYTES)));
 }
 
-static void violations(struct kchase_error *text, u64 value,
-		       const struct kchase_settings *job, u64 llc_bytes)
+static void violations(struct kchase_error *text,
+		       const struct kchase_figures *figures)
 {
-	(void)job;
-	(void)llc_bytes;
 	kchase_error_set(text, "saw mutual exclusion violated %llu times",
-			 value);
+			 FIGURE(figures, VIOLATIONS));
 }
 
 /* clang-format off */
@@ -31,6 +28,7 @@ static void violations(struct kchase_error *text, u64 value,
 		   offsetof(struct kchase_figures, member), \
 		   sizeof(((struct kchase_figures *)0)->member) }
 #define NUMBER(name, attr)	AT(name, attr, U64, value[KCHASE_A_JOB_##attr])
+#define PS(name, attr)		AT(name, attr, MILLI, value[KCHASE_A_JOB_##attr])
 #define FLAG(name, attr)	AT(name, attr, BOOL, value[KCHASE_A_JOB_##attr])
 #define TEXT(name, attr)	AT(name, attr, TEXT, text)
 #define RATE(name, attr)	AT(name, attr, RATIO, rate), .style = KCHASE_STYLE_RATE
@@ -40,7 +38,10 @@ static void violations(struct kchase_error *text, u64 value,
 	{ NUMBER("page_size", PAGE_SIZE), STYLE(SIZE), .label = "pages", .optional = true }, \
 	{ FLAG("fits_in_cache", FITS_IN_CACHE), .alarm = fits_in_cache, \
 	  .swept = KCHASE_A_KNOB_SIZE }, \
-	{ TEXT("node_bytes", NODE_BYTES), .label = "bytes by node", .optional = true }
+	{ TEXT("node_bytes", NODE_BYTES), .label = "bytes by node", .optional = true }, \
+	{ NUMBER("touched_bytes", TOUCHED_BYTES) }, \
+	{ NUMBER("cache_bytes", CACHE_BYTES) }, \
+	{ NUMBER("room_bytes", ROOM_BYTES) }
 
 #define LATENCY(is_headline) \
 	{ NUMBER("latency_ns.p50", LATENCY_P50_NS), STYLE(MEDIAN), .label = "latency", \
@@ -77,10 +78,12 @@ static const struct kchase_figure lock[] = {
 	{ NUMBER("violations", VIOLATIONS), .counted = true, .label = "violations",
 	  .alarm = violations, .fault = "had a lock that violated mutual exclusion",
 	  .metric = "violations", .unit = "violations" },
+	{ NUMBER("stood_back_ns", STOOD_BACK_NS), STYLE(THREAD_TIME), .counted = true,
+	  .label = "stood back", .optional = true, .share = "stood_back_pct" },
 	{}
 };
 
-static const struct kchase_figure ipi[] = {
+static const struct kchase_figure timed[] = {
 	LATENCY(false),
 	{}
 };
@@ -102,6 +105,8 @@ static const struct kchase_figure stream[] = {
 };
 
 static const struct kchase_figure pingpong[] = {
+	{ PS("nearest_ns", NEAREST_PS), STYLE(PERCENTILE), .metric = "nearest_ns", .unit = "ns" },
+	{ PS("farthest_ns", FARTHEST_PS), STYLE(PERCENTILE), .metric = "farthest_ns", .unit = "ns" },
 	{}
 };
 
@@ -112,11 +117,15 @@ static const struct kchase_figure jitter[] = {
 	{ NUMBER("lost_ns", LOST_NS), STYLE(THREAD_TIME), .counted = true,
 	  .label = "interrupted", .events = KCHASE_A_JOB_INTERRUPTIONS,
 	  .share = "lost_pct", .headline = true },
+	{ NUMBER("tasks_lost_ns", TASKS_LOST_NS), STYLE(THREAD_TIME), .counted = true,
+	  .label = "by other tasks", .share = "tasks_lost_pct" },
 	{}
 };
 
 static const struct kchase_figure wake[] = {
 	LATENCY(true),
+	{ NUMBER("skipped_periods", SKIPPED_PERIODS), .counted = true,
+	  .label = "skipped periods", .metric = "skipped_periods", .unit = "periods" },
 	{}
 };
 
@@ -142,15 +151,22 @@ static const struct kchase_digest lateness = {
 	NULL
 };
 
+static const struct kchase_digest distance = {
+	"Core to core, one way",
+	{ { "nearest", "nearest_ns" }, { "farthest", "farthest_ns" }, { "steal", "steal_pct" } },
+	NULL
+};
+
 const struct kchase_results_schema kchase_results_schemas[KCHASE_NR_WORKLOADS] = {
-	[KCHASE_CHASE]	  = { chase, NULL, NULL, 1 },
-	[KCHASE_LOCK]	  = { lock, &preemption, "wait for the lock", 1 },
-	[KCHASE_IPI]	  = { ipi, &latency, "round trip", 1 },
+	[KCHASE_CHASE]	  = { chase, NULL, NULL, 2 },
+	[KCHASE_LOCK]	  = { lock, &preemption, "wait for the lock", 2 },
+	[KCHASE_IPI]	  = { timed, &latency, "round trip", 1 },
 	[KCHASE_MMAP]	  = { mmap, &latency, "time of an operation", 1 },
-	[KCHASE_STREAM]	  = { stream, NULL, NULL, 1 },
-	[KCHASE_PINGPONG] = { pingpong, NULL, NULL, 1 },
-	[KCHASE_JITTER]	  = { jitter, &latency, "gap between clock readings", 1 },
-	[KCHASE_WAKE]	  = { wake, &lateness, "lateness of a wake-up", 1 },
+	[KCHASE_STREAM]	  = { stream, NULL, NULL, 2 },
+	[KCHASE_PINGPONG] = { pingpong, &distance, NULL, 1 },
+	[KCHASE_JITTER]	  = { jitter, &latency, "gap between clock readings", 2 },
+	[KCHASE_WAKE]	  = { wake, &lateness, "lateness of a wake-up", 2 },
+	[KCHASE_EXIT]	  = { timed, &latency, "time of an exit", 1 },
 };
 
 /* clang-format on */

@@ -13,6 +13,9 @@
 #define ZEROES_BYTES 40
 #define LINK_BYTES   12
 
+/* In tenths: about what a host's zram or zswap makes of real pages. */
+#define DEFAULT_RATIO 30
+
 /* What the links of a block of zeroes compress to. */
 static u64 links_bytes(const struct kchase_settings *job)
 {
@@ -30,11 +33,31 @@ static u64 target_bytes(const struct kchase_settings *job)
 	return KCHASE_FILL_BLOCK * 10ULL / KNOB_ARG(job, FILL);
 }
 
-int kchase_fill_check(const struct kchase_settings *job,
-		      struct kchase_error *error)
+static bool links_leave_room(const struct kchase_settings *job)
 {
-	bool compress = KNOB(job, FILL) == KCHASE_FILL_COMPRESS;
+	return kchase_workload_of(job) != KCHASE_CHASE ||
+	       kchase_chase_link_bytes(job) <= KNOB(job, STRIDE) / 4;
+}
 
+/* Links that leave no room for a fill are themselves hard to compress. */
+static void choose_fill(struct kchase_settings *job)
+{
+	u64 best = KCHASE_FILL_BLOCK * 10 / (links_bytes(job) + ZEROES_BYTES);
+
+	KNOB(job, FILL) = KCHASE_FILL_SPARSE;
+	if (!links_leave_room(job))
+		return;
+	KNOB(job, FILL) = KCHASE_FILL_COMPRESS;
+	KNOB_ARG(job, FILL) = (u32)kchase_min(best, DEFAULT_RATIO);
+}
+
+int kchase_fill_settle(struct kchase_settings *job, struct kchase_error *error)
+{
+	bool compress;
+
+	if (KNOB(job, FILL) == KCHASE_NONE)
+		choose_fill(job);
+	compress = KNOB(job, FILL) == KCHASE_FILL_COMPRESS;
 	if (compress && KNOB_ARG(job, FILL) < 10)
 		return kchase_refuse(
 			error, -ERANGE,
@@ -43,7 +66,7 @@ int kchase_fill_check(const struct kchase_settings *job,
 	if (kchase_workload_of(job) != KCHASE_CHASE ||
 	    KNOB(job, FILL) == KCHASE_FILL_SPARSE)
 		return 0;
-	if (kchase_chase_link_bytes(job) > KNOB(job, STRIDE) / 4)
+	if (!links_leave_room(job))
 		return kchase_refuse(
 			error, -ERANGE,
 			"chase: fill has no room, as links take %llu bytes of stride %llu and the limit is a quarter: raise stride, and leave longer off",

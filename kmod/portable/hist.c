@@ -21,6 +21,22 @@ u64 kchase_hist_high(u32 bucket)
 	return kchase_hist_low(bucket) + ((1ULL << width_bits(bucket)) - 1);
 }
 
+void kchase_hist_add_series(struct kchase_hist *hist, u64 least, u64 step,
+			    u64 count)
+{
+	if (count && least + (count - 1) * step > hist->max)
+		WRITE_ONCE(hist->max, least + (count - 1) * step);
+	while (count) {
+		u32 bucket = kchase_hist_bucket(least);
+		u64 here = kchase_min(
+			count, (kchase_hist_high(bucket) - least) / step + 1);
+
+		kchase_add(&hist->count[bucket], here);
+		least += here * step;
+		count -= here;
+	}
+}
+
 void kchase_hist_merge(struct kchase_hist *to, const struct kchase_hist *from)
 {
 	u64 max;

@@ -306,6 +306,22 @@ void kchase_knob_copy(struct kchase_settings *to,
 		to->nodes = from->nodes;
 }
 
+void kchase_given_names(char buf[KCHASE_KNOB_NAMES_LEN],
+			const struct kchase_settings *settings)
+{
+	const struct kchase_knob *knob;
+	size_t len = 0;
+
+	*buf = '\0';
+	kchase_for_each_knob(knob, settings->schema) {
+		if (!kchase_knob_given(settings, knob->id))
+			continue;
+		snprintf(buf + len, KCHASE_KNOB_NAMES_LEN - len, "%s%s",
+			 len ? "," : "", knob->name);
+		len = strlen(buf);
+	}
+}
+
 const char *kchase_knob_text(char buf[KCHASE_LIST_LEN],
 			     const struct kchase_settings *settings,
 			     const struct kchase_knob *knob)

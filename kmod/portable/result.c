@@ -64,6 +64,11 @@ static const struct kchase_field environment_fields[] = {
 	ENV(LLC_BYTES,		 U64,	llc_bytes),
 	ENV(PAGE_SIZE,		 U64,	page_size),
 	ENV(SEED,		 U64,	seed),
+	ENV(CLOCKSOURCE,	 TEXT,	clocksource),
+	ENV(IDLE_DRIVER,	 TEXT,	idle_driver),
+	ENV(CORES,		 U64,	cores),
+	ENV(LLCS,		 U64,	llcs),
+	ENV(NODES,		 U64,	nodes),
 	{}
 };
 
@@ -87,6 +92,8 @@ static const struct kchase_field job_fields[] = {
 	JOB_AS(OP_P999_PS,	"ns_per_op.p999",	MILLI,	op_ps.p999),
 	JOB_AS(OP_MAX_PS,	"ns_per_op.max",	MILLI,	op_ps.max),
 	JOB_AS(FAIRNESS_PPM,	"fairness",		MICRO,	fairness_ppm),
+	JOB(SHARED_CORES,	BOOL,	shared_cores),
+	JOB(GIVEN_KNOBS,	TEXT,	given_knobs),
 	{}
 };
 
@@ -100,6 +107,7 @@ static const struct kchase_field thread_fields[] = {
 	THREAD(STEAL_NS,	U64,	steal_ns),
 	THREAD(GAPS,		U64,	gaps),
 	THREAD(GAPS_NS,		U64,	gaps_ns),
+	THREAD(SHARED_CORE,	BOOL,	shared_core),
 	{}
 };
 

@@ -28,17 +28,18 @@
 #define THREADS_KNOB NUMBER("threads", THREADS, COUNT, 't', 1, KCHASE_MAX_THREADS, 1, \
 			    "threads; with cpus alone, one for each entry")
 #define CPUS_KNOB LIST("cpus", CPUS, CPUS, \
-		       "CPUs that the threads take in turn; auto: the next free ones")
+		       "CPUs that the threads take in turn; auto: free ones, whole cores first")
 #define UNPINNED_KNOB SWITCH("unpinned", UNPINNED, 0, 0, \
 			     "leave the threads to the scheduler, within cpus")
-#define FILL_KNOB CHOICE("fill", FILL, 0, fills, "what the arena's pages hold")
+#define FILL_KNOB ROW("fill", FILL, CHOICE, 0, 0, 0, AUTO, fills, \
+		      "what the arena's pages hold, where auto is nearest to compress:3")
 #define BATCH_KNOB NUMBER("batch", BATCH, COUNT, 0, 1, U32_MAX, AUTO, \
 			  "operations timed together; auto: as few as keep timing under 1%")
 #define PAGES_KNOB CHOICE("pages", PAGES, 0, page_sizes, "pages that map the arena")
 #define NODES_KNOB LIST("nodes", NODES, NODES, \
 			"NUMA nodes and their weights, as 0:10,1:90; auto: near the threads")
 #define THRESHOLD_KNOB NUMBER("preempt_threshold", PREEMPT_THRESHOLD, TIME, 0, US, HOUR, \
-			      100 * US, "a delay beyond this counts as a preemption")
+			      AUTO, "a longer delay is lost time; auto: the least that clock and work allow")
 
 static const struct kchase_choice page_sizes[KCHASE_NR_PAGES + 1] = {
 	[KCHASE_PAGES_BASE]		= { .name = "base" },
@@ -109,6 +110,17 @@ static const struct kchase_choice wake_kinds[KCHASE_NR_WAKE_KINDS + 1] = {
 	[KCHASE_WAKE_IPI]		= { .name = "ipi" },
 };
 
+static const struct kchase_choice exit_kinds[KCHASE_NR_EXIT_KINDS + 1] = {
+	[KCHASE_EXIT_CPUID]		= { .name = "cpuid" },
+	[KCHASE_EXIT_MSR]		= { .name = "msr" },
+	[KCHASE_EXIT_HYPERCALL]		= { .name = "hypercall" },
+	[KCHASE_EXIT_SYSREG]		= { .name = "sysreg" },
+	[KCHASE_EXIT_IO]		= { .name = "io" },
+	[KCHASE_EXIT_IO_USER]		= { .name = "io-user" },
+	[KCHASE_EXIT_MMIO]		= { .name = "mmio" },
+	[KCHASE_EXIT_MMIO_USER]		= { .name = "mmio-user" },
+};
+
 static const struct kchase_knob run_knobs[] = {
 	NUMBER("intervals", INTERVALS, COUNT, 'n', 1, U32_MAX, AUTO,
 	       "length of the window in intervals; auto: until stopped"),
@@ -133,10 +145,10 @@ static const struct kchase_knob chase_knobs[] = {
 	THREADS_KNOB,
 	CPUS_KNOB,
 	CHOICE("kind", KIND, 'c', chase_kinds, "how each pointer is followed"),
-	NUMBER("size", SIZE, SIZE, 'm', 8, 8 * TIB, 256 * MIB,
-	       "arena that all threads share"),
-	NUMBER("stride", STRIDE, SIZE, 's', 8, GIB, 256,
-	       "distance between elements"),
+	NUMBER("size", SIZE, SIZE, 'm', 8, 8 * TIB, AUTO,
+	       "arena that all threads share; auto: well past the caches"),
+	NUMBER("stride", STRIDE, SIZE, 's', 8, GIB, AUTO,
+	       "distance between elements; auto: 256, or room for every chain"),
 	NUMBER("tlb_locality", TLB_LOCALITY, SIZE, 'T', 0, 8 * TIB, 256 * KIB,
 	       "region that a chain finishes before it moves on"),
 	SWITCH("ordered", ORDERED, 'o', 0, "visit the elements in address order"),
@@ -160,11 +172,12 @@ static const struct kchase_knob chase_knobs[] = {
 };
 
 static const struct kchase_knob lock_knobs[] = {
-	THREADS_KNOB,
+	NUMBER("threads", THREADS, COUNT, 't', 1, KCHASE_MAX_THREADS, AUTO,
+	       "threads; auto: one on each CPU that no other job has"),
 	CPUS_KNOB,
 	CHOICE("kind", KIND, 'c', lock_kinds, "the lock; broken excludes nobody, on purpose"),
 	NUMBER("hold", HOLD, TIME, 0, 0, 100 * MS, 200,
-	       "time inside the lock; times threads, at most 100ms"),
+	       "time inside the lock, after its lines; times threads, at most 100ms"),
 	NUMBER("think", THINK, TIME, 0, 0, 1000 * MS, 0,
 	       "busy time between acquisitions"),
 	NUMBER("locks", LOCKS, COUNT, 0, 1, 4096, 1,
@@ -206,8 +219,8 @@ static const struct kchase_knob stream_knobs[] = {
 	THREADS_KNOB,
 	CPUS_KNOB,
 	CHOICE("kind", KIND, 'c', stream_kinds, "what is done to each 4k block"),
-	NUMBER("size", SIZE, SIZE, 'm', 4 * KIB, 8 * TIB, 256 * MIB,
-	       "arena, divided among threads and arrays"),
+	NUMBER("size", SIZE, SIZE, 'm', 4 * KIB, 8 * TIB, AUTO,
+	       "arena, divided among threads and arrays; auto: well past the caches"),
 	NUMBER("delay", DELAY, TIME, 0, 0, 1000 * MS, 0, "busy time after each block"),
 	PAGES_KNOB,
 	NODES_KNOB,
@@ -224,7 +237,7 @@ static const struct kchase_knob stream_knobs[] = {
 
 static const struct kchase_knob pingpong_knobs[] = {
 	NUMBER("threads", THREADS, COUNT, 't', 2, KCHASE_MAX_PLAYERS, AUTO,
-	       "threads, each on its own CPU; auto: all CPUs"),
+	       "threads, each on its own CPU; auto: all CPUs, up to 256"),
 	CPUS_KNOB,
 	BATCH_KNOB,
 	UNPINNED_KNOB,
@@ -253,6 +266,18 @@ static const struct kchase_knob wake_knobs[] = {
 	{}
 };
 
+static const struct kchase_knob exit_knobs[] = {
+	THREADS_KNOB,
+	CPUS_KNOB,
+	ROW("kind", KIND, CHOICE, 'c', 0, 0, AUTO, exit_kinds,
+	    "what causes the exit, where auto is the first that this machine has"),
+	SWITCH("timing", TIMING, 0, 1, "time every exit; off gives the bare rate"),
+	BATCH_KNOB,
+	UNPINNED_KNOB,
+	THRESHOLD_KNOB,
+	{}
+};
+
 const struct kchase_schema kchase_run_schema = {
 	"run", "options of the whole run", NULL, run_knobs, kchase_settle_run
 };
@@ -274,6 +299,8 @@ const struct kchase_schema kchase_schemas[KCHASE_NR_WORKLOADS] = {
 			      "reads", jitter_knobs, NULL },
 	[KCHASE_WAKE]	  = { "wake", "how late a sleeping thread runs",
 			      "wake-ups", wake_knobs, kchase_settle_wake },
+	[KCHASE_EXIT]	  = { "exit", "the cost of one kind of VM exit",
+			      "exits", exit_knobs, NULL },
 };
 
 /* clang-format on */

@@ -4,9 +4,6 @@
 #include <kchase/schemas.h>
 #include <kchase/units.h>
 
-/* Waiters may spin with interrupts off for a hold of every other thread. */
-#define MAX_QUEUE_NS (100ULL * NSEC_PER_MSEC)
-
 int kchase_settle_run(struct kchase_settings *run, struct kchase_error *error)
 {
 	u64 intervals = KNOB(run, INTERVALS), duration = KNOB(run, DURATION);
@@ -45,16 +42,18 @@ static int settle_atomic(struct kchase_settings *job,
 
 int kchase_settle_lock(struct kchase_settings *job, struct kchase_error *error)
 {
-	u64 kind = KNOB(job, KIND), threads = KNOB(job, THREADS);
+	u64 kind = KNOB(job, KIND),
+	    threads = KNOB(job, THREADS) == KCHASE_NONE ? 1 :
+							  KNOB(job, THREADS);
 	bool shared = kind == KCHASE_LOCK_RWLOCK || kind == KCHASE_LOCK_RWSEM;
 	char hold[KCHASE_UNIT_LEN], most[KCHASE_UNIT_LEN];
 
-	if (KNOB(job, HOLD) * threads > MAX_QUEUE_NS)
+	if (KNOB(job, HOLD) * threads > KCHASE_MAX_QUEUE_NS)
 		return kchase_refuse(
 			error, -ERANGE,
 			"lock: hold %s could trip a watchdog: hold times threads must be at most 100ms, so %s with %llu threads",
 			kchase_format_time(hold, KNOB(job, HOLD)),
-			kchase_format_time(most, MAX_QUEUE_NS / threads),
+			kchase_format_time(most, KCHASE_MAX_QUEUE_NS / threads),
 			threads);
 	if (KNOB(job, READ_SHARE) == KCHASE_NONE)
 		KNOB(job, READ_SHARE) = shared ? 50 : 0;
@@ -101,8 +100,9 @@ int kchase_settle_stream(struct kchase_settings *job,
 			"stream: size %s is too small: it must be at least %s, a block for each array of each thread",
 			kchase_format_size(size, KNOB(job, SIZE)),
 			kchase_format_size(limit, least));
-	KNOB(job, SIZE) -= KNOB(job, SIZE) % least;
-	return kchase_fill_check(job, error);
+	if (KNOB(job, SIZE) != KCHASE_NONE)
+		KNOB(job, SIZE) -= KNOB(job, SIZE) % least;
+	return kchase_fill_settle(job, error);
 }
 
 int kchase_settle_wake(struct kchase_settings *job, struct kchase_error *error)
@@ -111,4 +111,13 @@ int kchase_settle_wake(struct kchase_settings *job, struct kchase_error *error)
 		return kchase_refuse(error, -EINVAL,
 				     "wake: wakers needs kind ipi");
 	return 0;
+}
+
+u64 kchase_job_bytes(const struct kchase_settings *job)
+{
+	u64 size = KNOB(job, SIZE) == KCHASE_NONE ? 0 : KNOB(job, SIZE);
+
+	if (kchase_workload_of(job) == KCHASE_MMAP)
+		size *= KNOB(job, THREADS);
+	return size + KNOB(job, OFFSET) + KNOB(job, FLUSH);
 }

@@ -5,6 +5,7 @@
 #include <kchase/units.h>
 
 #define DEFAULT_HOT_SHARE 90
+#define DEFAULT_STRIDE	  256
 
 u32 kchase_chase_parallelism(const struct kchase_settings *job)
 {
@@ -99,12 +100,22 @@ static int check_dup(const struct kchase_settings *job,
 		"chase: fill dup needs kind simple and pages base");
 }
 
+static u64 settle_stride(struct kchase_settings *job, u64 least)
+{
+	if (KNOB(job, STRIDE) == KCHASE_NONE)
+		for (KNOB(job, STRIDE) = DEFAULT_STRIDE;
+		     KNOB(job, STRIDE) < least;)
+			KNOB(job, STRIDE) *= 2;
+	return KNOB(job, STRIDE);
+}
+
 int kchase_settle_chase(struct kchase_settings *job, struct kchase_error *error)
 {
 	u64 chains = KNOB(job, THREADS) * kchase_chase_parallelism(job);
-	u64 stride = KNOB(job, STRIDE), size = KNOB(job, SIZE);
 	u64 locality = KNOB(job, TLB_LOCALITY), kind = KNOB(job, KIND);
 	u32 slot_bytes = kchase_chase_slot_bytes(job);
+	u64 stride = settle_stride(job, chains * slot_bytes);
+	u64 size = KNOB(job, SIZE);
 
 	if (stride < chains * slot_bytes)
 		return kchase_refuse(
@@ -127,8 +138,10 @@ int kchase_settle_chase(struct kchase_settings *job, struct kchase_error *error)
 		locality = KNOB(job, HOT);
 	locality = locality < stride ? stride : locality - locality % stride;
 	KNOB(job, TLB_LOCALITY) = locality;
-	KNOB(job, SIZE) = size < locality ? locality : size - size % locality;
+	if (size != KCHASE_NONE)
+		KNOB(job, SIZE) = size < locality ? locality :
+						    size - size % locality;
 	return settle_hot(job, error)	     ?:
 		       check_dup(job, error) ?:
-					       kchase_fill_check(job, error);
+					       kchase_fill_settle(job, error);
 }

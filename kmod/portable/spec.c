@@ -100,6 +100,7 @@ static int settle_job(struct kchase_settings *job, struct kchase_error *error)
 
 		if (err)
 			return err;
+		job->given &= ~(1ULL << KCHASE_A_KNOB_THREADS);
 	}
 	return schema->settle ? schema->settle(job, error) : 0;
 }

@@ -7,11 +7,8 @@
 static int ipi_check(struct kchase_job *job, struct kchase_error *error)
 {
 	struct kchase_cpus *targets = &job->knobs->targets;
-	int err = kchase_check_online(job, "targets", targets, error);
 	unsigned int cpu, i;
 
-	if (err)
-		return err;
 	if (!targets->count)
 		for_each_online_cpu(cpu)
 			if (targets->count < KCHASE_MAX_THREADS)

@@ -2,18 +2,35 @@
 /* jitter: reads the clock, so that any gap is time taken from the thread. */
 #include "workload.h"
 
+/**
+ * struct watcher - one thread
+ * @last_ns: its last reading
+ * @switches: how often it had been switched out by then, or a little earlier
+ * @interruptions: its gaps
+ * @lost_ns: their sum
+ * @tasks_lost_ns: the sum of those in which it was switched out
+ */
 struct watcher {
 	u64 last_ns;
+	unsigned long switches;
 	u64 interruptions;
 	u64 lost_ns;
+	u64 tasks_lost_ns;
 };
+
+static __always_inline unsigned long count_switches(void)
+{
+	return READ_ONCE(current->nivcsw);
+}
 
 static void jitter_enter(struct kchase_worker *worker)
 {
 	struct watcher *watcher = worker->data;
 
 	worker->gaps.exact = true;
-	watcher->last_ns = kchase_now(worker);
+	watcher->last_ns = worker->gaps.seen_ns;
+	/* If it is late, it has waited for the others on its CPU. */
+	watcher->switches = count_switches() - !!worker->neighbours;
 }
 
 /* The time that it took to keep the gap before this one is not lost. */
@@ -23,13 +40,17 @@ static noinline void kchase_jitter_count_gap(struct kchase_worker *worker,
 	struct kchase_delay delay = { max(last_ns, worker->gaps.seen_ns),
 				      now_ns };
 	struct watcher *watcher = worker->data;
+	bool switched = count_switches() != watcher->switches;
 
+	watcher->switches = count_switches();
 	kchase_window_clip(&worker->run->window, delay.from_ns, now_ns,
 			   &delay.lost_ns);
 	if (delay.lost_ns <= worker->gaps.threshold_ns)
 		return;
 	kchase_add(&watcher->interruptions, 1);
 	kchase_add(&watcher->lost_ns, delay.lost_ns);
+	if (switched)
+		kchase_add(&watcher->tasks_lost_ns, delay.lost_ns);
 	kchase_gap_add(worker, &delay);
 }
 
@@ -50,6 +71,7 @@ static noinline u64 kchase_jitter_watch(struct kchase_worker *worker, u64 ops)
 {
 	struct watcher *watcher = worker->data;
 	u64 last_ns = watcher->last_ns, i;
+	unsigned long switches = count_switches();
 
 	for (i = 0; i < ops; i++) {
 		u64 now_ns = kchase_now(worker);
@@ -58,6 +80,9 @@ static noinline u64 kchase_jitter_watch(struct kchase_worker *worker, u64 ops)
 		last_ns = now_ns;
 	}
 	watcher->last_ns = last_ns;
+	/* A switch that made no gap must not be blamed for the next one. */
+	if (switches == count_switches())
+		watcher->switches = switches;
 	return ops;
 }
 
@@ -83,12 +108,15 @@ static int jitter_report(struct kchase_job *job,
 
 	FIGURE(figures, INTERRUPTIONS) = 0;
 	FIGURE(figures, LOST_NS) = 0;
+	FIGURE(figures, TASKS_LOST_NS) = 0;
 	kchase_for_each_worker(worker, job) {
 		const struct watcher *watcher = worker->data;
 
 		FIGURE(figures, INTERRUPTIONS) +=
 			READ_ONCE(watcher->interruptions);
 		FIGURE(figures, LOST_NS) += READ_ONCE(watcher->lost_ns);
+		FIGURE(figures, TASKS_LOST_NS) +=
+			READ_ONCE(watcher->tasks_lost_ns);
 	}
 	return 0;
 }

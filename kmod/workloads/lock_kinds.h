@@ -6,119 +6,52 @@
 #ifndef KMOD_LOCK_KINDS_H
 #define KMOD_LOCK_KINDS_H
 
-#include <linux/mutex.h>
-#include <linux/rwsem.h>
-#include <linux/spinlock.h>
-
-#include <kchase/schemas.h>
-
-/* Tries at an unfair lock before the waiter lets interrupts in. */
-#define KCHASE_UNFAIR_SPINS 4096
+#include "lock.h"
 
 /*
- * Under a hypervisor that offers no pv spinlocks the kernel's own is a bare
- * test-and-set, on which a waiter can starve until a watchdog fires. These two
- * kinds spin on that same lock in the same way, but are able to give up.
+ * Tries at a test-and-set before the waiter lets interrupts in. On arm64 each
+ * waits in WFE, which KVM can trap, and which may last for 100 us.
  */
-enum {
-	KCHASE_LOCK_UNFAIR_IRQSAVE = KCHASE_NR_LOCK_KINDS,
-	KCHASE_LOCK_UNFAIR_SPIN,
-};
+#define KCHASE_TAS_TRIES (IS_ENABLED(CONFIG_ARM64) ? 64 : 4096)
 
-union kchase_lock_word {
-	/* Raw, so that it spins on PREEMPT_RT too. */
-	raw_spinlock_t spin;
-	struct {
-		atomic_t next;
-		atomic_t serving;
-	} ticket;
-	atomic_t flag;
-	rwlock_t rwlock;
-	/* The lock under test; it guards nothing but the job's own lines. */
-	struct mutex mutex;
-	struct rw_semaphore rwsem;
-};
-
-static inline void kchase_lock_init(union kchase_lock_word *word, u32 kind)
+static __always_inline void kchase_lock_pin(unsigned long *flags)
 {
-	if (kind == KCHASE_LOCK_IRQSAVE || kind == KCHASE_LOCK_SPIN)
-		raw_spin_lock_init(&word->spin);
-	else if (kind == KCHASE_LOCK_RWLOCK)
-		rwlock_init(&word->rwlock);
-	else if (kind == KCHASE_LOCK_MUTEX)
-		mutex_init(&word->mutex);
-	else if (kind == KCHASE_LOCK_RWSEM)
-		init_rwsem(&word->rwsem);
-}
-
-static __always_inline bool kchase_lock_masks_irqs(u32 kind)
-{
-	return kind == KCHASE_LOCK_UNFAIR_IRQSAVE ||
-	       kind == KCHASE_LOCK_TICKET || kind == KCHASE_LOCK_TAS;
-}
-
-static __always_inline void kchase_lock_pin(u32 kind, unsigned long *flags)
-{
-	if (kchase_lock_masks_irqs(kind))
-		local_irq_save(*flags);
+	local_irq_save(*flags);
 	preempt_disable();
 }
 
-static __always_inline void kchase_lock_unpin(u32 kind, unsigned long flags)
+static __always_inline void kchase_lock_unpin(unsigned long flags)
 {
-	if (kchase_lock_masks_irqs(kind))
-		local_irq_restore(flags);
+	local_irq_restore(flags);
 	preempt_enable();
 }
 
-static __always_inline bool kchase_lock_try_once(union kchase_lock_word *word,
-						 bool own_flag)
+static __always_inline bool kchase_tas_once(union kchase_lock_word *word)
 {
-	if (own_flag)
-		return !atomic_read(&word->flag) &&
-		       !atomic_xchg_acquire(&word->flag, 1);
-	if (!raw_spin_trylock(&word->spin))
-		return false;
-	/* sparse cannot follow a lock that the caller may or may not hold. */
-	__release(&word->spin);
-	return true;
+	return !atomic_read(&word->flag) &&
+	       !atomic_xchg_acquire(&word->flag, 1);
 }
 
 /* The waits have symbols of their own, as the kernel's has, for perf to show. */
-static noinline bool kchase_tas_slowpath(union kchase_lock_word *word,
-					 bool own_flag)
+static noinline bool kchase_tas_slowpath(union kchase_lock_word *word)
 {
-	unsigned int spins;
+	int tries = KCHASE_TAS_TRIES;
 
-	for (spins = 0; spins < KCHASE_UNFAIR_SPINS; spins++) {
-		cpu_relax();
-		if (kchase_lock_try_once(word, own_flag))
+	do {
+		atomic_cond_read_relaxed(&word->flag, !VAL || --tries <= 0);
+		if (kchase_tas_once(word))
 			return true;
-	}
+	} while (--tries > 0);
 	return false;
 }
 
 static noinline void kchase_ticket_slowpath(union kchase_lock_word *word,
 					    int ticket)
 {
-	while (atomic_read_acquire(&word->ticket.serving) != ticket)
-		cpu_relax();
+	atomic_cond_read_acquire(&word->ticket.serving, VAL == ticket);
 }
 
-static __always_inline bool kchase_lock_try(union kchase_lock_word *word,
-					    u32 kind, unsigned long *flags)
-{
-	bool own_flag = kind == KCHASE_LOCK_TAS;
-
-	kchase_lock_pin(kind, flags);
-	if (kchase_lock_try_once(word, own_flag) ||
-	    kchase_tas_slowpath(word, own_flag))
-		return true;
-	kchase_lock_unpin(kind, *flags);
-	return false;
-}
-
-/* Returns false if the waiter gave up, which only those of unfair locks do. */
+/* Returns false if the waiter gave up, which only those of tas do. */
 static __always_inline bool kchase_lock_take(union kchase_lock_word *word,
 					     u32 kind, bool read,
 					     unsigned long *flags)
@@ -133,7 +66,7 @@ static __always_inline bool kchase_lock_take(union kchase_lock_word *word,
 		raw_spin_lock(&word->spin);
 		return true;
 	case KCHASE_LOCK_TICKET:
-		kchase_lock_pin(kind, flags);
+		kchase_lock_pin(flags);
 		ticket = atomic_fetch_inc_relaxed(&word->ticket.next);
 		if (atomic_read_acquire(&word->ticket.serving) != ticket)
 			kchase_ticket_slowpath(word, ticket);
@@ -156,10 +89,14 @@ static __always_inline bool kchase_lock_take(union kchase_lock_word *word,
 	case KCHASE_LOCK_ATOMIC:
 		atomic_fetch_inc(&word->flag);
 		return true;
-	case KCHASE_LOCK_BROKEN:
-		return true;
+	case KCHASE_LOCK_TAS:
+		kchase_lock_pin(flags);
+		if (kchase_tas_once(word) || kchase_tas_slowpath(word))
+			return true;
+		kchase_lock_unpin(*flags);
+		return false;
 	default:
-		return kchase_lock_try(word, kind, flags);
+		return true;
 	}
 }
 
@@ -174,20 +111,14 @@ static __always_inline void kchase_lock_drop(union kchase_lock_word *word,
 	case KCHASE_LOCK_SPIN:
 		raw_spin_unlock(&word->spin);
 		break;
-	case KCHASE_LOCK_UNFAIR_IRQSAVE:
-	case KCHASE_LOCK_UNFAIR_SPIN:
-		__acquire(&word->spin);
-		raw_spin_unlock(&word->spin);
-		kchase_lock_unpin(kind, flags);
-		break;
 	case KCHASE_LOCK_TICKET:
 		atomic_set_release(&word->ticket.serving,
 				   atomic_read(&word->ticket.serving) + 1U);
-		kchase_lock_unpin(kind, flags);
+		kchase_lock_unpin(flags);
 		break;
 	case KCHASE_LOCK_TAS:
 		atomic_set_release(&word->flag, 0);
-		kchase_lock_unpin(kind, flags);
+		kchase_lock_unpin(flags);
 		break;
 	case KCHASE_LOCK_RWLOCK:
 		if (read)

@@ -6,7 +6,6 @@
  * line with a counter, which the lower thread makes odd and the higher even.
  * All threads go through the rounds in one order, so none can wait in a circle.
  */
-#include "alloc.h"
 #include "workload.h"
 
 /* Round trips of one meeting. The first is not timed: it waits for the partner. */
@@ -34,6 +33,7 @@ struct score {
  * @turns: taken in this meeting
  * @began_ns: when the timed trips began
  * @scores: with each higher thread
+ * @lines: likewise; so each line is on the node of one of its two CPUs
  */
 struct player {
 	u32 round;
@@ -43,10 +43,7 @@ struct player {
 	u32 turns;
 	u64 began_ns;
 	struct score scores[KCHASE_MAX_PLAYERS];
-};
-
-struct pingpong {
-	struct line *lines;
+	struct line lines[KCHASE_MAX_PLAYERS];
 };
 
 static u32 nr_pairs(const struct kchase_job *job)
@@ -67,22 +64,6 @@ static int pingpong_check(struct kchase_job *job, struct kchase_error *error)
 	return 0;
 }
 
-static u64 pingpong_memory(const struct kchase_job *job)
-{
-	return kchase_alloc_cost(nr_pairs(job) * sizeof(struct line));
-}
-
-static int pingpong_create(struct kchase_job *job)
-{
-	struct pingpong *pingpong = job->data;
-
-	pingpong->lines =
-		kchase_alloc(nr_pairs(job) * sizeof(struct line), NUMA_NO_NODE);
-	if (!pingpong->lines)
-		return kchase_job_fail(job, -ENOMEM, "no memory for the lines");
-	return 0;
-}
-
 /*
  * Among an odd number of seats, those that add up to the round meet, and one is
  * left over. It meets the extra thread of an even count, or else sits out.
@@ -99,8 +80,8 @@ static u32 partner_of(u32 thread, u32 round, u32 threads)
 
 static void next_meeting(struct kchase_worker *worker, struct player *player)
 {
-	const struct pingpong *pingpong = worker->job->data;
 	u32 threads = worker->job->nr_workers;
+	struct player *lower;
 
 	do {
 		player->round = (player->round + 1) % ((threads - 1) | 1);
@@ -108,8 +89,8 @@ static void next_meeting(struct kchase_worker *worker, struct player *player)
 			partner_of(worker->index, player->round, threads);
 	} while (player->partner >= threads);
 
-	player->line = &pingpong->lines[kchase_pair_index(
-		worker->index, player->partner, threads)];
+	lower = worker->job->workers[min(worker->index, player->partner)].data;
+	player->line = &lower->lines[max(worker->index, player->partner)];
 	/* The lower thread may have served already, but not returned twice. */
 	player->expected = (READ_ONCE(player->line->count) & ~1ULL) +
 			   (worker->index > player->partner);
@@ -179,11 +160,15 @@ static kchase_batch_fn *pingpong_batch(const struct kchase_job *job)
 	return kchase_pingpong_play;
 }
 
-static void pingpong_release(struct kchase_job *job)
+static void note_extremes(struct kchase_figures *figures, u64 mean_ps)
 {
-	struct pingpong *pingpong = job->data;
+	u64 *farthest_ps = &FIGURE(figures, FARTHEST_PS);
 
-	kvfree(pingpong->lines);
+	if (mean_ps == KCHASE_NONE)
+		return;
+	FIGURE(figures, NEAREST_PS) = min(FIGURE(figures, NEAREST_PS), mean_ps);
+	if (*farthest_ps == KCHASE_NONE || mean_ps > *farthest_ps)
+		*farthest_ps = mean_ps;
 }
 
 static void report_pair(const struct kchase_worker *low,
@@ -216,20 +201,20 @@ static int pingpong_report(struct kchase_job *job,
 	pair = kchase_table_alloc(job, result, KCHASE_PAIRS, nr_pairs(job));
 	if (!pair)
 		return -ENOMEM;
-	kchase_for_each_worker(low, job)
-		kchase_for_each_worker(high, job)
-			if (low < high)
-				report_pair(low, high, pair++);
+	kchase_for_each_worker(low, job) {
+		for (high = low + 1; high < job->workers + job->nr_workers;
+		     high++) {
+			report_pair(low, high, pair);
+			note_extremes(&result->figures, pair++->mean_ps);
+		}
+		cond_resched();
+	}
 	return 0;
 }
 
 const struct kchase_workload kchase_pingpong_workload = {
-	.job_bytes = sizeof(struct pingpong),
 	.worker_bytes = sizeof(struct player),
 	.check = pingpong_check,
-	.memory = pingpong_memory,
-	.create = pingpong_create,
 	.batch = pingpong_batch,
-	.release = pingpong_release,
 	.report = pingpong_report,
 };

@@ -12,6 +12,8 @@
  * struct sleeper - one thread
  * @listener: lets a stop end its sleep
  * @due_ns: the next wake-up; its waker's, if it has one
+ * @unserved_ns: the first period that it has neither woken for nor skipped
+ * @skipped: periods in the window
  * @waker: for kind ipi, the thread on another CPU
  * @planned_ns: when the waker should have called
  * @called_ns: when it did; the sleeper sets it to 0 to ask for the next call
@@ -19,40 +21,20 @@
 struct sleeper {
 	struct wait_queue_entry listener;
 	u64 due_ns;
+	u64 unserved_ns;
+	u64 skipped;
 	struct task_struct *waker;
 
 	u64 planned_ns __aligned(KCHASE_APART);
 	u64 called_ns;
 };
 
-/* The next CPU that no thread of the run has, or else simply the next. */
-static u32 other_cpu(const struct kchase_worker *worker)
+static int check_wakers(struct kchase_job *job, struct kchase_error *error)
 {
-	unsigned int cpu, next = nr_cpu_ids;
-
-	for_each_cpu_wrap(cpu, cpu_online_mask, worker->cpu) {
-		if (cpu == worker->cpu)
-			continue;
-		if (!cpumask_test_cpu(cpu, &worker->run->cpus))
-			return cpu;
-		if (next == nr_cpu_ids)
-			next = cpu;
-	}
-	return next < nr_cpu_ids ? next : worker->cpu;
-}
-
-static int place_wakers(struct kchase_job *job, struct kchase_error *error)
-{
-	struct kchase_cpus *wakers = &job->knobs->targets;
-	int err = kchase_check_online(job, "wakers", wakers, error);
 	struct kchase_worker *worker;
 
-	if (err)
-		return err;
 	kchase_for_each_worker(worker, job) {
-		u32 cpu = wakers->count ?
-				  wakers->cpu[worker->index % wakers->count] :
-				  other_cpu(worker);
+		u32 cpu = job->knobs->targets.cpu[worker->index];
 
 		if (cpu == worker->cpu &&
 		    (!KNOB(job->knobs, UNPINNED) || num_online_cpus() == 1))
@@ -60,11 +42,8 @@ static int place_wakers(struct kchase_job *job, struct kchase_error *error)
 				error, -EINVAL,
 				"wake: kind ipi needs a waker on another CPU than its thread's, CPU %u",
 				cpu);
-		wakers->cpu[worker->index] = cpu;
 		cpumask_set_cpu(cpu, &job->run->cpus);
 	}
-	wakers->count = job->nr_workers;
-	KNOB(job->knobs, WAKERS) = wakers->count;
 	return 0;
 }
 
@@ -75,7 +54,7 @@ static int wake_check(struct kchase_job *job, struct kchase_error *error)
 			error, -EOPNOTSUPP,
 			"wake: this kernel's timers move only at the tick: boot it with a finer clocksource, such as tsc or kvm-clock");
 	return KNOB(job->knobs, KIND) == KCHASE_WAKE_IPI ?
-		       place_wakers(job, error) :
+		       check_wakers(job, error) :
 		       0;
 }
 
@@ -89,7 +68,33 @@ static bool is_ending(const struct kchase_run *run)
 	return READ_ONCE(run->ending) || READ_ONCE(run->quit);
 }
 
-/* Periods that have gone by are skipped, as in cyclictest. */
+/*
+ * Counts the unserved periods that began before @before_ns as late until @now_ns.
+ * Left out, as in cyclictest, a freeze of any length would be one late wake-up
+ * among a thousand, and no percentile would show it.
+ */
+static void note_skipped(struct kchase_worker *worker, u64 before_ns,
+			 u64 now_ns)
+{
+	const struct kchase_window *window = &worker->run->window;
+	u64 period_ns = KNOB(worker->job->knobs, PERIOD), count;
+	u64 end_ns = min(now_ns, READ_ONCE(window->end_ns));
+	struct sleeper *sleeper = worker->data;
+	u64 first_ns = sleeper->unserved_ns;
+
+	if (likely(first_ns >= before_ns))
+		return;
+	sleeper->unserved_ns += roundup(before_ns - first_ns, period_ns);
+	first_ns += roundup(kchase_span(first_ns, window->start_ns), period_ns);
+	count = DIV_ROUND_UP(kchase_span(first_ns, min(before_ns, end_ns)),
+			     period_ns);
+	kchase_hist_add_series(worker->timed_ns,
+			       end_ns - (first_ns + (count - 1) * period_ns),
+			       period_ns, count);
+	kchase_add(&sleeper->skipped, count);
+}
+
+/* No wake-up makes up for the periods that have gone by. */
 static u64 next_due(struct kchase_worker *worker, u64 now_ns)
 {
 	u64 period_ns = KNOB(worker->job->knobs, PERIOD);
@@ -136,8 +141,14 @@ static u64 note_lateness(struct kchase_worker *worker, u64 planned_ns,
 			 u64 from_ns)
 {
 	u64 now_ns = max(kchase_now(worker), from_ns);
+	struct sleeper *sleeper = worker->data;
 
 	kchase_time_op(worker, from_ns, now_ns);
+	note_skipped(worker, planned_ns, now_ns);
+	sleeper->unserved_ns =
+		max(sleeper->unserved_ns,
+		    planned_ns + KNOB(worker->job->knobs, PERIOD));
+	note_skipped(worker, now_ns, now_ns);
 	note_gap(worker, planned_ns, from_ns, now_ns);
 	kchase_note_rest(worker, planned_ns);
 	return 1;
@@ -147,6 +158,7 @@ static noinline u64 kchase_wake_by_timer(struct kchase_worker *worker, u64 ops)
 {
 	u64 now_ns = kchase_now(worker), due_ns = next_due(worker, now_ns);
 
+	note_skipped(worker, due_ns, now_ns);
 	kchase_check_gap(worker, 0, now_ns);
 	while (!sleep_until(worker->run, due_ns)) {
 		if (is_ending(worker->run)) {
@@ -228,9 +240,10 @@ static void wake_enter(struct kchase_worker *worker)
 	struct sleeper *sleeper = worker->data;
 
 	worker->gaps.exact = true;
-	sleeper->due_ns = kchase_now(worker) + KNOB(job->knobs, PERIOD) *
-						       worker->index /
-						       job->nr_workers;
+	sleeper->due_ns = kchase_opened_ns(worker->run) +
+			  KNOB(job->knobs, PERIOD) * (worker->index + 1) /
+				  job->nr_workers;
+	sleeper->unserved_ns = sleeper->due_ns;
 	init_waitqueue_entry(&sleeper->listener, current);
 	add_wait_queue(&worker->run->barrier, &sleeper->listener);
 	if (sleeper->waker)
@@ -241,6 +254,26 @@ static kchase_batch_fn *wake_batch(const struct kchase_job *job)
 {
 	return KNOB(job->knobs, KIND) == KCHASE_WAKE_IPI ? kchase_wake_by_ipi :
 							   kchase_wake_by_timer;
+}
+
+/* The window may have ended in a delay that no wake-up followed. */
+static void wake_pass_end(struct kchase_worker *worker, u64 now_ns)
+{
+	note_skipped(worker, now_ns, now_ns);
+}
+
+static int wake_report(struct kchase_job *job, struct kchase_job_result *result)
+{
+	struct kchase_worker *worker;
+
+	FIGURE(&result->figures, SKIPPED_PERIODS) = 0;
+	kchase_for_each_worker(worker, job) {
+		const struct sleeper *sleeper = worker->data;
+
+		FIGURE(&result->figures, SKIPPED_PERIODS) +=
+			READ_ONCE(sleeper->skipped);
+	}
+	return 0;
 }
 
 static void stop_waker(struct sleeper *sleeper)
@@ -276,6 +309,8 @@ const struct kchase_workload kchase_wake_workload = {
 	.steps = { wake_prepare },
 	.enter = wake_enter,
 	.batch = wake_batch,
+	.pass_end = wake_pass_end,
 	.leave = wake_leave,
 	.release = wake_release,
+	.report = wake_report,
 };

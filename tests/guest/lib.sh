@@ -116,7 +116,8 @@ now_ms() {
 	echo "${seconds%.*}${seconds#*.}0"
 }
 
-# eventually COMMAND...: tries it until it succeeds, or a deadline passes.
+# eventually COMMAND...: waits for a state. It is not for measuring again until
+# the figures please: a check must hold on a busy host too.
 eventually() {
 	local deadline=$(($(now_ms) + 120000 * SLOW))
 	until "$@"; do
@@ -169,4 +170,18 @@ take_all_memory() {
 		[ $percent -ge 80 ] || fail 'too little of the offer can be had'
 	done
 	grep -x 'oom_kill 0' /proc/vmstat
+}
+
+# Runs each workload with no knobs. Only those that call another CPU need one.
+every_default() {
+	local workload
+	for workload in $(chasectl info | sed -n 's/^workloads: //p'); do
+		case $workload-$(nproc) in ipi-1 | pingpong-1) continue ;; esac
+		chasectl run "$workload" -d "${1:-300ms}" >/tmp/out
+		equal "$(awk 'length > 80' /tmp/out)" ''
+		[ "$(wc -l </tmp/out)" -le 64 ] || fail "$workload: $(wc -l </tmp/out) lines"
+		fetch_stats
+		expect '.jobs[0] | .given_knobs == null and .knobs.preempt_threshold >= 5000 and
+			(.ops > 0 or .max_gap_ns > 0)'
+	done
 }

@@ -9,6 +9,24 @@ die() {
 	exit 1
 }
 
+# apt_source LABEL: where this machine's apt finds Debian or Debian-Security.
+apt_source() {
+	# shellcheck disable=SC2016 # The variable is apt's.
+	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | grep -m1 . ||
+		die "apt has no source for $1: try 'apt-get update'"
+}
+
+# use_own_apt [SETTING]...: gives apt lists of its own, in the current directory.
+use_own_apt() {
+	mkdir -p apt/lists/partial
+	printf '%s;\n' "$@" "APT::Sandbox::User \"$(id -un)\"" \
+		"Dir::State::Lists \"$PWD/apt/lists\"" "Dir::Cache \"$PWD/apt\"" \
+		'Dir::State::Status "/dev/null"' >apt/config
+	export APT_CONFIG=$PWD/apt/config
+	# One unreachable source among several need not stop the download.
+	apt-get -qq update || true
+}
+
 # package_version PACKAGE: the version that apt would download.
 package_version() {
 	apt-cache show --no-all-versions "$1" 2>/dev/null |
@@ -50,5 +68,23 @@ kernel_source() {
 	local package=linux-source-6.12 version dir
 	version=$(package_version $package) &&
 		dir=$(cached "$CACHE/source/$version" unpack_kernel_source $package) &&
+		echo "$dir/linux"
+}
+
+unpack_backported_source() {
+	local mirror
+	mirror=$(apt_source Debian) || return
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+		"$mirror trixie-backports main" >sources.list
+	use_own_apt "Dir::Etc::SourceList \"$PWD/sources.list\"" 'Dir::Etc::SourceParts "-"'
+	unpack_kernel_source "$(apt-cache depends linux-source |
+		sed -n 's/.*Depends: //p')" && rm -r apt
+}
+
+# newest_kernel_source: the same for the Linux that Debian 13's backports had when
+# it was first asked.
+newest_kernel_source() {
+	local dir
+	dir=$(cached "$CACHE/source/trixie-backports" unpack_backported_source) &&
 		echo "$dir/linux"
 }

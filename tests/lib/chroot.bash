@@ -2,13 +2,6 @@
 # shellcheck shell=bash
 # Fresh Debian systems in directories. Needs root, and cache.bash.
 
-# apt_source LABEL: where this machine's apt finds Debian or Debian-Security.
-apt_source() {
-	# shellcheck disable=SC2016 # The variable is apt's.
-	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | grep -m1 . ||
-		die "apt has no source for $1: try 'apt-get update'"
-}
-
 # Like an installed Debian it has the security suite, which offers Linux 6.12.
 # sid has none. It starts no services.
 bootstrap() {

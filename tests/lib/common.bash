@@ -36,7 +36,7 @@ assert_lacks() {
 
 # assert_json JSON FILTER: jq's FILTER is true of JSON.
 assert_json() {
-	[[ -n $1 ]] && jq -e "$2" <<<"$1" >/dev/null && return
+	[[ -n $1 ]] && jq -e "$(<"$ROOT/tests/lib/strict.jq") $2" <<<"$1" >/dev/null && return
 	fail "not true: $2, of: $1"
 }
 

@@ -2,7 +2,7 @@
 # The guest tests on every kernel that we can get. Included by tests/tests.mk.
 
 MATRIX := tests/guest/run $(addprefix tests/matrix/,realtime newest arm64 \
-	kcsan planted.bats)
+	wide kcsan planted.bats)
 
 .PHONY: check-matrix
 check-matrix:

@@ -126,16 +126,6 @@ static void paging_that_the_usual_figures_miss(void **state G_GNUC_UNUSED)
 	       "unseen_pressure");
 }
 
-static void sparse_pages_in_compressed_swap(void **state G_GNUC_UNUSED)
-{
-	g_strfreev(settings.job);
-	settings.job = g_strsplit("lock + chase", " ", -1);
-	expect(1, "{'zswap_ins': 900}", "zswapsparse_fill");
-	g_strfreev(settings.job);
-	settings.job = g_strsplit("lock + chase --fill sparse", " ", -1);
-	expect(1, "{'zswap_ins': 900}", "zswap");
-}
-
 #define PLANTED(name) cmocka_unit_test_setup_teardown(name, plant, clear)
 
 int main(void)
@@ -143,7 +133,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		PLANTED(a_mixed_pool),
 		PLANTED(a_slow_clocksource),
-		PLANTED(sparse_pages_in_compressed_swap),
 		PLANTED(paging_that_the_usual_figures_miss),
 	};
 

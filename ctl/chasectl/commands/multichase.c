@@ -114,11 +114,11 @@ static int take_flag(int flag, struct kchase_spec *spec,
 static int read_flags(struct invocation *call, struct kchase_spec *spec,
 		      struct session *session, struct kchase_error *error)
 {
-	int flag, err;
+	/* multichase's own, whatever the machine. */
+	char defaults[] = "chase,size=256m,stride=256,flush=64m,fill=sparse";
+	int flag, err = kchase_spec_parse(spec, defaults, error);
 
-	kchase_spec_init(spec);
 	command_default_length(spec);
-	err = set(kchase_spec_add(spec, "chase", error), "flush", "64m", error);
 	while (!err &&
 	       (flag = getopt(call->argc + 1, call->argv - 1,
 			      ":ac:f:F:HLm:Mn:NoO:p:s:t:T:vW:Xy")) != -1)

@@ -44,6 +44,10 @@ static void print_info_text(const struct module_info *info)
 	printf("reading the clock takes %s; steal time is %s\n",
 	       human_time(figure(environment->clock_cost_ns)).text,
 	       environment->steal_clock == 1 ? "available" : "n/a");
+	printf("cores %s, last-level caches %s, NUMA nodes %s\n",
+	       figure_whole(environment->cores).text,
+	       figure_whole(environment->llcs).text,
+	       figure_whole(environment->nodes).text);
 	printf("last-level cache %s, pages of %s, %s available for a run\n",
 	       human_size(figure(environment->llc_bytes)).text,
 	       human_size(figure(environment->page_size)).text,

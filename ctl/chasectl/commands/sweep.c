@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <err.h>
-#include <limits.h>
 #include <search.h>
 #include <stdlib.h>
-
-#include <kchase/units.h>
 
 #include "chasectl/await.h"
 #include "chasectl/command.h"
@@ -115,50 +112,14 @@ static void print_warnings(struct sweep *sweep)
 	tdestroy(said, free);
 }
 
-static bool read_cache_file(u32 cpu, u32 index, const char *name, char text[32])
-{
-	char path[PATH_MAX];
-	FILE *file;
-	bool ok;
-
-	snprintf(path, sizeof(path),
-		 "/sys/devices/system/cpu/cpu%u/cache/index%u/%s", cpu, index,
-		 name);
-	file = fopen(path, "re");
-	ok = file && fscanf(file, "%31s", text) == 1;
-	if (file)
-		fclose(file);
-	return ok;
-}
-
-/* Reads the caches of @cpu from sysfs, as far as they are there. */
-static void find_caches(struct sweep *sweep, u32 cpu)
-{
-	char type[32], level[32], size[32];
-	u32 index;
-
-	for (index = 0; index < SWEEP_MAX_CACHES &&
-			read_cache_file(cpu, index, "type", type);
-	     index++) {
-		struct sweep_cache *cache = &sweep->caches[sweep->nr_caches];
-
-		if (strcmp(type, "Instruction") != 0 &&
-		    read_cache_file(cpu, index, "level", level) &&
-		    read_cache_file(cpu, index, "size", size) &&
-		    !kchase_parse_size(size, &cache->size_bytes)) {
-			cache->level = (unsigned int)strtoul(level, NULL, 10);
-			sweep->nr_caches++;
-		}
-	}
-}
-
 static void print(const struct invocation *call, struct sweep *sweep)
 {
 	const struct kchase_result *last =
 		sweep->results[sweep->nr_results - 1];
 
 	if (sweep->knob->id == KCHASE_A_KNOB_SIZE)
-		find_caches(sweep, last->spec.jobs[sweep->job].cpus.cpu[0]);
+		caches_read(&sweep->caches,
+			    last->spec.jobs[sweep->job].cpus.cpu[0]);
 	if (call->json) {
 		sweep_print_json(sweep);
 		return;

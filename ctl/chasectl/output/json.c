@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <err.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "chasectl/output/json.h"
@@ -49,7 +50,7 @@ void json_add_text(struct json_object *object, const char *name,
 	json_add(object, name, json_object_new_string(text));
 }
 
-static void add_null(struct json_object *object, const char *name)
+void json_add_null(struct json_object *object, const char *name)
 {
 	check(!json_object_object_add(object, name, NULL));
 }
@@ -57,9 +58,20 @@ static void add_null(struct json_object *object, const char *name)
 void json_add_u64(struct json_object *object, const char *name, u64 value)
 {
 	if (value == KCHASE_NONE)
-		add_null(object, name);
+		json_add_null(object, name);
 	else
 		json_add(object, name, json_object_new_uint64(value));
+}
+
+void json_add_number(struct json_object *object, const char *name, double value)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.9g", value);
+	if (isfinite(value))
+		json_add(object, name, json_object_new_double_s(value, text));
+	else
+		json_add_null(object, name);
 }
 
 struct json_object *json_document(void)
@@ -98,7 +110,7 @@ static void add_field(struct json_object *object,
 
 	object = parent_of(object, &name);
 	if (!text)
-		add_null(object, name);
+		json_add_null(object, name);
 	else if (field->type == KCHASE_FIELD_U64)
 		json_add_u64(object, name, *number);
 	else if (field->type == KCHASE_FIELD_BOOL)
@@ -136,8 +148,8 @@ void json_add_knob(struct json_object *object, const char *name,
 		json_add_u64(object, name, value);
 }
 
-static void add_settings(struct json_object *object,
-			 const struct kchase_settings *settings)
+void json_add_settings(struct json_object *object,
+		       const struct kchase_settings *settings)
 {
 	const struct kchase_knob *knob;
 
@@ -201,7 +213,7 @@ static void add_job(struct json_object *object,
 	json_add_text(object, "op_unit", knobs->schema->op_unit);
 	json_add_u64(object, "method",
 		     kchase_results_schemas[kchase_workload_of(knobs)].method);
-	add_settings(json_add_object(object, "knobs"), knobs);
+	json_add_settings(json_add_object(object, "knobs"), knobs);
 	json_add_record(object, &kchase_job_record, &job->stats);
 	kchase_for_each_figure(figure, kchase_workload_of(knobs))
 		add_field(object, &figure->field, &job->figures);
@@ -232,10 +244,10 @@ struct json_object *json_of_result(const struct kchase_result *result)
 	json_add_u64(object, "run_id", result->run_id);
 	json_add_record(object, &kchase_status_record, &result->status);
 	if (result->run_id)
-		add_settings(json_add_object(object, "options"),
-			     &result->spec.options);
+		json_add_settings(json_add_object(object, "options"),
+				  &result->spec.options);
 	else
-		add_null(object, "options");
+		json_add_null(object, "options");
 	json_add_record(json_add_object(object, "environment"),
 			&kchase_environment_record, &result->environment);
 	json_add_array(object, "warnings");

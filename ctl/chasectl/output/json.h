@@ -26,8 +26,12 @@ struct json_object *json_add_element(struct json_object *array);
 void json_add_text(struct json_object *object, const char *name,
 		   const char *text);
 
-/* Adds a number, or null for KCHASE_NONE. */
+void json_add_null(struct json_object *object, const char *name);
+
+/* These add a number, or null for KCHASE_NONE or NaN. */
 void json_add_u64(struct json_object *object, const char *name, u64 value);
+void json_add_number(struct json_object *object, const char *name,
+		     double value);
 
 /* Adds a member for each field of @data. */
 void json_add_record(struct json_object *object,
@@ -36,6 +40,10 @@ void json_add_record(struct json_object *object,
 void json_add_knob(struct json_object *object, const char *name,
 		   const struct kchase_settings *settings,
 		   const struct kchase_knob *knob);
+
+/* Adds a member for each knob. */
+void json_add_settings(struct json_object *object,
+		       const struct kchase_settings *settings);
 
 /* The object that 'stats --json' prints. */
 struct json_object *json_of_result(const struct kchase_result *result);

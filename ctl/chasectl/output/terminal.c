@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "chasectl/output/figures.h"
+#include "chasectl/output/tables.h"
 #include "chasectl/output/terminal.h"
 #include "lib/human.h"
 
-#define WIDTH 78
+#define WIDTH	      78
+#define LONGEST_VALUE 56
 
 #define BAR_WIDTH 30
 #define OCTAVES	  65
@@ -59,16 +61,19 @@ void terminal_print_status(u64 run_id, const struct kchase_status *status)
 
 void terminal_print_environment(const struct kchase_environment *environment)
 {
-	printf("kernel %s, %llu CPUs, hypervisor %s%s\n", environment->kernel,
-	       environment->cpus, known(environment->hypervisor),
+	printf("kernel %.32s, %llu CPU%s, hypervisor %s%s", environment->kernel,
+	       environment->cpus, environment->cpus == 1 ? "" : "s",
+	       known(environment->hypervisor),
 	       environment->emulated == 1 ? " (emulated)" : "");
-	printf("clock %s in steps of %s, spinlocks %s, PMU %s",
-	       known(environment->clock),
-	       time_of(environment->clock_resolution_ns).text,
-	       known(environment->lock_mode), yes_no(environment->pmu));
 	if (environment->seed != KCHASE_NONE)
 		printf(", seed %llu", environment->seed);
-	putchar('\n');
+	printf("\nclock %.12s (step %s), locks %s, idle %.12s, PMU %s\n",
+	       known(environment->clock_coherent == 1 ?
+			     environment->clocksource :
+			     environment->clock),
+	       time_of(environment->clock_resolution_ns).text,
+	       known(environment->lock_mode), known(environment->idle_driver),
+	       yes_no(environment->pmu));
 }
 
 /* Knobs that are off or automatic by default are shown only when they are not. */
@@ -87,7 +92,8 @@ static void print_knobs(u32 index, const struct kchase_settings *knobs)
 			continue;
 		if (column + strlen(knob->name) + strlen(text) + 2 > WIDTH)
 			column = printf("\n      ") - 1;
-		column += printf(" %s=%s", knob->name, text);
+		column += printf(" %s=%.*s%s", knob->name, LONGEST_VALUE, text,
+				 strlen(text) > LONGEST_VALUE ? "..." : "");
 	}
 	putchar('\n');
 }
@@ -132,7 +138,7 @@ static void print_figure(const struct kchase_figure *own,
 	char buf[KCHASE_FIELD_LEN];
 	const char *text = kchase_field_text(buf, &own->field, figures);
 
-	if (!own->label || (!text && own->optional))
+	if (!own->label || (own->optional && (!text || !strcmp(text, "0"))))
 		return;
 	switch (own->style) {
 	case KCHASE_STYLE_MEDIAN:
@@ -158,27 +164,6 @@ static void print_figure(const struct kchase_figure *own,
 	default:
 		row(own->label, "%s", text ?: "n/a");
 	}
-}
-
-static void print_threads(const struct kchase_job_result *job,
-			  double elapsed_ns)
-{
-	const struct kchase_thread_stats *thread =
-		job->tables[KCHASE_THREADS].rows;
-	u32 i;
-
-	printf("\n  %6s %5s %16s %10s %12s %10s\n", "thread", "cpu", "ops",
-	       "mean", "longest gap", "steal");
-	for (i = 0; i < job->tables[KCHASE_THREADS].count; i++, thread++)
-		printf("  %6llu %5s %16llu %10s %12s %10s%s\n", thread->thread,
-		       figure_whole(thread->cpu).text, thread->ops,
-		       human_time(thread->ops ?
-					  elapsed_ns / figure(thread->ops) :
-					  NAN)
-			       .text,
-		       time_of(thread->max_gap_ns).text,
-		       time_of(thread->steal_ns).text,
-		       thread->shared_cpu == 1 ? "  shares its CPU" : "");
 }
 
 void terminal_print_bar(double fraction, int width)
@@ -218,53 +203,6 @@ static void print_histogram(const struct kchase_job_result *job,
 	}
 }
 
-/* The latency between each two CPUs of a pingpong job. */
-static void print_square(const struct kchase_job_result *job, bool best)
-{
-	const struct kchase_thread_stats *threads =
-		job->tables[KCHASE_THREADS].rows;
-	const struct kchase_pair *pairs = job->tables[KCHASE_PAIRS].rows;
-	u32 count = job->tables[KCHASE_THREADS].count, a, b;
-	bool pinned = threads->cpu != KCHASE_NONE;
-
-	printf("\n  one-way latency in ns, %s\n %6s", best ? "best" : "mean",
-	       pinned ? "cpu" : "thread");
-	for (b = 0; b < count; b++)
-		printf(" %7llu", pinned ? threads[b].cpu : b);
-	for (a = 0; a < count; a++) {
-		printf("\n  %5llu", pinned ? threads[a].cpu : a);
-		for (b = 0; b < count; b++) {
-			const struct kchase_pair *pair =
-				a == b ? NULL :
-					 &pairs[kchase_pair_index(a, b, count)];
-
-			if (!pair || !pair->handoffs)
-				printf(" %7s", pair ? "n/a" : "-");
-			else
-				printf(" %7.1f",
-				       figure_of_ps(best ? pair->best_ps :
-							   pair->mean_ps));
-		}
-	}
-	putchar('\n');
-}
-
-/* From the pairs, since the threads' own time includes waiting for a partner. */
-static double round_trip_ns(const struct kchase_table *pairs)
-{
-	const struct kchase_pair *pair = pairs->rows;
-	double handoffs = 0, total_ps = 0;
-	u32 i;
-
-	for (i = 0; i < pairs->count; i++, pair++) {
-		if (pair->mean_ps == KCHASE_NONE)
-			continue;
-		handoffs += figure(pair->handoffs);
-		total_ps += figure(pair->handoffs) * figure(pair->mean_ps);
-	}
-	return 2 * total_ps / handoffs / KCHASE_PS_PER_NS;
-}
-
 static void print_job(const struct kchase_settings *knobs,
 		      const struct kchase_job_result *job,
 		      const struct kchase_status *status)
@@ -281,7 +219,8 @@ static void print_job(const struct kchase_settings *knobs,
 	    knobs->schema->op_unit);
 	if (job->tables[KCHASE_PAIRS].count)
 		row("round trip", "%s",
-		    human_time(round_trip_ns(&job->tables[KCHASE_PAIRS])).text);
+		    human_time(pairs_round_trip_ns(&job->tables[KCHASE_PAIRS]))
+			    .text);
 	else
 		row("mean", "%s (best interval %s)",
 		    human_time(figure_of_ratio(stats->mean_ns)).text,
@@ -305,13 +244,11 @@ static void print_job(const struct kchase_settings *knobs,
 	row("steal time", "%s", time_of(stats->steal_ns).text);
 	row("set-up", "%s", time_of(stats->setup_ns).text);
 	if (several)
-		print_threads(job, elapsed_ns);
+		threads_print(job, elapsed_ns);
 	if (median && kchase_tail_of(job, median)->max != KCHASE_NONE)
 		print_histogram(job, median->label);
-	if (job->tables[KCHASE_PAIRS].count) {
-		print_square(job, false);
-		print_square(job, true);
-	}
+	if (job->tables[KCHASE_PAIRS].count)
+		pairs_print(job);
 }
 
 void terminal_print_result(const struct kchase_result *result)

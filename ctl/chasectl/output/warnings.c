@@ -37,6 +37,12 @@ static void list_job(const struct kchase_result *result,
 		say(sink, "shared_cpus",
 		    "job %u (%s) has threads that share a CPU, so its times include the guest's own scheduling",
 		    index, name);
+	/* A job that is meant to fill the machine cannot help it. */
+	if (stats->shared_cores == 1 &&
+	    KNOB(knobs, THREADS) < result->environment.cpus)
+		say(sink, "shared_cores",
+		    "job %u (%s) has threads that share a core with another thread, and so its caches and execution units",
+		    index, name);
 	if (result->environment.steal_clock == 1 && stats->ops &&
 	    !KNOB(knobs, UNPINNED) && stats->steal_ns == KCHASE_NONE)
 		say(sink, "no_steal_time",
@@ -54,7 +60,7 @@ static void list_job(const struct kchase_result *result,
 
 		if (!own->alarm || !value || value == KCHASE_NONE)
 			continue;
-		own->alarm(&alarm, value, knobs, result->environment.llc_bytes);
+		own->alarm(&alarm, &result->jobs[index].figures);
 		say(sink, own->field.name, "job %u (%s) %s", index, name,
 		    alarm.text);
 	}

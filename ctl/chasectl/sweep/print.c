@@ -24,8 +24,8 @@ static void print_caches(const struct sweep *sweep, u32 point)
 {
 	u32 i;
 
-	for (i = 0; point && i < sweep->nr_caches; i++) {
-		const struct sweep_cache *cache = &sweep->caches[i];
+	for (i = 0; point && i < sweep->caches.count; i++) {
+		const struct cache *cache = &sweep->caches.cache[i];
 
 		if ((KNOB(used(sweep, point - 1), SIZE) > cache->size_bytes) !=
 		    (KNOB(used(sweep, point), SIZE) > cache->size_bytes))
@@ -135,10 +135,11 @@ void sweep_print_json(const struct sweep *sweep)
 		     sweep->job == SWEEP_RUN_OPTION ? KCHASE_NONE : sweep->job);
 
 	array = json_add_array(document, "caches");
-	for (i = 0; i < sweep->nr_caches; i++) {
+	for (i = 0; i < sweep->caches.count; i++) {
 		item = json_add_element(array);
-		json_add_u64(item, "level", sweep->caches[i].level);
-		json_add_u64(item, "size_bytes", sweep->caches[i].size_bytes);
+		json_add_u64(item, "level", sweep->caches.cache[i].level);
+		json_add_u64(item, "size_bytes",
+			     sweep->caches.cache[i].size_bytes);
 	}
 	array = json_add_array(document, "points");
 	for (i = 0; i < sweep->nr_results; i++) {

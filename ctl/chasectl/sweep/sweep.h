@@ -5,16 +5,12 @@
 
 #include <kchase/result.h>
 
+#include "chasectl/caches.h"
+
 #define SWEEP_MAX_POINTS 1024
-#define SWEEP_MAX_CACHES 8
 
 /* Stands in for a job's number where the knob is an option of the run. */
 #define SWEEP_RUN_OPTION KCHASE_MAX_JOBS
-
-struct sweep_cache {
-	unsigned int level;
-	u64 size_bytes;
-};
 
 /* The plan, and the results so far. */
 struct sweep {
@@ -24,8 +20,7 @@ struct sweep {
 	char *values[SWEEP_MAX_POINTS]; /* each as text */
 	u32 nr_results; /* of the first values */
 	struct kchase_result *results[SWEEP_MAX_POINTS];
-	u32 nr_caches; /* data caches of the measuring CPU, for sizes only */
-	struct sweep_cache caches[SWEEP_MAX_CACHES]; /* smallest first */
+	struct caches caches; /* of the measuring CPU, for sizes only */
 };
 
 /* The settings that hold the swept knob. */

@@ -41,7 +41,7 @@ static void print_work(const struct settings *cell,
 		print_line("command", group->command);
 	if (!group->job)
 		return;
-	argv = job_start_command(cell, group, seed);
+	argv = job_start_command(cell, group, seed, NULL);
 	line = argv_quote(STRV(argv));
 	print_line("job", line);
 }

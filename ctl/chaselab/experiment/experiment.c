@@ -46,6 +46,8 @@ static char *result_of(const struct settings *group, u32 *jobs)
 
 	if (!group || group->role == ROLE_LOAD)
 		return g_strdup("nothing");
+	if (settings_survey(group))
+		return g_strdup("the survey");
 	if (group->job)
 		return jobs_of(group, jobs);
 	text = g_string_new(group->metrics->len ? "" : "a command's seconds");

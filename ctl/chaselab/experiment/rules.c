@@ -32,6 +32,10 @@ static bool check_window(const struct subject *of)
 {
 	const struct settings *group = of->group;
 
+	if (settings_survey(group))
+		return group->role == ROLE_MEASURED ||
+		       refuse(of, "job",
+			      "the survey is no steady load: give a load a job such as lock or stream");
 	return !group->job || group->duration_ns >= group->interval_ns ||
 	       refuse(of,
 		      line_of(of, "duration") > line_of(of, "interval") ?

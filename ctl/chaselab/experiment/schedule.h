@@ -20,6 +20,7 @@ struct trial {
 	/* In the whole experiment, from 0, whatever the shard. */
 	unsigned int order;
 	u32 seed; /* for the guests; the arms of one round share it */
+	json_object *defaults; /* its case's, once settled: see defaults.h */
 };
 
 /* Reads "I/N". A mistake is a usage error. */

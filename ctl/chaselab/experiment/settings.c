@@ -57,9 +57,20 @@ bool settings_timed(const struct settings *cell)
 	const struct settings *group;
 
 	for_each_group(group, cell)
-		if (group->job && group->role == ROLE_MEASURED)
+		if (group->job && !settings_survey(group) &&
+		    group->role == ROLE_MEASURED)
 			return true;
 	return false;
+}
+
+u64 settings_window_ns(const struct settings *cell)
+{
+	const struct settings *group;
+
+	for_each_group(group, cell)
+		if (settings_survey(group))
+			return MAX(cell->duration_ns, SURVEY_NS);
+	return cell->duration_ns;
 }
 
 u64 settings_warmup_ns(const struct settings *cell)
@@ -67,7 +78,8 @@ u64 settings_warmup_ns(const struct settings *cell)
 	const struct settings *group;
 
 	for_each_group(group, cell)
-		if (group->job || (group->command && group->role == ROLE_LOAD))
+		if ((group->job && !settings_survey(group)) ||
+		    (group->command && group->role == ROLE_LOAD))
 			return cell->warmup_ns;
 	return 0;
 }

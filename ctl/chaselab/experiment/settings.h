@@ -5,6 +5,7 @@
 
 #include <sched.h>
 
+#include "lib/survey_args.h"
 #include "util/json.h"
 #include "util/unit.h"
 
@@ -165,6 +166,12 @@ static inline const struct settings *settings_group(const struct settings *cell,
 	return index < cell->groups->len ? cell->groups->pdata[index] : NULL;
 }
 
+/* Whether the job of a @group is the survey, which takes as long as it takes. */
+static inline bool settings_survey(const struct settings *group)
+{
+	return group->job && !strcmp(group->job[0], SURVEY_NAME);
+}
+
 /* What names the QEMUs of a @group over ssh on this host, or NULL. */
 static inline char **settings_qemus(const struct settings *group)
 {
@@ -187,6 +194,9 @@ bool settings_any_on(const struct settings *cell, enum work_place on);
 
 /* Whether the window has a fixed length, since a job is measured. */
 bool settings_timed(const struct settings *cell);
+
+/* How long the window should take. */
+u64 settings_window_ns(const struct settings *cell);
 
 /* The unmeasured load before the window: none if there are only commands. */
 u64 settings_warmup_ns(const struct settings *cell);

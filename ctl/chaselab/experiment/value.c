@@ -337,7 +337,10 @@ static bool check_job(const char *text, GError **error)
 
 	if (!g_shell_parse_argv(text, &argc, &argv, error))
 		return false;
-	if (jobargs_parse(argc, argv, JOBARGS_JOBS_ONLY, spec, &refusal))
+	if (strcmp(argv[0], SURVEY_NAME) != 0 ?
+		    jobargs_parse(argc, argv, JOBARGS_JOBS_ONLY, spec,
+				  &refusal) :
+		    survey_args_parse(argc - 1, argv + 1, spec->jobs, &refusal))
 		return lab_fail(error, "%s", refusal.text);
 	return true;
 }

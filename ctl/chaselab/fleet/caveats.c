@@ -6,7 +6,6 @@
 #include "host/describe.h"
 #include "host/sysfs.h"
 #include "host/topology.h"
-#include "lib/jobargs.h"
 #include "util/argv.h"
 
 /* Memory pressure that the fleet's own figure lacks, as a share of the time. */
@@ -54,35 +53,6 @@ static void warn_of_clocksource(const struct fleet *fleet)
 		source);
 }
 
-/* Whether a job has an arena, and leaves what it holds to the default. */
-static bool job_lacks_fill(const struct settings *settings)
-{
-	g_autofree struct kchase_spec *spec = g_new(struct kchase_spec, 1);
-	struct kchase_error unused;
-	u32 i;
-
-	if (!settings->job ||
-	    jobargs_parse((int)g_strv_length(settings->job), settings->job,
-			  JOBARGS_UNSETTLED, spec, &unused))
-		return false;
-	for (i = 0; i < spec->nr_jobs; i++)
-		if (kchase_knob_by_id(spec->jobs[i].schema,
-				      KCHASE_A_KNOB_FILL) &&
-		    !kchase_knob_given(&spec->jobs[i], KCHASE_A_KNOB_FILL))
-			return true;
-	return false;
-}
-
-static bool lacks_fill(const struct settings *cell)
-{
-	const struct settings *group;
-
-	for_each_group(group, cell)
-		if (job_lacks_fill(group))
-			return true;
-	return false;
-}
-
 static void warn_of_paging(const struct fleet *fleet,
 			   const struct repeat_outcome *outcome)
 {
@@ -105,13 +75,6 @@ static void warn_of_paging(const struct fleet *fleet,
 		warning_add(
 			fleet->warnings, "zswap",
 			"zswap is in front of the host's swap, so swap_ins lacks the pages in zswap_ins: to measure the device, set module.zswap.enabled = N");
-	if ((zswap_ins ||
-	     strstr(json_get_text(outcome->host, "settings.swap", ""),
-		    "/zram")) &&
-	    pages > (meant ? 0 : STRAY_PAGES) && lacks_fill(fleet->settings))
-		warning_add(
-			fleet->warnings, "sparse_fill",
-			"the host swapped to compressed memory, and the job's pages compress about 15 to 1, far better than real ones: give the job --fill, such as --fill compress:3");
 	if (fleet->kvm && unseen > UNSEEN_PRESSURE)
 		warning_add_sized(
 			fleet->warnings, "unseen_pressure", unseen,

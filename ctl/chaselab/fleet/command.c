@@ -231,16 +231,6 @@ static void drop_load(struct member *member)
 		transcript->task.status, *errors ? ": " : "", errors);
 }
 
-static bool has_rival(struct member *member)
-{
-	struct member *other;
-
-	for_each_member(other, member->fleet)
-		if (other != member && member_is_measured(other))
-			return true;
-	return false;
-}
-
 static bool serve(struct member *member)
 {
 	struct transcript *transcript = member->work;
@@ -258,7 +248,7 @@ static bool serve(struct member *member)
 	if (fleet_task_done(member, task) && !fleet->failure &&
 	    !member->record.measured)
 		take_result(member, task);
-	if (!fleet->failure && has_rival(member))
+	if (!fleet->failure && work_has_rival(member))
 		start(member);
 	return member->record.measured;
 }
@@ -276,7 +266,7 @@ static bool collect(struct fleet *fleet)
 				fleet->warnings, "short_load",
 				"the command of the load %s took under a second, and the load drops whenever it starts again: let it run for longer",
 				member->settings->name);
-		else if (has_rival(member))
+		else if (work_has_rival(member))
 			warning_add(
 				fleet->warnings, "short_command",
 				"the command took under a second, which is too short for the guests to compete throughout: give it more work");

@@ -79,7 +79,7 @@ struct fleet {
 	     (member)++)
 
 /* The most that one fleet_start() takes from a guest's stdout. */
-#define FLEET_OUTPUT_MAX_BYTES (2U << 20)
+#define FLEET_OUTPUT_MAX_BYTES (6U << 20)
 
 /* No clock has run for so long, and sums of larger ones could overflow. */
 #define FLEET_CLOCK_MAX_NS (1ULL << 61)

@@ -2,6 +2,7 @@
 /* A job of the module's in a guest, driven through chasectl. */
 #include <kchase/units.h>
 
+#include "experiment/defaults.h"
 #include "fleet/parse.h"
 #include "fleet/work.h"
 #include "host/describe.h"
@@ -29,13 +30,19 @@ static bool has_end(const struct settings *cell, const struct settings *group)
 }
 
 GPtrArray *job_start_command(const struct settings *cell,
-			     const struct settings *group, u64 seed)
+			     const struct settings *group, u64 seed,
+			     json_object *defaults)
 {
 	GPtrArray *argv = argv_new();
 	char text[KCHASE_UNIT_LEN];
 
-	argv_extend(argv, ARGV("chasectl", "start"));
-	argv_extend(argv, (const char *const *)group->job);
+	argv_extend(argv, settings_survey(group) ? ARGV("chasectl") :
+						   ARGV("chasectl", "start"));
+	defaults_add_job(argv, group, defaults);
+	if (settings_survey(group)) {
+		argv_add(argv, "--json");
+		return argv;
+	}
 	argv_add(argv, "--paused");
 	if (has_end(cell, group))
 		argv_extend(argv,
@@ -120,7 +127,8 @@ static bool prepare(struct fleet *fleet)
 	for_each_worker(member, fleet, &job_work) {
 		g_autoptr(GPtrArray) argv =
 			job_start_command(fleet->settings, member->settings,
-					  (u64)fleet->seed + member->index);
+					  (u64)fleet->seed + member->index,
+					  fleet->trial->defaults);
 
 		mib += (member->settings->memory_bytes ?:
 				describe_memory_bytes()) >>

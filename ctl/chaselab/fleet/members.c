@@ -52,9 +52,10 @@ static void enrol(struct member *member, const struct settings *group, u64 turn)
 
 	member->settings = group;
 	member->turn = turn;
-	member->kind = group->job     ? &job_work :
-		       group->command ? &command_work :
-					NULL;
+	member->kind = settings_survey(group) ? &survey_work :
+		       group->job	      ? &job_work :
+		       group->command	      ? &command_work :
+						NULL;
 	member->record.group = group->name;
 	member->record.role = member_is_measured(member) ? "measured" : "load";
 	member->record.on = group->on == ON_HOST ? "host" : "guest";

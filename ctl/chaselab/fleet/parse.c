@@ -90,7 +90,7 @@ static bool check_stats(json_object *stats, bool load, GError **error)
 		return lab_fail(error, "its run is %.40s: %.300s", state,
 				json_get_text(stats, "reason",
 					      "no reason given"));
-	if (!jobs || jobs > KCHASE_MAX_JOBS)
+	if ((!jobs && !json_count(stats, "survey")) || jobs > KCHASE_MAX_JOBS)
 		return lab_fail(error, "they hold %zu jobs", jobs);
 	return true;
 }

@@ -7,9 +7,12 @@
 #include "trace/gap.h"
 #include "util/json.h"
 
-/* The most values in a guest's statistics. Each costs far more than its text. */
-#define STATS_MAX_VALUES     200000
-#define STATS_MAX_CONTAINERS 20000
+/*
+ * The most values in a guest's statistics: room for the largest pingpong, and the
+ * most threads. Each costs far more than its text.
+ */
+#define STATS_MAX_VALUES     400000
+#define STATS_MAX_CONTAINERS 50000
 
 /* One guest's samples so far; it starts as zero. */
 struct sample_stream {
@@ -30,7 +33,7 @@ const char *parse_sample(struct sample_stream *stream, const char *line,
 bool parse_gap(const char *line, size_t size, unsigned int vcpus,
 	       struct gap *gap);
 
-/* Reads "chasectl stats --json". Only a @load may have stopped within its window. */
+/* Reads "chasectl stats --json", or a survey. Only a @load may have stopped within its window. */
 json_object *parse_stats(const char *text, size_t size, bool load,
 			 GError **error);
 

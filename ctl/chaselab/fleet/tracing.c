@@ -3,7 +3,6 @@
 #include "fleet/parse.h"
 #include "fleet/tracing.h"
 #include "fleet/work.h"
-#include "lib/jobargs.h"
 #include "util/argv.h"
 #include "util/array.h"
 #include "util/error.h"
@@ -93,19 +92,18 @@ static void take_gaps(struct task *task, const char *data, size_t size)
 	lines_feed(&follower->lines, data, size, take_line, follower);
 }
 
-/* The highest of its jobs'. */
-static u64 threshold_ns(const struct settings *group)
+/* The highest of its jobs', from the statistics that it has just printed. */
+static u64 threshold_ns(const struct member *member)
 {
-	g_autofree struct kchase_spec *spec = g_new(struct kchase_spec, 1);
-	struct kchase_error unused;
+	g_autoptr(json_object) stats =
+		json_parse(member->output->str, member->output->len, NULL);
 	u64 ns = 0;
 
-	if (jobargs_parse((int)g_strv_length(group->job), group->job,
-			  JOBARGS_JOBS_ONLY, spec, &unused))
-		return GAP_MAX_NS;
-	for (u32 i = 0; i < spec->nr_jobs; i++)
-		ns = MAX(ns, KNOB(&spec->jobs[i], PREEMPT_THRESHOLD));
-	return ns;
+	for (size_t i = 0; i < json_count(stats, "jobs"); i++)
+		ns = MAX(ns,
+			 json_get_u64(json_at(stats, "jobs", i),
+				      "knobs.preempt_threshold", GAP_MAX_NS));
+	return ns ?: GAP_MAX_NS;
 }
 
 static bool follow_gaps(struct tracing *self, struct member *member)
@@ -113,7 +111,7 @@ static bool follow_gaps(struct tracing *self, struct member *member)
 	struct gap_follower *follower = &self->followers[member->index];
 
 	follower->tracing = self;
-	follower->threshold_ns = threshold_ns(member->settings);
+	follower->threshold_ns = threshold_ns(member);
 	follower->task = (struct task){ .on_stdout = take_gaps,
 					.on_stderr = fleet_keep_errors,
 					.data = member };
@@ -146,6 +144,9 @@ bool tracing_start(struct tracing *self)
 	if (!self)
 		return true;
 	fleet = self->fleet;
+	if (!fleet_run(fleet, has_gaps, ARGV("chasectl", "stats", "--json"),
+		       loop_after(fleet->grace_ns)))
+		return false;
 	guests = g_new0(struct traced_guest, fleet->count);
 	for_each_member(member, fleet)
 		if (member_is_booted(member))

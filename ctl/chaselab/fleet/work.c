@@ -15,10 +15,21 @@ struct member *work_next(struct fleet *fleet, struct member *from,
 	return NULL;
 }
 
+bool work_has_rival(struct member *member)
+{
+	struct member *other;
+
+	for_each_member(other, member->fleet)
+		if (other != member && member_is_measured(other))
+			return true;
+	return false;
+}
+
 #define for_each_kind(kind) \
 	for (const struct work *const *(kind) = kinds; *(kind); (kind)++)
 
-static const struct work *const kinds[] = { &job_work, &command_work, NULL };
+static const struct work *const kinds[] = { &job_work, &survey_work,
+					    &command_work, NULL };
 
 static bool serve(struct member *member)
 {
@@ -46,7 +57,7 @@ bool work_warm_up(struct fleet *fleet)
 {
 	fleet->phase = "warming up";
 	for_each_kind(kind)
-		if (!(*kind)->warm_up(fleet))
+		if ((*kind)->warm_up && !(*kind)->warm_up(fleet))
 			return false;
 	return fleet_idle(fleet, serve,
 			  loop_after(settings_warmup_ns(fleet->settings)));
@@ -55,7 +66,7 @@ bool work_warm_up(struct fleet *fleet)
 static u64 deadline_ns(const struct fleet *fleet)
 {
 	return fleet->window_start_ns +
-	       COMMAND_DURATIONS * fleet->settings->duration_ns +
+	       COMMAND_DURATIONS * settings_window_ns(fleet->settings) +
 	       fleet->grace_ns;
 }
 
@@ -91,7 +102,7 @@ bool work_collect(struct fleet *fleet)
 {
 	fleet->phase = "reporting";
 	for_each_kind(kind)
-		if (!(*kind)->collect(fleet))
+		if ((*kind)->collect && !(*kind)->collect(fleet))
 			return false;
 	return true;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a fleet does: jobs of the module's, and any commands. */
+/* What a fleet does: jobs of the module's, surveys, and any commands. */
 #ifndef FLEET_WORK_H
 #define FLEET_WORK_H
 
@@ -8,10 +8,10 @@
 /**
  * struct work - a kind of work; each step is for all the members that do it
  * @prepare: sets them up, and leaves them idle
- * @warm_up: starts those that run before the window
+ * @warm_up: starts those that run before the window; may be NULL
  * @open: starts the rest; may be NULL
  * @serve: keeps one going, and tells whether it has had its window
- * @collect: takes the load off, and fetches the results
+ * @collect: takes the load off, and fetches the results; may be NULL
  * @stats: a new copy of a guest's statistics, or NULL; may itself be NULL
  * @release: frees a member's work, once its machine has ended
  */
@@ -30,6 +30,7 @@ struct work {
 
 extern const struct work job_work;
 extern const struct work command_work;
+extern const struct work survey_work;
 
 #define for_each_worker(member, fleet, work)                                \
 	for ((member) = work_next(fleet, (fleet)->members, work); (member); \
@@ -53,8 +54,12 @@ bool work_finish(struct fleet *fleet);
 
 bool work_collect(struct fleet *fleet);
 
-/* The command that sets a group's job up, as a vector from argv_new(). */
+/* The command that sets a group's job up, or runs its survey, as a vector from argv_new(). */
 GPtrArray *job_start_command(const struct settings *cell,
-			     const struct settings *group, u64 seed);
+			     const struct settings *group, u64 seed,
+			     json_object *defaults);
+
+/* Whether a @member is not the only one that is measured. */
+bool work_has_rival(struct member *member);
 
 #endif /* FLEET_WORK_H */

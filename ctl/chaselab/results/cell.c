@@ -62,6 +62,8 @@ static void load_group(struct saved_cell *cell, const char *name)
 
 	record_load(&group_fields, own, &group);
 	group.load = !g_strcmp0(group.role, "load");
+	group.survey = g_regex_match_simple("^\\W*" SURVEY_NAME,
+					    group.job ?: "", G_REGEX_RAW, 0);
 	group.place = !g_strcmp0(group.on, "host") ? ON_HOST :
 		      g_str_has_prefix(group.on ?: "", "ssh:") ? ON_SSH :
 								 ON_GUEST;

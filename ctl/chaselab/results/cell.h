@@ -16,6 +16,7 @@ struct saved_metric {
 struct saved_group {
 	char *name;
 	bool load;
+	bool survey; /* its job is that */
 	enum work_place place;
 	GArray *metrics; /* of struct saved_metric */
 	const char *role;

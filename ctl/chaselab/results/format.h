@@ -12,6 +12,7 @@
 
 #define RESULTS_INDEX	   "results.json"
 #define RESULTS_EXPERIMENT "experiment.ini"
+#define RESULTS_DEFAULTS   "defaults.json"
 #define RESULTS_REPEATS	   "repeats"
 #define RESULTS_PARTIAL	   ".partial"
 /* Follows the name of a repeat that was then run again, with a number from 1. */

@@ -119,7 +119,9 @@ static bool copy_shards(const GPtrArray *shards, const char *dir,
 	unsigned int j;
 
 	if (!directory_begin(repeats, error) ||
-	    !copy_file(first->dir, dir, RESULTS_EXPERIMENT, error))
+	    !copy_file(first->dir, dir, RESULTS_EXPERIMENT, error) ||
+	    (paths_has(first->dir, RESULTS_DEFAULTS) &&
+	     !copy_file(first->dir, dir, RESULTS_DEFAULTS, error)))
 		return false;
 	for_each_item(shard, shards)
 		for (j = 0; j < shard->repeats->len; j++)
@@ -141,6 +143,8 @@ static bool publish(const char *stage, const char *dir, GError **error)
 {
 	return move_part(stage, dir, RESULTS_REPEATS, error) &&
 	       move_part(stage, dir, RESULTS_EXPERIMENT, error) &&
+	       (!paths_has(stage, RESULTS_DEFAULTS) ||
+		move_part(stage, dir, RESULTS_DEFAULTS, error)) &&
 	       move_part(stage, dir, RESULTS_INDEX, error) &&
 	       directory_sync(dir, error);
 }
@@ -158,6 +162,7 @@ static void withdraw(const char *stage, const char *dir)
 		move_part(dir, stage, RESULTS_REPEATS, NULL);
 	if (!paths_has(stage, RESULTS_EXPERIMENT))
 		move_part(dir, stage, RESULTS_EXPERIMENT, NULL);
+	move_part(dir, stage, RESULTS_DEFAULTS, NULL);
 }
 
 /* Empty, but for what a merge that was killed has left. */

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <kchase/schemas.h>
 
+#include "lib/survey_args.h"
 #include "results/stats.h"
 #include "results/warning.h"
+
+#define NAME_CHARS 40
 
 static const struct record thread_fields = {
 	sizeof(struct job_thread),
@@ -25,6 +28,10 @@ static const struct record job_fields = {
 		{ FIELD_OF(job_stats, method) },
 		{ FIELD_OF(job_stats, op_unit), .max_chars = UNIT_CHARS },
 		{ FIELD_OF(job_stats, knobs) },
+		{ FIELD_OF(job_stats, given_knobs) },
+		{ FIELD_AT(job_stats, threshold_ns, "knobs.preempt_threshold") },
+		{ FIELD_OF(job_stats, room_bytes) },
+		{ FIELD_OF(job_stats, matrix) },
 		{ FIELD_AT(job_stats, locks, "knobs.locks") },
 		{ FIELD_OF(job_stats, ops) },
 		{ FIELD_OF(job_stats, ops_per_s) },
@@ -43,6 +50,27 @@ static const struct record job_fields = {
 	false
 };
 
+static const struct record line_fields = {
+	sizeof(struct survey_line),
+	(const struct field[]){
+		{ FIELD_OF(survey_line, name), .max_chars = NAME_CHARS },
+		{ FIELD_OF(survey_line, value) },
+		{ FIELD_OF(survey_line, unit), .max_chars = UNIT_CHARS },
+		{ FIELD_OF(survey_line, better), .max_chars = UNIT_CHARS },
+		{ FIELD_OF(survey_line, threshold_ns) },
+		{} },
+	false
+};
+
+static const struct record finding_fields = {
+	sizeof(struct finding),
+	(const struct field[]){
+		{ FIELD_OF(finding, code), .max_chars = NAME_CHARS },
+		{ FIELD_OF(finding, text) },
+		{} },
+	false
+};
+
 static const struct record stats_fields = {
 	sizeof(struct run_stats),
 	(const struct field[]){
@@ -56,6 +84,8 @@ static const struct record stats_fields = {
 		{ FIELD_AT(run_stats, cpu_model, "environment.cpu_model") },
 		{ FIELD_AT(run_stats, hypervisor, "environment.hypervisor") },
 		{ LIST_AT(run_stats, jobs, "jobs", job_fields) },
+		{ LIST_AT(run_stats, lines, "survey", line_fields) },
+		{ LIST_AT(run_stats, findings, "findings", finding_fields) },
 		{} },
 	false
 };
@@ -72,6 +102,9 @@ static void complete_job(struct job_stats *job, json_object *json, bool first)
 	job->id = schema ? (int)(schema - kchase_schemas) : -1;
 	job->workload = job->workload ?: g_strdup("?");
 	job->op_unit = job->op_unit ?: g_strdup("ops");
+	if (!job->given_knobs &&
+	    json_object_object_get_ex(json, "given_knobs", NULL))
+		job->given_knobs = g_strdup("");
 	/* The @first release had narrower vectors, and read the clock more in a lock. */
 	if (job->method == U64_MAX)
 		job->method = !first || (job->id != KCHASE_LOCK &&
@@ -94,10 +127,17 @@ void run_stats_load(struct run_stats *stats, json_object *json)
 						      "version", NULL),
 					"1.0.0"));
 	stats->warnings = warnings_load(json);
+	if (!array_length(stats->lines))
+		return;
+	record_load(&job_fields, json, &stats->survey);
+	g_free((char *)stats->survey.workload);
+	stats->survey.workload = g_strdup(SURVEY_NAME);
+	complete_job(&stats->survey, json, false);
 }
 
 void run_stats_clear(struct run_stats *stats)
 {
+	record_clear(&job_fields, &stats->survey);
 	record_clear(&stats_fields, stats);
 	g_clear_pointer(&stats->warnings, g_array_unref);
 }
@@ -108,6 +148,21 @@ const struct job_stats *run_stats_job(const struct run_stats *stats,
 	return index < array_length(stats->jobs) ?
 		       &g_array_index(stats->jobs, struct job_stats, index) :
 		       NULL;
+}
+
+const struct job_stats *run_stats_work(const struct run_stats *stats,
+				       size_t index)
+{
+	if (stats->survey.workload)
+		return index ? NULL : &stats->survey;
+	return run_stats_job(stats, index);
+}
+
+bool job_was_given(const struct job_stats *job, const char *name)
+{
+	g_auto(GStrv) names = g_strsplit(job->given_knobs ?: name, ",", 0);
+
+	return g_strv_contains((const char *const *)names, name);
 }
 
 const char *run_stats_fault(const struct run_stats *stats)

@@ -25,7 +25,8 @@ struct bucket {
 
 /*
  * @id is an enum kchase_workload_id, or -1 for one from a later version. @own has
- * the values of that workload's figures, in their order.
+ * the values of that workload's figures, in their order. @given_knobs is NULL in
+ * results that do not say; @matrix is a pingpong's.
  */
 struct job_stats {
 	const char *workload;
@@ -33,6 +34,10 @@ struct job_stats {
 	u64 method;
 	const char *op_unit;
 	json_object *knobs;
+	const char *given_knobs;
+	double threshold_ns;
+	double room_bytes;
+	json_object *matrix;
 	double locks;
 	double ops;
 	double ops_per_s;
@@ -50,7 +55,23 @@ struct job_stats {
 	double own[JOB_MAX_FIGURES];
 };
 
-/* @warnings is as from warnings_load(). */
+struct survey_line {
+	const char *name;
+	double value;
+	const char *unit;
+	const char *better;
+	double threshold_ns;
+};
+
+struct finding {
+	const char *code;
+	const char *text;
+};
+
+/*
+ * @warnings is as from warnings_load(). A survey has @lines and @findings, and no
+ * @jobs; @survey then has what a job would of its knobs and its method.
+ */
 struct run_stats {
 	const char *state;
 	double elapsed_ns;
@@ -63,6 +84,9 @@ struct run_stats {
 	const char *hypervisor;
 	GArray *jobs;
 	GArray *warnings;
+	GArray *lines;
+	GArray *findings;
+	struct job_stats survey;
 };
 
 void run_stats_load(struct run_stats *stats, json_object *json);
@@ -74,6 +98,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(run_stats_t, run_stats_clear)
 /* The job at @index, or NULL. */
 const struct job_stats *run_stats_job(const struct run_stats *stats,
 				      size_t index);
+
+/* The same, but a survey is its own first job. */
+const struct job_stats *run_stats_work(const struct run_stats *stats,
+				       size_t index);
+
+/* Whether the user chose the knob of that @name. */
+bool job_was_given(const struct job_stats *job, const char *name);
 
 /* What is wrong with a run whose figures must not count, or NULL. */
 const char *run_stats_fault(const struct run_stats *stats);

@@ -306,7 +306,8 @@ static bool cell_command(const struct preflight *pre, GError **error)
 
 static bool cell_job(const struct preflight *pre, GError **error)
 {
-	return !pre->settings->job || pre->settings->on != ON_GUEST ||
+	return !pre->settings->job || settings_survey(pre->settings) ||
+	       pre->settings->on != ON_GUEST ||
 	       job_check_fit(pre->settings, error);
 }
 

@@ -21,7 +21,8 @@ struct estimate estimate_repeat(const struct site *site,
 	unsigned int at_once = fleet_boots_at_once(pool ?: host.cpus);
 	u64 boots_ns = SECONDS(BOOT_S) * ((guests + at_once - 1) / at_once) +
 		       host.boot_ns * guests + host.reboot_ns;
-	u64 work_ns = settings_warmup_ns(settings) + settings->duration_ns;
+	u64 work_ns =
+		settings_warmup_ns(settings) + settings_window_ns(settings);
 
 	return (struct estimate){
 		.guests = guests,

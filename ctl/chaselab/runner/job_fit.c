@@ -53,14 +53,6 @@ static bool check_cpus(const struct kchase_settings *job, u64 vcpus,
 			  &job->targets, vcpus, error);
 }
 
-static u64 bytes_needed(const struct kchase_settings *job)
-{
-	u64 copies =
-		kchase_workload_of(job) == KCHASE_MMAP ? KNOB(job, THREADS) : 1;
-
-	return copies * KNOB(job, SIZE) + KNOB(job, OFFSET) + KNOB(job, FLUSH);
-}
-
 bool job_check_fit(const struct settings *settings, GError **error)
 {
 	g_autofree struct kchase_spec *spec = g_new(struct kchase_spec, 1);
@@ -77,7 +69,7 @@ bool job_check_fit(const struct settings *settings, GError **error)
 	for (i = 0; i < spec->nr_jobs; i++) {
 		if (!check_cpus(&spec->jobs[i], settings->vcpus, error))
 			return false;
-		bytes += bytes_needed(&spec->jobs[i]);
+		bytes += kchase_job_bytes(&spec->jobs[i]);
 		if (KNOB(&spec->jobs[i], THREADS) != KCHASE_NONE)
 			threads += KNOB(&spec->jobs[i], THREADS);
 	}

@@ -2,12 +2,14 @@
 #include "results/disturbance.h"
 #include "results/writer.h"
 #include "runner/rounds.h"
+#include "runner/settle.h"
 
 #define DEFAULT_RERUNS 2
 
 struct cell_state {
 	bool stopped;
 	bool hopeless; /* a repeat stayed disturbed through all its reruns */
+	bool refitted; /* a repeat has been run again for the defaults of its case */
 	unsigned int reruns; /* in this round */
 };
 
@@ -17,6 +19,7 @@ struct rounds {
 	const char *dir;
 	GArray *schedule;
 	struct cell_state *cells;
+	json_object *settled;
 	unsigned int first;
 	unsigned int next;
 	bool block_ran;
@@ -26,10 +29,14 @@ struct rounds *rounds_new(const struct rounds_plan *plan, const char *dir,
 			  GError **error)
 {
 	struct rounds self = { .plan = plan, .dir = dir };
+	g_autoptr(json_object) settled = settled_load(dir, error);
 
-	self.schedule = schedule_new(plan->experiment, plan->shard, error);
+	self.schedule =
+		settled ? schedule_new(plan->experiment, plan->shard, error) :
+			  NULL;
 	if (!self.schedule)
 		return NULL;
+	self.settled = g_steal_pointer(&settled);
 	self.cells = g_new0(struct cell_state, plan->experiment->cell_count);
 	return g_memdup2(&self, sizeof(self));
 }
@@ -37,6 +44,7 @@ struct rounds *rounds_new(const struct rounds_plan *plan, const char *dir,
 void rounds_free(struct rounds *self)
 {
 	g_array_unref(self->schedule);
+	json_object_put(self->settled);
 	g_free(self->cells);
 	g_free(self);
 }
@@ -194,6 +202,40 @@ static const struct trial *find_unfinished(struct rounds *self,
 	return NULL;
 }
 
+/* Every arm has now said what it would choose, or had its chance to. */
+static bool settle(struct rounds *self, GError **error)
+{
+	const struct trial *first = trial_at(self, self->first);
+
+	return settled_defaults(self->settled, first) ||
+	       settled_add(self->settled, self->dir, first,
+			   self->next - self->first, error);
+}
+
+static const struct trial *find_misfit(struct rounds *self, const char **again)
+{
+	unsigned int i;
+
+	for (i = self->first; i < self->next; i++) {
+		const struct trial *trial = trial_at(self, i);
+		struct cell_state *state = state_of(self, trial->cell);
+
+		if (state->refitted ||
+		    !settled_disagrees(self->settled, self->dir, trial))
+			continue;
+		state->refitted = true;
+		*again = "a size or a threshold that did not suit every arm";
+		return trial;
+	}
+	return NULL;
+}
+
+json_object *rounds_defaults(const struct rounds *self,
+			     const struct trial *trial)
+{
+	return settled_defaults(self->settled, trial);
+}
+
 const struct trial *rounds_next(struct rounds *self, const char **again,
 				GError **error)
 {
@@ -202,6 +244,9 @@ const struct trial *rounds_next(struct rounds *self, const char **again,
 	*again = NULL;
 	while ((first = trial_at(self, self->first))) {
 		trial = find_unfinished(self, again);
+		if (!trial && !settle(self, error))
+			break;
+		trial = trial ?: find_misfit(self, again);
 		/* A block that an earlier run finished stays as that left it. */
 		if (!trial && self->block_ran)
 			trial = find_disturbed(self, again);

@@ -38,11 +38,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(rounds_t, rounds_free)
 /* Of struct trial: all that it may ask for. */
 const GArray *rounds_schedule(const struct rounds *self);
 
+/* Those of the case of @trial, or NULL until they are settled. */
+json_object *rounds_defaults(const struct rounds *self,
+			     const struct trial *trial);
+
 /**
- * rounds_next() - choose, by what the directory holds; it changes nothing there
+ * rounds_next() - choose, by what the directory holds; it saves only settled defaults
  * @self: the rounds
  * @again: set to why a trial that is saved is to run again, or to NULL
- * @error: set if a look has failed
+ * @error: set if that, or a look, has failed
  *
  * Return: a trial of the schedule, which must be saved before the next call; or NULL.
  */

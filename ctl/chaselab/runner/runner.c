@@ -160,12 +160,14 @@ static bool run_trial(struct runner *runner, const struct trial *trial,
 	const struct run_request *request = runner->request;
 	const GArray *schedule = rounds_schedule(runner->rounds);
 	const struct cell *cell = trial->cell;
-	const struct repeat_order order = { trial, &request->options,
+	struct trial settled = *trial;
+	const struct repeat_order order = { &settled, &request->options,
 					    runner->images, runner->kvm };
 	g_autoptr(repeat_t) repeat = NULL;
 	double taken_ns;
 	bool ok;
 
+	settled.defaults = rounds_defaults(runner->rounds, trial);
 	eta_begin(&runner->eta, cell);
 	ok = request->site->run(request->site, &order, error);
 	taken_ns = eta_end(&runner->eta);

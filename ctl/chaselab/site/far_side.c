@@ -34,6 +34,7 @@ json_object *far_side_trial(const struct repeat_order *order, bool rehearsal)
 	json_set_u64(root, "round", order->trial->round);
 	json_set_u64(root, "order", order->trial->order);
 	json_set_u64(root, "seed", order->trial->seed);
+	json_set_ref(root, "defaults", order->trial->defaults);
 	json_set_new(root, "settings", settings_save(&cell->settings));
 	/* Paths keep their bytes, UTF-8 or not. */
 	json_set_new(root, "directory",
@@ -84,7 +85,7 @@ static u64 repeat_limit_ns(const struct repeat_order *order,
 	u64 work_ns =
 		settings->warmup_ns +
 		(SETTINGS_MAX_GROUPS * settings_any(settings, "setup") + 1ULL) *
-			COMMAND_DURATIONS * settings->duration_ns;
+			COMMAND_DURATIONS * settings_window_ns(settings);
 
 	return SECONDS(guests * MACHINE_BOOT_TRIES * MACHINE_BOOT_TIMEOUT_S +
 		       SPARE_S) +
@@ -128,6 +129,7 @@ static bool run_cell(json_object *root, const struct cell *cell, GError **error)
 		.round = json_get_u64(root, "round", 0),
 		.order = json_get_u64(root, "order", 0),
 		.seed = json_get_u64(root, "seed", 0),
+		.defaults = json_get_object(root, "defaults"),
 	};
 	const struct repeat_options options = {
 		.dir = json_get_text(root, "dir", "."),

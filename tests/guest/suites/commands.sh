@@ -91,3 +91,12 @@ symbols() {
 	grep -q '^f' /tmp/symbols/kallsyms
 }
 check 'symbols saves real addresses, and refuses zeroed ones' symbols
+
+strictness() {
+	json='{"none": [], "one": 1}'
+	expect '.one < 5 and all(.one; . + 1 == 2)'
+	for filter in '.gone < 5' '5 >= .gone' '.gone + .one == 1' 'all(.none[]; false)' '.none | all'; do
+		contains "$(value "$filter")" error
+	done
+}
+check 'a check of a figure that has vanished is an error' strictness

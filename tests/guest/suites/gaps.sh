@@ -26,7 +26,7 @@ expect_whole() {
 	expect_gaps 'all(.dropped == 0 and .length_ns <= .span_ns and
 		end_ns - .span_ns >= $run.window_start_ns and
 		end_ns <= $run.window_start_ns + $run.elapsed_ns)'
-	expect_gaps 'by_thread | all(.[] | pairs; (.[0] | end_ns) <= (.[1] | end_ns - .span_ns))'
+	expect_gaps 'by_thread | any(.[] | pairs; (.[0] | end_ns) > (.[1] | end_ns - .span_ns)) | not'
 	expect_gaps '(by_thread | map([length, sum])) ==
 		[$run.jobs[].threads[] | select(.gaps > 0) | [.gaps, .gaps_ns]]'
 }
@@ -35,7 +35,7 @@ expect_whole() {
 freeze_run() {
 	chasectl start "$@" --interval 50ms --warmup 0 --keep-gaps 20000
 	eventually has_intervals 2
-	frozen_ns=$(host 'freeze 0.5')
+	frozen_ns=$(host 'freeze 0.5 0.1')
 	eventually has_intervals $(($(field status intervals) + 2))
 	chasectl stop
 	fetch_gaps
@@ -47,12 +47,13 @@ FEW='--preempt-threshold 20ms'
 every_workload() {
 	local job
 	for job in 'chase -m 1m + stream -m 1m --delay 10us' \
-		'mmap -m 64k + lock --timing off' 'wake + jitter' 'ipi + lock -c atomic'; do
+		'mmap -m 64k + lock -t 1 --timing off' 'wake + jitter' \
+		'ipi + lock -t 1 -c atomic' 'exit + exit --timing off'; do
 		freeze_run ${job% + *} $FEW + ${job#* + } $FEW
 		expect_whole
 		expect_gaps "by_thread | length == 2 and all(max_by(.length_ns) |
-			.length_ns > 4e8 and .length_ns < $frozen_ns + 5e8 and .cpu == .job and
-			.lock == if \$run.jobs[.job].knobs.timing == false then null else \"none\" end)"
+			.length_ns > 4e8 and .length_ns < $frozen_ns + 5e8 and .cpu == 1 - .job and
+			.lock == if \$run.jobs[.job].knobs | .timing == false and .locks then null else \"none\" end)"
 	done
 	freeze_run pingpong $FEW
 	expect_gaps 'by_thread | length == 2 and all(max_by(.length_ns).length_ns > 4e8)'
@@ -60,25 +61,30 @@ every_workload() {
 check 'every workload shows a freeze as a gap' every_workload
 
 # Every batch takes longer than the threshold, and a busy host delays only some.
-long_operations() {
-	measure lock --timing off --hold 300us -n 2 --interval 100ms
-	[ "$(value '.jobs[0] | .ops > 20 and .threads[0].gaps < .ops / 2')" = true ]
-}
 own_work() {
-	eventually long_operations
+	measure lock -t 1 --timing off --hold 300us -n 4 --interval 100ms
+	expect '.jobs[0] | .ops > 20 and .threads[0].gaps < .ops / 2'
 }
 check "a batch's own work is no gap" own_work
 
 # The crowd keeps thread 1 off its CPU for longer than a busy host keeps thread 0.
-only_partner_stopped() {
-	measure pingpong --preempt-threshold 40ms + jitter -t 14 --cpus 1 -n 2 --interval 150ms
-	[ "$(value '.jobs[0].threads | .[1].gaps > 0 and
-		.[0].max_gap_ns > 4e7 and .[0].gaps == 0')" = true ]
-}
 spinning() {
-	eventually only_partner_stopped
+	measure pingpong --preempt-threshold 30ms + jitter -t 30 --cpus 1 -n 4 --interval 200ms
+	expect '.jobs[0].threads | .[0].max_gap_ns > 3e7 and .[0].gaps_ns < .[1].gaps_ns / 2'
 }
 check 'a thread that spins for a stopped partner has no gap' spinning
+
+# Of 64 threads on one CPU, 63 are waiting at any time, and some until the end.
+late_starters() {
+	local job
+	for job in jitter 'chase -m 64k' 'lock -c atomic' 'stream -m 1m' exit; do
+		measure $job -t 64 --cpus 1 -d 150ms --warmup 0
+		expect '([.jobs[0].threads[].gaps_ns] | add) / 64 / .elapsed_ns | . > 0.975 and . <= 1'
+	done
+	measure jitter -t 64 --cpus 1 -d 1s --warmup 0
+	expect '.jobs[0] | .lost_ns / 64e9 >= 0.984 and .tasks_lost_ns > 0.9 * .lost_ns'
+}
+check 'the time before a thread first runs is lost time' late_starters
 
 jitter_sums() {
 	chasectl run jitter -t 3 --preempt-threshold 1ms -n 2 --interval 150ms
@@ -100,26 +106,21 @@ lock_sums() {
 		expect_gaps '($run.jobs[0].knobs.kind | . == "ticket" or
 			. == "spin" and $run.environment.lock_mode != "test-and-set") as $ordered |
 			all((.next != null) == ($ordered and .lock == "waiter") and
-			(.wait_ns >= .span_ns) == (.lock == "waiter") and
+			((.wait_ns // -1) >= .span_ns) == (.lock == "waiter") and
 			(.next != false or .length_ns == 0))'
 	done
 }
 check "a lock's gaps add up to what it lost to holders and to waiters" lock_sums
 
-# A freeze comes when it comes, and may fall between two holds.
-froze_holders() {
-	freeze_run lock -t 2 --hold 20ms $FEW "$@"
-	[ "$(value '.[1].gaps | map(select(.span_ns > 4e8) | .lock) | sort | join(" ")')" = "$roles" ]
-}
+# Their roles depend on when the freeze comes.
 lost_together() {
-	local roles='holder waiter'
-	eventually froze_holders -c ticket
-	expect_gaps 'map(select(.span_ns > 4e8)) | sort_by(.lock) |
-		.[0].length_ns > 4e8 and .[0].thread != .[1].thread'
-	roles='holder holder'
-	eventually froze_holders -c rwlock --read-share 100
-	expect_gaps 'map(select(.span_ns > 4e8)) |
-		sum <= (map(end_ns) | max) - (map(end_ns - .span_ns) | min)'
+	local kind
+	for kind in ticket 'rwlock --read-share 100'; do
+		freeze_run lock -t 2 --hold 20ms $FEW -c $kind
+		expect_gaps 'map(select(.span_ns > 4e8)) | map(.thread) == [0, 1] and sum > 4e8 and
+			(map(select(.lock != "none")) | sum) <=
+				(map(end_ns) | max) - (map(end_ns - .span_ns) | min)'
+	done
 }
 check 'time that two threads lose together counts once, and both show' lost_together
 

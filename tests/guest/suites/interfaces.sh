@@ -29,9 +29,9 @@ check 'netlink and debugfs give the same totals and samples' same_totals
 
 knob_files() {
 	equal "$(cat $D/chase/size $D/lock/hold $D/lock/kind $D/chase/cpus | xargs)" \
-		'268435456 200ns irqsave auto'
+		'auto 200ns irqsave auto'
 	echo 2m >$D/chase/size
-	echo 2 >$D/lock/threads
+	echo 3 >$D/lock/threads
 	echo ticket >$D/lock/kind
 	echo 1h >$D/run/duration
 	equal "$(cat $D/chase/size)" 2097152
@@ -39,11 +39,11 @@ knob_files() {
 	echo wait >$D/control
 	fetch_stats
 	expect '.jobs[0].knobs.size == 2097152 and .elapsed_ns == 1e7 and
-		(.jobs[1].knobs | .threads == 2 and .kind == "tas")'
+		(.jobs[1].knobs | .threads == 3 and .kind == "tas")'
 	measure lock $QUICK
-	expect '.jobs[0].knobs | .threads == 1 and .kind == "irqsave"'
+	expect '.jobs[0].knobs | .threads == 2 and .kind == "irqsave"'
 	echo auto >$D/chase/size
-	equal "$(cat $D/chase/size)" 268435456
+	equal "$(cat $D/chase/size)" auto
 	rmmod kchase
 }
 check 'knob files are the defaults of control, and of nothing else' knob_files

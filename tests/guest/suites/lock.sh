@@ -31,29 +31,42 @@ broken_lock() {
 }
 check 'the broken lock shows violations' broken_lock
 
-# A busy host can only make these slower, so the fastest batch is the measure.
-# A busy host can lengthen every think of a run.
-saw_real_time() {
-	measure lock --hold 3ms + lock --hold 0 --think 5ms --timing off -n 3 --interval 200ms
-	expect '.jobs[0] | .ops <= 201 and .ns_per_op.p50 >= 2.95e6'
-	expect '.jobs[1] | .ops <= 121 and .histogram[0].low_ns > 4.8e6'
-	[ "$(value '.jobs[1].histogram[0].low_ns < 6e6')" = true ]
-}
+# What a busy host takes is in the gaps.
 real_time() {
-	eventually saw_real_time
+	measure lock -t 1 --hold 3ms + lock -t 1 --hold 0 --think 5ms -n 3 --interval 200ms
+	expect '.jobs[0] | .ops <= 201 and (.ops + 2) * 3e6 + .threads[0].gaps_ns > 5.4e8'
+	expect '.jobs[1] | .ops <= 121 and (.ops + 2) * 5e6 + .threads[0].gaps_ns > 5.4e8'
+	measure lock -t 1 --hold 0 --think 5ms --timing off -n 3 --interval 200ms
+	expect '.jobs[0] | .ops <= 121 and .histogram[0].low_ns > 4.8e6'
 }
 check 'hold and think are in real time' real_time
 
-# A busy host adds to most waits, so this looks for one that it left alone.
-saw_planted_wait() {
-	measure lock -t 2 -c ticket --hold 20ms -n 5 --interval 200ms
-	expect '.jobs[0].ops <= 51'
-	[ "$(value 'any(.jobs[0].histogram[]; .low_ns > 19e6 and .low_ns < 21e6)')" = true ]
-}
 planted_wait() {
-	eventually saw_planted_wait
+	measure lock -t 2 -c ticket --hold 20ms -n 5 --interval 200ms
+	expect '.jobs[0] | .ops <= 51 and .wait_ns.p50 > 1.9e7 and
+		.wait_ns.total < (.ops + 2) * 2.1e7 + 2 * ([.threads[].gaps_ns] | add)'
 }
 check 'a wait is as long as the hold of the thread before' planted_wait
+
+# If the hold's time ran while they are written, they would add nothing to it.
+lines_come_first() {
+	local untimed='lock -t 1 --timing off'
+	measure $untimed --hold 1500ns --lines 1 + $untimed --hold 1500ns --lines 256 \
+		+ $untimed --hold 0 --lines 256 -n 3 --interval 100ms
+	expect '[.jobs[].ns_per_op.p50] | .[0] > 1450 and .[1] > .[0] + 0.4 * .[2]'
+}
+check 'the hold comes on top of the lines' lines_come_first
+
+own_spinlock() {
+	measure lock -n 1 --interval 100ms
+	[ "$(value .environment.lock_mode)" = test-and-set ] || skip 'spinlocks are fair here'
+	expect '.jobs[0].stood_back_ns != null'
+	measure lock --hold 40ms -d 3s
+	expect '.jobs[0] | all(.threads[]; .ops > 0) and .wait_ns.max < 2.5e9'
+	measure lock -c ticket $QUICK
+	expect '.jobs[0].stood_back_ns == null'
+}
+check "no waiter starves on the kernel's own test-and-set" own_spinlock
 
 starved_waiter() {
 	measure lock -t 2 -c tas --hold 20ms -n 2 --interval 100ms
@@ -80,7 +93,7 @@ fairness() {
 	expect '.jobs[0] | [.threads[].ops] as $x | .fairness -
 		($x | add | . * .) / (3 * ($x | map(. * .) | add)) | fabs < 1e-5'
 	expect '.jobs[0] | .shared_cpus and
-		[.threads[] | [.cpu, .shared_cpu]] == [[0, true], [1, false], [0, true]]'
+		[.threads[] | [.cpu, .shared_cpu]] == [[0, false], [1, true], [1, true]]'
 }
 check "fairness is Jain's index, and threads that share a CPU are flagged" fairness
 

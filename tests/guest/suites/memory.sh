@@ -47,3 +47,20 @@ old_results() {
 	grep -x 'oom_kill 0' /proc/vmstat
 }
 check 'the memory of the last results is free for the next run' old_results
+
+# An open file keeps the run alive, as a netlink dump that is never read does.
+stalled_reader() {
+	local keep
+
+	keep=$(($(share 32) * 6 / 10))
+	chasectl start jitter --interval 1ms --keep $keep --warmup 0
+	eventually has_intervals 1
+	chasectl stop
+	exec 5<$D/samples
+	measure chase -m $((keep * 32)) -s 1m -T 1m $QUICK
+	refused 1 'Stale file handle' cat <&5
+	exec 5<$D/samples
+	measure jitter $QUICK
+	equal "$(wc -l <&5)" 1
+}
+check 'a reader loses an old run only to one that needs its memory, and is told' stalled_reader

@@ -47,8 +47,8 @@ by_chasectl() {
 	grep -E 'needs (4114|4626) MiB of memory, and the limit is' /tmp/err # with KASAN's shadow
 	refused 1 'size 600m needs' chasectl run chase -m 600m + stream -m 600m
 	refused 1 'keep 16777216 with 8 threads needs' chasectl start jitter -t 8 --keep 16777216
-	refused 1 'besides the sender' chasectl run ipi --targets 0
-	refused 1 'two threads on CPU 0' chasectl run pingpong -t 3
+	refused 1 'besides the sender' chasectl run ipi --cpus 0 --targets 0
+	refused 1 'two threads on CPU 1' chasectl run pingpong -t 3
 	unchanged
 }
 check 'chasectl refuses bad input' by_chasectl

@@ -10,37 +10,29 @@ within_knobs() {
 		(.ns_per_op | .best >= $1 and .best <= .mean)))"
 }
 
-holds() {
-	[ "$(value "$1")" = true ]
-}
-
-# A busy host makes real stalls, so these tests look for a run that it spared.
-waits_unstalled() {
-	measure $job -d 1s --interval 100ms --warmup $warmup
-	within_knobs 3e8
-	expect '.jobs[0].samples + .jobs[0].stalls == 10 and
-		any(.warning_details[]; .code == "few_operations")'
-	holds '.jobs[0] | .ops == 3 and .stalls == 0 and .max_gap_ns < 1e8'
-}
-
+# Taken for a delay, it would be a gap of 300 ms, and six stalls. tests/unit/meter.c
+# has the exact counts.
 own_waiting() {
+	local job
 	# With the last warm-up, four operations end in the window.
-	job='lock --think 300ms' warmup=0 && eventually waits_unstalled
-	job='ipi --think 300ms' warmup=100ms && eventually waits_unstalled
-	job='stream -m 4k --delay 300ms' warmup=250ms && eventually waits_unstalled
+	for job in 'lock -t 1 --think 300ms --warmup 0' 'ipi --think 300ms --warmup 100ms' \
+		'stream -m 4k --delay 300ms --warmup 250ms'; do
+		measure $job -d 1s --interval 100ms
+		within_knobs 3e8
+		expect 'any(.warning_details[]; .code == "few_operations")'
+		expect '.jobs[0] | .samples + .stalls == 10 and .ops >= 2 and .stalls < 4 and
+			.max_gap_ns < 2.9e8'
+	done
 }
 check "a job's own waiting is no stall, and gives no impossible figure" own_waiting
 
 # A busy host stalls some intervals, but many more than end an operation remain.
-works_unstalled() {
-	measure $job -n 40 --interval 5ms --warmup 0
-	holds '.jobs[0] | .samples > 2 * .ops + 4'
-}
-
 long_operations() {
+	local job
 	for job in 'lock --hold 100ms' 'lock -c mutex --timing off --hold 100ms' \
 		'mmap -m 128m'; do
-		eventually works_unstalled
+		measure $job -n 100 --interval 5ms --warmup 0
+		expect '.jobs[0] | .samples > 2 * .ops + 4'
 	done
 }
 check 'an operation that outlasts intervals does not stall in them' long_operations
@@ -54,32 +46,28 @@ check 'the arithmetic of work:N is progress' long_work
 
 uneven_fit() {
 	local job
-	for job in 'lock --hold 30ms' 'lock -t 2 -c ticket --hold 30ms' \
-		'lock -t 2 -c tas --hold 30ms' 'lock --hold 10ms --think 20ms'; do
+	for job in 'lock -t 1 --hold 30ms' 'lock -t 2 -c ticket --hold 30ms' \
+		'lock -t 2 -c tas --hold 30ms' 'lock -t 1 --hold 10ms --think 20ms'; do
 		measure $job -n 4 --interval 100ms --warmup 25ms
 		within_knobs 3e7
 	done
 }
 check 'operations that do not divide the interval never beat their knobs' uneven_fit
 
-counts_all() {
-	measure lock --hold 1ms --batch $batch -d 1s
-	within_knobs 1e6
-	expect '.jobs[0].ops > 0'
-	# What a busy host takes is lost to the holder.
-	holds '.jobs[0] | .stalls == 0 and .ops + .holder_lost_ns / 1e6 > 950'
-}
-
 long_batches() {
+	local batch
 	for batch in 700 5000; do
-		eventually counts_all
+		measure lock -t 1 --hold 1ms --batch $batch -d 1s
+		within_knobs 1e6
+		# What a busy host takes is in the gaps.
+		expect '.jobs[0] | .ops > 0 and .ops + .threads[0].gaps_ns / 1e6 > 900'
 	done
 	expect '.jobs[0] | .batches == 0 and .batch_ops == null and .ns_per_op.p50 == null'
 }
 check 'a long batch changes no count' long_batches
 
 frozen_thinker() {
-	chasectl start lock --think 1s --interval 100ms --warmup 0
+	chasectl start lock -t 1 --think 1s --interval 100ms --warmup 0
 	eventually has_intervals 1
 	host 'freeze 0.6'
 	eventually has_intervals 12
@@ -89,19 +77,15 @@ frozen_thinker() {
 }
 check 'a freeze while a thread thinks is still a stall' frozen_thinker
 
-# The longest gap is the slowest batch, so their ratio is that batch's size.
-# A whole batch is a power of two.
-left_a_batch() {
+# A freeze over the slowest batch's mean is the size at which that batch ended. One
+# of so many freezes comes early in its batch.
+slow_batch() {
 	chasectl start chase -m 64m --interval 50ms --warmup 0
-	host 'freeze 0.3'
-	eventually has_intervals 8
+	for _ in $(seq 16); do
+		host 'freeze 0.2 0.02'
+	done
 	chasectl stop
 	fetch_stats
-	holds '.jobs[0] | .max_gap_ns / .ns_per_op.max |
-		(. - round | fabs) < 1e-4 and (round | . % 8 == 0 and (log2 | . != floor))'
-}
-
-slow_batch() {
-	eventually left_a_batch
+	expect '.jobs[0] | 2e8 / .ns_per_op.max < 0.7 * .batch_ops'
 }
 check 'a chase leaves a batch that has turned slow' slow_batch

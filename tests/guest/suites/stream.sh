@@ -16,7 +16,7 @@ check 'stream counts the bytes of each kind' stream
 
 loaded_latency() {
 	measure chase -m 8m + stream -m 8m --delay 1ms -n 3 --interval 100ms
-	expect '[.jobs[].threads[].cpu] == [0, 1] and .jobs[0].ops > 0'
+	expect '[.jobs[].threads[].cpu] == [1, 0] and .jobs[0].ops > 0'
 	expect '.jobs[1] | .ops > 0 and .ops <= 301'
 }
 check 'a delay throttles the stream beside a chase' loaded_latency
@@ -34,7 +34,7 @@ every_loop() {
 	local width job line
 	for width in $(widths); do
 		line=
-		for job in kind=read kind=write kind=write,fill=compress:3 kind=copy kind=triad; do
+		for job in kind=read kind=write,fill=sparse kind=write kind=copy kind=triad; do
 			job="stream,size=48k,vector=$width,verify=1,$job"
 			line="$line$job+"
 			case $job in *read) ;; *) line="$line$job,nontemporal=1+" ;; esac

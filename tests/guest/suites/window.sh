@@ -23,20 +23,16 @@ frozen_guest() {
 }
 check 'a guest stopped for 2 s shows that gap, and its stalls' frozen_guest
 
-# A freeze comes when it comes. One that falls between two holds delays no holder.
-froze_a_holder() {
+frozen_holder() {
 	local frozen_ns
-	chasectl start lock --cpus 1 --hold 50ms --interval 100ms
+	chasectl start lock --cpus 1 --hold 100ms --interval 100ms
 	eventually has_intervals 1
-	frozen_ns=$(host 'freeze 1')
-	eventually has_intervals 14
+	frozen_ns=$(host 'freeze 1 0.35')
+	eventually has_intervals $(($(field status intervals) + 2))
 	chasectl stop
 	fetch_stats
-	expect ".jobs[0] | .max_gap_ns < $frozen_ns + 5e8 and .waiter_lost_ns == 0"
-	[ "$(value '.jobs[0] | .holder_preemptions >= 1 and .holder_lost_ns > 0.9e9')" = true ]
-}
-frozen_holder() {
-	eventually froze_a_holder
+	expect ".jobs[0] | .max_gap_ns < $frozen_ns + 5e8 and .waiter_lost_ns == 0 and
+		.holder_preemptions >= 1 and .holder_lost_ns > 0.89e9"
 }
 check 'a holder that is stopped for 1 s has lost that time' frozen_holder
 
@@ -99,7 +95,9 @@ check 'with no work the mean is null, and the gap is the window' no_work
 environment() {
 	measure jitter $QUICK --seed 42
 	expect ".environment | .kernel == \"$(uname -r)\" and .seed == 42 and .cpus == 2 and
-		.clock == \"monotonic\" and .clock_resolution_ns < 1e5"
+		.clocksource == \"$(cat /sys/devices/system/clocksource/*/current_clocksource)\" and
+		.idle_driver == \"$(cat /sys/devices/system/cpu/cpuidle/current_driver || echo none)\" and
+		.hypervisor != null and .clock == \"monotonic\" and .clock_resolution_ns < 1e5"
 	expect '(.environment.steal_clock | not) == (.jobs[0].steal_ns == null)'
 	expect '(.environment.emulated == true) == any(.warnings[]; test("emulated"))'
 	expect '(.environment.emulated == true) == any(.warning_details[]; .code == "emulated")'

@@ -76,6 +76,6 @@ jitter() {
 	measure jitter -n 3 --interval 100ms
 	expect '.jobs[0] |
 		(.latency_ns.total / 3e8 - 1 | fabs) < 1e-4'
-	expect '.jobs[0] | .lost_ns >= .interruptions * 1e5 and .lost_ns < 3e8'
+	expect '.jobs[0] | .lost_ns >= .interruptions * .knobs.preempt_threshold and .lost_ns < 3e8'
 }
 check "jitter's gaps add up to the window" jitter

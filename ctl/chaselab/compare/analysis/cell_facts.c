@@ -5,10 +5,13 @@
 #include "compare/analysis/privacy.h"
 #include "compare/analysis/sources.h"
 #include "experiment/sections.h"
+#include "lib/human.h"
 #include "util/text.h"
 
 /* Where bisect has built a commit. */
 #define TREE "var.tree"
+
+#define MAX_FINDINGS 32
 
 static void note_job(struct cell_data *cell, const struct saved_group *group,
 		     const struct job_stats *job, unsigned int index)
@@ -24,12 +27,46 @@ static void note_job(struct cell_data *cell, const struct saved_group *group,
 	if (!jobs_find(all, fresh.prefix))
 		g_array_append_val(all, fresh);
 	tail_add(&jobs_find(cell->jobs, fresh.prefix)->tail, job);
+	distances_add(&jobs_find(cell->jobs, fresh.prefix)->distances, job);
 	for_each_own_figure(own, job)
 		if (own->method && !isnan(job_own(job, own)))
 			facts_add_text(cell->facts,
 				       text_intern("method.%s%s", fresh.prefix,
 						   own->field.name),
 				       text_intern("%g", job_own(job, own)));
+}
+
+/* It may have been left to each machine. */
+static void note_size(struct cell_data *cell, const char *prefix,
+		      const struct job_stats *job)
+{
+	double bytes = json_get_number(job->knobs, "size");
+
+	if (job->given_knobs && bytes > 0)
+		facts_add_text(cell->facts, text_intern("guest.%ssize", prefix),
+			       human_size(bytes).text);
+}
+
+static void note_findings(struct cell_data *cell, const struct run_stats *stats)
+{
+	const struct finding *found;
+
+	cell->surveys += !!stats->survey.workload;
+	for_each_element(found, stats->findings) {
+		const struct cell_finding first = { text_lasting(found->code),
+						    text_lasting(found->text),
+						    1 };
+		struct cell_finding *each, *same = NULL;
+
+		for_each_element(each, cell->findings)
+			if (each->code == first.code)
+				same = each;
+		if (same)
+			same->count++;
+		else if (first.code && first.text &&
+			 cell->findings->len < MAX_FINDINGS)
+			g_array_append_val(cell->findings, first);
+	}
 }
 
 void cell_note_guest(struct cell_data *cell, const struct saved_group *group,
@@ -64,6 +101,9 @@ void cell_note_guest(struct cell_data *cell, const struct saved_group *group,
 	}
 	for (i = 0; (job = run_stats_job(&guest->stats, i)); i++)
 		note_job(cell, group, job, i);
+	for (i = 0; (job = run_stats_work(&guest->stats, i)); i++)
+		note_size(cell, job_prefix(group ? group->name : "", i), job);
+	note_findings(cell, &guest->stats);
 }
 
 /* A variable that only a hook uses may be a secret. */

@@ -14,12 +14,12 @@ static bool matches_any(const char *const *patterns, const char *name)
 
 bool fact_is_harmless(const char *name)
 {
-	return matches_any(
-		ARGV("host.name", "host.boot_id", "guest*.clock_resolution_ns",
-		     "guest*.clock_cost_ns", "setting.repeats",
-		     "setting.margin", "setting.main", "setting.reruns",
-		     "setting*.better*", "jobs_digest"),
-		name);
+	return matches_any(ARGV("host.name", "host.boot_id",
+				"guest*.clock_resolution_ns",
+				"guest*.clock_cost_ns", "setting.repeats",
+				"setting.margin", "setting.main",
+				"setting.reruns", "setting*.better*"),
+			   name);
 }
 
 /* Shards, or a run that was resumed after a reboot. */

@@ -23,6 +23,7 @@ static struct cell_data *cell_new(struct row *row)
 	cell->arm = row->cells->len;
 	cell->repeats = g_ptr_array_new();
 	cell->jobs = g_array_new(FALSE, FALSE, sizeof(struct job_data));
+	cell->findings = g_array_new(FALSE, FALSE, sizeof(struct cell_finding));
 	cell->facts = facts_new();
 	return cell;
 }
@@ -32,8 +33,11 @@ static void cell_free(void *data)
 	struct cell_data *cell = data;
 	struct job_data *job;
 
-	for_each_element(job, cell->jobs)
+	for_each_element(job, cell->jobs) {
 		g_clear_pointer(&job->tail.buckets, g_array_unref);
+		g_free(job->distances);
+	}
+	g_array_unref(cell->findings);
 	g_array_unref(cell->jobs);
 	g_ptr_array_unref(cell->repeats);
 	g_tree_unref(cell->facts);

@@ -6,6 +6,7 @@
 #ifndef ANALYSIS_DATASET_H
 #define ANALYSIS_DATASET_H
 
+#include "compare/analysis/distances.h"
 #include "compare/analysis/figures.h"
 #include "compare/analysis/stats.h"
 #include "compare/analysis/tail.h"
@@ -77,6 +78,14 @@ struct job_data {
 	int workload;
 	bool load;
 	struct tail tail;
+	struct distances *distances; /* a pingpong's, or NULL */
+};
+
+/* What the surveys of a cell found: the first @text with its @code, and how many had that. */
+struct cell_finding {
+	const char *code;
+	const char *text;
+	unsigned int count;
 };
 
 /**
@@ -92,6 +101,8 @@ struct job_data {
  * @under: how many of those ran under each condition
  * @doubt: why none of its rows can be judged, or NULL
  * @jobs: of struct job_data
+ * @surveys: how many its guests have run in all
+ * @findings: theirs, of struct cell_finding
  * @paused: a guest's clock stood still, which hides a stall from it
  * @facts: their circumstances; see facts.h
  * @profile: the sum of their profiles, or NULL
@@ -109,6 +120,8 @@ struct cell_data {
 	unsigned int under[CONDITIONS];
 	const char *doubt;
 	GArray *jobs;
+	unsigned int surveys;
+	GArray *findings;
 	bool paused;
 	GTree *facts;
 	struct profile_sum *profile;

@@ -49,7 +49,7 @@ static void *start(struct measuring *of, const struct saved_group *group)
 				    of->cell->duration_ns, NULL, NULL };
 
 	if (!array_length(of->repeat->outcome.events) || !group->job ||
-	    group->load || self.interval_ns == 0)
+	    group->survey || group->load || self.interval_ns == 0)
 		return NULL;
 	self.tracks = g_new0(struct track, of->repeat->guests);
 	return g_memdup2(&self, sizeof(self));

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "compare/analysis/gather.h"
+#include "lib/human.h"
 #include "util/text.h"
 
 static const struct gatherer *const gatherers[] = {
-	&job_gatherer, &command_gatherer, &event_gatherer, &cost_gatherer
+	&job_gatherer, &survey_gatherer, &command_gatherer, &event_gatherer,
+	&cost_gatherer
 };
 
 /* One group of a repeat. The first of its @states is the job_gatherer's. */
@@ -49,6 +51,13 @@ void figure_give(const struct figure_list *to, const char *name, double value)
 
 	g_assert(metric);
 	figure_add(to, (struct figure){ .metric = *metric, .value = value });
+}
+
+const char *method_with_threshold(const char *method, double threshold_ns)
+{
+	return threshold_ns > 0 ? text_intern("%s, beyond %s", method,
+					      human_time(threshold_ns).text) :
+				  method;
 }
 
 void shares_add(struct shares *shares, double share)
@@ -165,16 +174,19 @@ GArray *figures_measure(struct measuring *self)
 GArray *figures_of_stats(const struct run_stats *stats)
 {
 	struct measuring of = { .repeat = &(struct repeat){} };
-	void *state =
-		job_gatherer.start(&of, &(struct saved_group){ .job = "" });
+	const struct saved_group group = { .job = "",
+					   .survey = stats->survey.workload };
+	const struct gatherer *gatherer = group.survey ? &survey_gatherer :
+							 &job_gatherer;
+	void *state = gatherer->start(&of, &group);
 	const struct guest guest = { .stats = *stats };
 	GArray *all = NULL;
 
-	if (!job_gatherer.add(&guest, 0, state)) {
+	if (!gatherer->add(&guest, 0, state)) {
 		all = g_array_new(FALSE, FALSE, sizeof(struct figure));
-		job_gatherer.give(state,
-				  &(struct figure_list){ all, .prefix = "" });
+		gatherer->give(state,
+			       &(struct figure_list){ all, .prefix = "" });
 	}
-	job_gatherer.free(state);
+	gatherer->free(state);
 	return all;
 }

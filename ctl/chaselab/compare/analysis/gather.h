@@ -22,6 +22,9 @@ void figure_add(const struct figure_list *to, struct figure figure);
 /* The same for the declared metric of that @name. */
 void figure_give(const struct figure_list *to, const char *name, double value);
 
+/* What is lost beyond one threshold is another figure than beyond the next. */
+const char *method_with_threshold(const char *method, double threshold_ns);
+
 /* What each guest of a group got, for Jain's index. */
 struct shares {
 	unsigned int count;
@@ -47,8 +50,8 @@ struct gatherer {
 	void (*free)(void *state);
 };
 
-extern const struct gatherer job_gatherer, command_gatherer, cost_gatherer,
-	event_gatherer;
+extern const struct gatherer job_gatherer, survey_gatherer, command_gatherer,
+	cost_gatherer, event_gatherer;
 
 /* From a state of the job_gatherer. */
 struct profile_context job_gatherer_context(const void *state);

@@ -31,13 +31,13 @@ struct fraction {
 struct sum {
 	const struct metric *metric;
 	size_t offset;
+	const char *method;
 	struct fraction of;
 };
 
 struct job_sums {
 	int workload;
 	const char *op_unit;
-	const char *method;
 	const char *main;
 	GArray *sums;
 };
@@ -95,30 +95,39 @@ static struct fraction share_of(const struct metric *metric, double value,
 	}
 }
 
-static void add_sum(struct job_sums *sums, const char *metric, size_t offset)
+static void add_sum(struct job_sums *sums, const char *metric, size_t offset,
+		    const char *method)
 {
 	if (metric)
 		g_array_append_vals(
 			sums->sums,
-			&(struct sum){ metric_declared(metric), offset, {} },
+			&(struct sum){
+				metric_declared(metric), offset, method, {} },
 			1);
 }
 
 static void begin_job(struct job_sums *sums, const struct job_stats *job)
 {
 	size_t i, offset = offsetof(struct job_stats, own);
+	const char *method =
+		text_intern("%s, method %llu", job->workload, job->method);
 	const struct kchase_figure *own;
 
 	*sums = (struct job_sums){
-		job->id, text_lasting(job->op_unit),
-		text_intern("%s, method %llu", job->workload, job->method),
-		common[0].metric, g_array_new(FALSE, FALSE, sizeof(struct sum))
+		job->id, text_lasting(job->op_unit), common[0].metric,
+		g_array_new(FALSE, FALSE, sizeof(struct sum))
 	};
 	for (i = 0; i < ARRAY_SIZE(common); i++)
-		add_sum(sums, common[i].metric, common[i].offset);
+		add_sum(sums, common[i].metric, common[i].offset, method);
 	for_each_own_figure(own, job) {
-		add_sum(sums, own->metric, offset);
-		add_sum(sums, own->share, offset);
+		/* Older results, which do not list what was given, stay as they were. */
+		const char *how = own->counted && job->given_knobs ?
+					  method_with_threshold(
+						  method, job->threshold_ns) :
+					  method;
+
+		add_sum(sums, own->metric, offset, how);
+		add_sum(sums, own->share, offset, how);
 		if (own->headline)
 			sums->main = own->share ?: own->metric;
 		offset += sizeof(double);
@@ -165,7 +174,8 @@ static void *start(struct measuring *of, const struct saved_group *group)
 {
 	const struct jobs all = { .repeat = of->repeat, .load = group->load };
 
-	return group->job ? g_memdup2(&all, sizeof(all)) : NULL;
+	return group->job && !group->survey ? g_memdup2(&all, sizeof(all)) :
+					      NULL;
 }
 
 static const char *add(const struct guest *guest,
@@ -206,13 +216,13 @@ static void give_job(struct figure_list to, const struct job_sums *sums,
 
 	to.prefix = text_intern("%s%s", to.prefix, job_prefix("", index));
 	to.op_unit = sums->op_unit;
-	to.method = sums->method;
 	for_each_element(sum, sums->sums) {
 		struct figure figure = { .metric = *sum->metric,
 					 .value =
 						 sum->of.top / sum->of.bottom };
 
 		figure.metric.main = !strcmp(figure.metric.name, sums->main);
+		to.method = sum->method;
 		figure_add(&to, figure);
 	}
 }

@@ -14,7 +14,8 @@ static bool is_of_group(const struct settings *group, const char *name)
 	for_each_element(metric, group->metrics)
 		if (!strcmp(name, metric->name ?: "value"))
 			return true;
-	return metric_may_exist(bare ?: "");
+	/* Its lines are the guest's to name, and are checked in the results. */
+	return settings_survey(group) || metric_may_exist(bare ?: "");
 }
 
 static bool is_of_cell(const struct settings *cell, const char *name)

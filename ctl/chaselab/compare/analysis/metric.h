@@ -41,6 +41,7 @@ enum stood {
  * @stood: see there
  * @step: what a counter counts in, and is uncertain by; or 0
  * @main: it is what was measured, as against what explains that
+ * @surveyed: it is a line of a survey
  * @foreign: another program gave it
  * @counter: it is one of the kernel's many, and is shown only as a lead or on request
  */
@@ -53,6 +54,7 @@ struct metric {
 	enum stood stood;
 	double step;
 	bool main;
+	bool surveyed;
 	bool foreign;
 	bool counter;
 };

@@ -47,7 +47,7 @@ static const char *choose_group(const struct saved_cell *cell)
 	const struct saved_group *group;
 
 	for_each_element(group, cell->groups)
-		if (group->job && !group->load)
+		if (group->job && !group->survey && !group->load)
 			return group->name;
 	return NULL;
 }

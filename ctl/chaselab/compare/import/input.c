@@ -26,13 +26,13 @@ static bool add_value(const struct input *input, json_object *root,
 {
 	if (json_count(root, "results"))
 		return input_hyperfine(input, root, error);
-	if (json_count(root, "jobs"))
+	if (json_count(root, "jobs") || json_count(root, "survey"))
 		return input_chasectl(input, root, error);
 	return lab_fail(
 		error, "%s",
 		json_get(root, "interval") || json_get(root, "samples") ?
 			"these are chasectl's samples, and not repeats: save 'chasectl run --json' for each repeat" :
-			"this JSON is neither from 'chasectl run' nor from hyperfine");
+			"this JSON is neither from 'chasectl run' or 'survey', nor from hyperfine");
 }
 
 /* Values follow one another, as >> leaves them, or stand in a list, as from jq -s. */
@@ -111,7 +111,8 @@ static char *label_of(const char *const *paths, size_t count, size_t index,
 
 /* If @data is not NULL, it stands for the contents of the only path. */
 static bool add_files(struct dataset *dataset, const char *const *paths,
-		      size_t count, const GString *data, GError **error)
+		      size_t count, const GString *data,
+		      struct job_sorting *sorting, GError **error)
 {
 	g_autoptr(GHashTable) labels =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -130,8 +131,9 @@ static bool add_files(struct dataset *dataset, const char *const *paths,
 				NULL;
 		const struct input input = { paths[i], label,  count > 1,
 					     dataset,  labels, seen,
-					     &marks };
+					     &marks,   sorting };
 
+		sorting->first_name = NULL;
 		if (!(own || data) ||
 		    !add_file(&input, own ?: data->str, size, error))
 			return false;
@@ -139,32 +141,47 @@ static bool add_files(struct dataset *dataset, const char *const *paths,
 	return true;
 }
 
+static struct dataset *load_files(const char *const *paths, size_t count,
+				  const GString *data,
+				  const struct judging *asked, GError **error)
+{
+	struct job_sorting sorting = {};
+
+	for (;; sorting = (struct job_sorting){ .by_job = true }) {
+		g_autoptr(dataset_t) dataset = dataset_new(NULL, asked);
+
+		if (add_files(dataset, paths, count, data, &sorting, error) &&
+		    dataset_finish(dataset, error))
+			return g_steal_pointer(&dataset);
+		if (!sorting.mixed)
+			return NULL;
+		g_clear_error(error);
+	}
+}
+
 struct dataset *dataset_from_data(const char *path, const char *data,
 				  size_t size, const struct judging *asked,
 				  GError **error)
 {
 	g_autoptr(GString) contents = g_string_new_len(data, (gssize)size);
-	g_autoptr(dataset_t) dataset = dataset_new(NULL, asked);
 
-	return add_files(dataset, &path, 1, contents, error) &&
-			       dataset_finish(dataset, error) ?
-		       g_steal_pointer(&dataset) :
-		       NULL;
+	return load_files(&path, 1, contents, asked, error);
 }
 
 struct dataset *dataset_load(const char *const *paths, size_t count,
 			     const struct judging *asked, GError **error)
 {
-	g_autoptr(dataset_t) dataset = dataset_new(NULL, asked);
-	bool directories = false, ok;
+	g_autoptr(dataset_t) dataset = NULL;
+	bool directories = false;
 	size_t i;
 
 	for (i = 0; i < count; i++)
 		directories |= g_file_test(paths[i], G_FILE_TEST_IS_DIR);
-	ok = directories ?
-		     dataset_add_directories(dataset, paths, count, error) :
-		     add_files(dataset, paths, count, NULL, error);
-	return ok && dataset_finish(dataset, error) ?
+	if (!directories)
+		return load_files(paths, count, NULL, asked, error);
+	dataset = dataset_new(NULL, asked);
+	return dataset_add_directories(dataset, paths, count, error) &&
+			       dataset_finish(dataset, error) ?
 		       g_steal_pointer(&dataset) :
 		       NULL;
 }

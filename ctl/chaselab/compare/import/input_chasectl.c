@@ -2,32 +2,93 @@
 /* What chasectl prints of a run. Each run is one repeat, however many intervals it had. */
 #include <math.h>
 
-#include "compare/analysis/facts.h"
 #include "compare/analysis/figures.h"
 #include "compare/import/input.h"
 #include "compare/import/sheet.h"
 #include "compare/analysis/sources.h"
+#include "lib/survey_args.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/text.h"
 
-/* Repeats of one arm are of one job. */
-static bool check_jobs(struct cell_data *cell, const struct run_stats *stats,
-		       GError **error)
+static const struct kchase_schema *schema_of(const struct job_stats *job)
+{
+	if (job->id >= 0)
+		return &kchase_schemas[job->id];
+	return strcmp(job->workload, SURVEY_NAME) != 0 ? NULL : &survey_schema;
+}
+
+/* Where older results do not say what was given, a knob at its default was not. */
+static void add_knob(GString *name, const struct job_stats *job,
+		     const struct kchase_knob *knob)
+{
+	json_object *json = json_get(job->knobs, knob->name);
+	u64 value = json_object_is_type(json, json_type_boolean) ?
+			    json_get_bool(json, "") :
+			    json_get_u64(json, "", KCHASE_NONE);
+	const char *text = json_get_text(json, "", NULL);
+	char number[32];
+
+	if (!json || !job_was_given(job, knob->name))
+		return;
+	if (!job->given_knobs &&
+	    (text ? knob->choices && !strcmp(text, knob->choices->name) :
+		    value == knob->initial))
+		return;
+	g_string_append_printf(name, " %s=%s", knob->name,
+			       text ?: kchase_knob_number(number, knob, value));
+}
+
+/* As it was asked for: "chase size=16k + lock". */
+static const char *name_of(const struct run_stats *stats)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+	const struct kchase_knob *knob;
+	const struct job_stats *job;
+	g_autofree char *line = NULL;
+	size_t i;
+
+	for (i = 0; (job = run_stats_work(stats, i)); i++) {
+		g_string_append_printf(name, "%s%s", i ? " + " : "",
+				       job->workload);
+		if (schema_of(job))
+			kchase_for_each_knob(knob, schema_of(job))
+				add_knob(name, job, knob);
+	}
+	line = text_one_line(name->str);
+	return text_lasting(line);
+}
+
+/* As it was run. */
+static const char *knobs_of(const struct run_stats *stats)
 {
 	g_autoptr(GString) all = g_string_new(NULL);
-	g_autofree char *digest = NULL;
 	const struct job_stats *job;
+	size_t i;
 
-	for_each_element(job, stats->jobs)
+	for (i = 0; (job = run_stats_work(stats, i)); i++)
 		g_string_append_printf(all, "%s %s", job->workload,
 				       json_line(job->knobs));
-	digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, all->str, -1);
-	facts_add_text(cell->facts, "jobs_digest", digest);
-	return facts_count(cell->facts, "jobs_digest") == 1 ||
-	       lab_fail(
-		       error,
-		       "this run had other jobs or knobs than the first: give each its own file");
+	return text_lasting(all->str);
+}
+
+static struct cell_data *place(const struct input *input,
+			       const struct run_stats *stats, GError **error)
+{
+	struct job_sorting *sorting = input->sorting;
+	const char *name = name_of(stats);
+
+	if (sorting->by_job)
+		return input_place(input, name, NULL, error);
+	if (!sorting->first_name) {
+		sorting->first_name = name;
+		sorting->first_knobs = knobs_of(stats);
+	}
+	sorting->mixed = name != sorting->first_name &&
+			 knobs_of(stats) != sorting->first_knobs;
+	return sorting->mixed ?
+		       lab_null(error, "its runs have different jobs") :
+		       input_place(input, "default", NULL, error);
 }
 
 /* "chasectl stats" prints the same run, at a later time, until another starts. */
@@ -92,8 +153,8 @@ bool input_chasectl(const struct input *input, json_object *json,
 			error,
 			"this run has no result to compare: its state is '%s'",
 			state);
-	cell = input_place(input, "default", NULL, error);
-	if (!cell || !check_jobs(cell, &guest.stats, error))
+	cell = place(input, &guest.stats, error);
+	if (!cell)
 		return false;
 	return cell_has_copy(cell, input->seen, identify(figures, &guest.stats),
 			     text_intern("a run in %s", input->path)) ||
@@ -119,12 +180,43 @@ static void set_field(json_object *object, const char *name, const char *text)
 		json_set_number(object, *rest ? rest + 1 : name, number);
 }
 
+/* Turns the words of a row, such as size=16k, into what the JSON has. */
+static void parse_knobs(json_object *job)
+{
+	g_auto(GStrv) words =
+		g_strsplit(json_get_text(job, "knobs", ""), " ", 0);
+	g_autofree struct kchase_settings *own =
+		g_new(struct kchase_settings, 1);
+	struct kchase_error unused;
+	const struct kchase_schema *schema =
+		kchase_schema_find(json_get_text(job, "workload", ""), &unused);
+	json_object *knobs = json_add_object(job, "knobs");
+	char **word;
+
+	if (!schema)
+		return;
+	kchase_settings_init(own, schema);
+	for (word = words; *word; word++) {
+		char *text = *word;
+		const struct kchase_knob *knob =
+			kchase_knob_by_name(schema, strsep(&text, "="));
+
+		if (!knob || !text ||
+		    kchase_knob_parse(own, knob, text, &unused) ||
+		    !kchase_knob_given(own, knob->id))
+			continue;
+		if (kchase_knob_is_text(knob))
+			json_set_text(knobs, knob->name, text);
+		else
+			json_set_u64(knobs, knob->name, own->value[knob->id]);
+	}
+}
+
 /* Makes a row look like a job of the JSON. It does not tell which CPUs the threads had. */
 static void add_job(json_object *stats, char **names, const GPtrArray *fields)
 {
 	json_object *job = json_append_object(json_get(stats, "jobs")),
 		    *threads;
-	g_autofree char *locks = NULL;
 	unsigned int i, count;
 
 	for (i = 0; names[i] && i < fields->len; i++)
@@ -138,16 +230,10 @@ static void add_job(json_object *stats, char **names, const GPtrArray *fields)
 				   KCHASE_MAX_THREADS);
 	for (threads = json_add_array(job, "threads"); count; count--)
 		json_object_array_add(threads, NULL);
-	locks = text_first_match(json_get_text(job, "knobs", NULL),
-				 "\\blocks=(\\d+)");
-	if (locks) {
-		g_autoptr(json_object) all =
-			json_object_get(json_get(job, "knobs"));
-		json_object *knobs = json_add_object(job, "knobs");
-
-		json_set_ref(knobs, "all", all);
-		json_set_u64(knobs, "locks", g_ascii_strtoull(locks, NULL, 10));
-	}
+	parse_knobs(job);
+	if (g_strv_contains((const char *const *)names, "given_knobs") &&
+	    !json_get(job, "given_knobs"))
+		json_set_text(job, "given_knobs", "");
 }
 
 static bool flush(const struct input *input, json_object *stats,

@@ -28,6 +28,7 @@ static void render_document(const struct dataset *dataset,
 
 	section_outcome(document, dataset);
 	(matrix ? section_matrix : section_contrasts)(document, dataset);
+	section_findings(document, dataset);
 	section_problems(document, dataset);
 	if (!matrix) {
 		section_details(document, dataset);

@@ -39,22 +39,6 @@ static void add_summary(struct block *table, const struct measure *measure,
 	table_number(table, (double)summary->n, 1);
 }
 
-static void add_interval(struct block *table, const struct judgement *row)
-{
-	double size = fmax(fabs(row->ci.low), fabs(row->ci.high));
-	int decimals = size < 10 ? 2 : size < 100;
-	g_autofree char *text = g_strconcat(
-		figure_of_row(row, row->ci.low, decimals).text, "..",
-		figure_of_row(row, row->ci.high, decimals).text, NULL);
-
-	if (!isnan(size))
-		table_figure(table, size, text);
-	else if (!isnan(row->p))
-		table_figure(table, INFINITY, "unbounded");
-	else
-		table_number(table, NAN, 1);
-}
-
 static void add_row(struct block *table, const struct cell_data *cell,
 		    const struct measure *measure, const struct judgement *row)
 {
@@ -64,7 +48,7 @@ static void add_row(struct block *table, const struct cell_data *cell,
 		return;
 	add_summary(table, measure, &row->test, &row->test.arm);
 	table_judgement(table, row);
-	add_interval(table, row);
+	table_interval(table, row);
 	if (!row->directed && verdict_differs(row->verdict))
 		table_note(
 			table,
@@ -147,6 +131,8 @@ static void add_tables(GPtrArray *document, const struct dataset *dataset,
 			struct judgement own = {};
 			struct block *table;
 
+			if (measure->metric.surveyed)
+				continue;
 			if (arm)
 				own = judgement_of(cell, measure);
 			else
@@ -168,6 +154,7 @@ void section_contrasts(GPtrArray *document, const struct dataset *dataset)
 {
 	unsigned int arm;
 
+	section_surveys(document, dataset);
 	if (dataset->arms->len == 1)
 		add_tables(document, dataset, 0);
 	for (arm = 1; arm < dataset->arms->len; arm++)

@@ -193,6 +193,20 @@ static void add_leads(json_object *list, const struct cell_data *cell)
 	}
 }
 
+static void add_findings(json_object *list, const struct cell_data *cell)
+{
+	const struct cell_finding *finding;
+
+	for_each_element(finding, cell->findings) {
+		json_object *entry = start_entry(list, cell);
+
+		json_set_text(entry, "code", finding->code);
+		json_set_text(entry, "text", finding->text);
+		json_set_u64(entry, "count", finding->count);
+		json_set_u64(entry, "surveys", cell->surveys);
+	}
+}
+
 /* The lists whose entries come from cells. */
 static const struct {
 	const char *name;
@@ -200,7 +214,7 @@ static const struct {
 } cell_lists[] = {
 	{ "failures", add_failures }, { "profiles", add_profile },
 	{ "leads", add_leads },	      { "causes", add_causes },
-	{ "traces", add_trace },
+	{ "traces", add_trace },      { "findings", add_findings },
 };
 
 /* A list on its way out, with an entry on each line. */

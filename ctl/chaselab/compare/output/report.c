@@ -85,6 +85,7 @@ static void add_profiles(GPtrArray *document, const struct dataset *dataset)
 static void add_comparison(GPtrArray *document, const struct dataset *dataset)
 {
 	section_contrasts(document, dataset);
+	section_findings(document, dataset);
 	section_problems(document, dataset);
 	section_details(document, dataset);
 }
@@ -102,6 +103,7 @@ static const struct part {
 	{ "Arms over time", NULL, part_overlays },
 	{ "Timelines", NULL, part_timelines },
 	{ "Tails", NULL, part_tails },
+	{ "Core to core", NULL, part_distances },
 	{ "Profiles", add_profiles, NULL },
 	{ "Other metrics", NULL, part_metrics },
 	{ "Set-up", section_setup, NULL },

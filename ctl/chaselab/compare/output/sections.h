@@ -11,7 +11,13 @@ void section_outcome(GPtrArray *document, const struct dataset *dataset);
 /* The 2012 mail's table, for each main metric and arm. */
 void section_contrasts(GPtrArray *document, const struct dataset *dataset);
 
-/* The same in one table: a row for each case, and a column for each arm. */
+/* The same for surveys: a row for each line, with those that changed first. */
+void section_surveys(GPtrArray *document, const struct dataset *dataset);
+
+/* What the surveys of each arm found. */
+void section_findings(GPtrArray *document, const struct dataset *dataset);
+
+/* All main rows in one table: a row for each case, and a column for each arm. */
 void section_matrix(GPtrArray *document, const struct dataset *dataset);
 
 /* Failed repeats, then warnings. */

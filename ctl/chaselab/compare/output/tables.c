@@ -150,3 +150,19 @@ void table_change(struct block *table, const struct cell_data *cell,
 			figure_in(measure, test->base.mean, DIGITS + 2).text,
 			figure_in(measure, test->arm.mean, DIGITS + 2).text);
 }
+
+void table_interval(struct block *table, const struct judgement *row)
+{
+	double size = fmax(fabs(row->ci.low), fabs(row->ci.high));
+	int decimals = size < 10 ? 2 : size < 100;
+	g_autofree char *text = g_strconcat(
+		figure_of_row(row, row->ci.low, decimals).text, "..",
+		figure_of_row(row, row->ci.high, decimals).text, NULL);
+
+	if (!isnan(size))
+		table_figure(table, size, text);
+	else if (!isnan(row->p))
+		table_figure(table, INFINITY, "unbounded");
+	else
+		table_number(table, NAN, 1);
+}

@@ -40,4 +40,7 @@ void table_judgement(struct block *table, const struct judgement *row);
 void table_change(struct block *table, const struct cell_data *cell,
 		  const struct measure *measure);
 
+/* The interval of the percentage of @row. */
+void table_interval(struct block *table, const struct judgement *row);
+
 #endif /* OUTPUT_TABLES_H */

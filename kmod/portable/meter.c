@@ -1,26 +1,17 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include <kchase/math.h>
-
-#include "environment.h"
-#include "meter.h"
+#include <kchase/meter.h>
 
 void kchase_meter_begin(struct kchase_meter *meter,
-			const struct kchase_window *window, unsigned int cpu,
-			u32 step_ops)
+			const struct kchase_window *window, u32 step_ops,
+			u64 now_ns, u64 steal_ns)
 {
 	meter->step_ops = step_ops;
 	meter->edge_ns = window->start_ns;
 	meter->alive_ns = window->start_ns;
 	meter->row_from_ns = window->start_ns;
-	meter->done_ns = kchase_clock_read(&window->clock);
-	meter->steal_used_ns = kchase_steal_ns(cpu);
-}
-
-void kchase_meter_observe(struct kchase_meter *meter, unsigned int cpu,
-			  u64 now_ns)
-{
-	meter->seen_ns = now_ns;
-	meter->steal_seen_ns = kchase_steal_ns(cpu);
+	meter->done_ns = now_ns;
+	meter->steal_used_ns = steal_ns;
 }
 
 /*
@@ -33,7 +24,7 @@ static u64 steal_before(const struct kchase_meter *meter, u64 edge_ns)
 	u64 pending_ns = meter->steal_seen_ns - meter->steal_used_ns;
 
 	return pending_ns -
-	       min(pending_ns, kchase_span(edge_ns, meter->seen_ns));
+	       kchase_min(pending_ns, kchase_span(edge_ns, meter->seen_ns));
 }
 
 void kchase_meter_cut(struct kchase_meter *meter,
@@ -42,13 +33,13 @@ void kchase_meter_cut(struct kchase_meter *meter,
 	u64 length_ns = end_ns - (meter->edge_ns - window->interval_ns);
 	struct kchase_row *row = &meter->row;
 
-	row->max_gap_ns =
-		max(row->max_gap_ns, kchase_span(meter->alive_ns, end_ns));
+	row->max_gap_ns = kchase_max(row->max_gap_ns,
+				     kchase_span(meter->alive_ns, end_ns));
 	if (row->ops &&
 	    kchase_span(meter->row_from_ns, meter->done_ns) > length_ns)
 		row->excess++;
 	meter->row_from_ns = meter->done_ns;
-	row->steal_ns = min(steal_before(meter, end_ns), length_ns);
+	row->steal_ns = kchase_min(steal_before(meter, end_ns), length_ns);
 	meter->steal_used_ns += row->steal_ns;
 	meter->rows[meter->closed % window->nr_rows] = *row;
 	*row = (struct kchase_row){};
@@ -85,9 +76,9 @@ void kchase_meter_alive(struct kchase_meter *meter, u64 now_ns)
 {
 	struct kchase_row *row = &meter->row;
 
-	row->max_gap_ns =
-		max(row->max_gap_ns, kchase_span(meter->alive_ns, now_ns));
-	meter->alive_ns = max(meter->alive_ns, now_ns);
+	row->max_gap_ns = kchase_max(row->max_gap_ns,
+				     kchase_span(meter->alive_ns, now_ns));
+	meter->alive_ns = kchase_max(meter->alive_ns, now_ns);
 }
 
 /*
@@ -117,7 +108,7 @@ static void hold_back_first(struct kchase_meter *meter, struct kchase_row *work,
 	step_ns = kchase_span(meter->done_ns, now_ns) /
 		  (work->ops / meter->step_ops);
 	meter->early_ns = kchase_span(meter->done_ns, start_ns);
-	meter->done_ns = max(meter->done_ns + step_ns, start_ns);
+	meter->done_ns = kchase_max(meter->done_ns + step_ns, start_ns);
 	meter->row_from_ns = meter->done_ns;
 	meter->first.ops = meter->step_ops;
 	work->ops -= meter->step_ops;
@@ -131,7 +122,7 @@ void kchase_meter_split(struct kchase_meter *meter,
 			const struct kchase_window *window,
 			struct kchase_row *work, u64 now_ns)
 {
-	u64 edge_ns = min(meter->edge_ns, READ_ONCE(window->end_ns));
+	u64 edge_ns = kchase_min(meter->edge_ns, READ_ONCE(window->end_ns));
 
 	if (now_ns < window->start_ns && !meter->measuring) {
 		meter->done_ns = now_ns;
@@ -139,7 +130,7 @@ void kchase_meter_split(struct kchase_meter *meter,
 	}
 	if (meter->done_ns < window->start_ns)
 		hold_back_first(meter, work, window->start_ns,
-				max(now_ns, window->start_ns));
+				kchase_max(now_ns, window->start_ns));
 	if (work->ops && meter->measuring && now_ns >= edge_ns)
 		meter->row.ops += take_before(meter, work, edge_ns, now_ns);
 }
@@ -149,7 +140,7 @@ void kchase_meter_credit(struct kchase_meter *meter,
 {
 	meter->row.ops += work->ops;
 	meter->row.batches += work->batches;
-	meter->done_ns = max(meter->done_ns, now_ns);
+	meter->done_ns = kchase_max(meter->done_ns, now_ns);
 	kchase_meter_alive(meter, now_ns);
 }
 

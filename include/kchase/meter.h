@@ -1,16 +1,26 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Cuts one thread's work into the intervals of the window. Only that thread
  * writes to its meter, until it has passed the window's end; from then on only
  * the coordinator does. Nothing here takes a lock, so a vCPU that loses its host
  * CPU holds up no other.
  */
-#ifndef KMOD_METER_H
-#define KMOD_METER_H
+#ifndef KCHASE_METER_H
+#define KCHASE_METER_H
 
 #include <kchase/hist.h>
 
-#include "clock.h"
+/**
+ * struct kchase_clock - a clock and what it is like
+ * @raw: sched_clock(), which may disagree across CPUs, and not CLOCK_MONOTONIC
+ * @resolution_ns: the smallest step seen; KCHASE_NONE if too coarse to use
+ * @cost_ns: of one reading
+ */
+struct kchase_clock {
+	bool raw;
+	u64 resolution_ns;
+	u64 cost_ns;
+};
 
 /**
  * struct kchase_window - the grid that all threads share
@@ -97,19 +107,24 @@ kchase_window_clip(const struct kchase_window *window, u64 from_ns, u64 to_ns,
 {
 	u64 end_ns = READ_ONCE(window->end_ns);
 
-	*ns = kchase_span(max(from_ns, window->start_ns), min(to_ns, end_ns));
+	*ns = kchase_span(kchase_max(from_ns, window->start_ns),
+			  kchase_min(to_ns, end_ns));
 	return to_ns >= window->start_ns && from_ns < end_ns &&
 	       window->start_ns < end_ns;
 }
 
-/* Call it once the window's start is known. */
+/* The thread starts at @now_ns. @steal_ns is its CPU's as the run was released. */
 void kchase_meter_begin(struct kchase_meter *meter,
-			const struct kchase_window *window, unsigned int cpu,
-			u32 step_ops);
+			const struct kchase_window *window, u32 step_ops,
+			u64 now_ns, u64 steal_ns);
 
-/* Notes the steal time of @cpu as of @now_ns, for the rows closed next. */
-void kchase_meter_observe(struct kchase_meter *meter, unsigned int cpu,
-			  u64 now_ns);
+/* Notes the CPU's @steal_ns as of @now_ns, for the rows closed next. */
+static inline void kchase_meter_observe(struct kchase_meter *meter, u64 now_ns,
+					u64 steal_ns)
+{
+	meter->seen_ns = now_ns;
+	meter->steal_seen_ns = steal_ns;
+}
 
 /*
  * Closes every whole interval that ends by @until_ns. Returns false if the ring
@@ -128,7 +143,7 @@ void kchase_meter_alive(struct kchase_meter *meter, u64 now_ns);
 /* The time up to @until_ns was a planned sleep, and is no gap. */
 static inline void kchase_meter_rest(struct kchase_meter *meter, u64 until_ns)
 {
-	meter->alive_ns = max(meter->alive_ns, until_ns);
+	meter->alive_ns = kchase_max(meter->alive_ns, until_ns);
 }
 
 /*
@@ -151,4 +166,4 @@ void kchase_meter_finish(struct kchase_meter *meter,
 u64 kchase_meter_reach_ns(const struct kchase_meter *meter,
 			  const struct kchase_window *window);
 
-#endif /* KMOD_METER_H */
+#endif /* KCHASE_METER_H */

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=dash disable=SC2016,SC2086
+# guest: --memory=160m --vcpus=1
+# The defaults in the smallest guest.
+# shellcheck source=tests/guest/lib.sh
+. ./lib.sh
+
+check 'every workload runs with no knobs' every_default
+
+shared_room() {
+	measure chase + stream + lock $QUICK
+	expect '.jobs[:2] | all(.knobs.size <= .room_bytes and .knobs.size > .room_bytes / 2)'
+	expect '.jobs[2].knobs.threads == 1'
+	grep -x 'oom_kill 0' /proc/vmstat
+}
+check 'default arenas share what memory there is' shared_room
+
+few_lines() {
+	json=$(chasectl survey --json)
+	expect 'INDEX(.survey[]; .name) | .l1_ns.value > 0 and .wake_ns.value > 0 and
+		.memory_stall_pct.value >= 0 and
+		all(.ipi_busy_ns, .lock_per_s, .core_nearest_ns;
+			.value == null and .skipped == "needs two CPUs")'
+	expect '.environment.llc_bytes == null or
+		(.survey[] | select(.name == "memory_ns").skipped | test("too little memory"))'
+}
+check 'the survey says why a line is missing, and goes on' few_lines
