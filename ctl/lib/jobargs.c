@@ -146,9 +146,12 @@ int jobargs_parse_knobs(int argc, char *const argv[],
 			struct kchase_settings *settings,
 			struct kchase_error *error)
 {
-	struct parser parser = { argv, argv + argc, 0, NULL, settings, error };
+	struct parser parser = { argv, argv, 0, NULL, settings, error };
 	int err = 0;
 
+	/* With no words, there may be no array. */
+	if (argc)
+		parser.end += argc;
 	while (!err && parser.next < parser.end) {
 		const char *word = *parser.next++;
 

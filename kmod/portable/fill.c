@@ -16,6 +16,8 @@
 /* In tenths: about what a host's zram or zswap makes of real pages. */
 #define DEFAULT_RATIO 30
 
+#define LARGEST_L2_BYTES (3ULL << 20)
+
 /* What the links of a block of zeroes compress to. */
 static u64 links_bytes(const struct kchase_settings *job)
 {
@@ -39,13 +41,21 @@ static bool links_leave_room(const struct kchase_settings *job)
 	       kchase_chase_link_bytes(job) <= KNOB(job, STRIDE) / 4;
 }
 
+/* Copying a pattern would slow such a write, and no host swaps what stays in L2. */
+static bool writes_in_cache(const struct kchase_settings *job)
+{
+	return kchase_workload_of(job) == KCHASE_STREAM &&
+	       KNOB(job, KIND) == KCHASE_STREAM_WRITE &&
+	       KNOB(job, SIZE) <= LARGEST_L2_BYTES * KNOB(job, THREADS);
+}
+
 /* Links that leave no room for a fill are themselves hard to compress. */
 static void choose_fill(struct kchase_settings *job)
 {
 	u64 best = KCHASE_FILL_BLOCK * 10 / (links_bytes(job) + ZEROES_BYTES);
 
 	KNOB(job, FILL) = KCHASE_FILL_SPARSE;
-	if (!links_leave_room(job))
+	if (!links_leave_room(job) || writes_in_cache(job))
 		return;
 	KNOB(job, FILL) = KCHASE_FILL_COMPRESS;
 	KNOB_ARG(job, FILL) = (u32)kchase_min(best, DEFAULT_RATIO);

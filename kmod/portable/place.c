@@ -11,7 +11,9 @@ struct kchase_cpu *kchase_machine_cpu(const struct kchase_machine *machine,
 {
 	struct kchase_cpu *cpu;
 
-	for_each_machine_cpu(cpu, machine) if (cpu->id == id) return cpu;
+	for_each_machine_cpu(cpu, machine)
+		if (cpu->id == id)
+			return cpu;
 	return NULL;
 }
 
@@ -41,7 +43,8 @@ static void begin_job(struct kchase_machine *machine)
 {
 	struct kchase_cpu *cpu;
 
-	for_each_machine_cpu(cpu, machine) cpu->own = 0;
+	for_each_machine_cpu(cpu, machine)
+		cpu->own = 0;
 }
 
 /*
@@ -70,8 +73,7 @@ static u16 take_best(struct kchase_machine *machine, bool spread, u32 avoid)
 	struct kchase_cpu *cpu, *best = machine->cpus;
 	u64 least = U64_MAX;
 
-	for_each_machine_cpu(cpu, machine)
-	{
+	for_each_machine_cpu(cpu, machine) {
 		u64 rank = rank_of(machine, cpu, spread);
 
 		if (cpu->id != avoid && rank < least) {
@@ -95,16 +97,17 @@ static void choose_cpus(struct kchase_settings *job,
 
 	begin_job(machine);
 	if (KNOB(job, UNPINNED)) {
-		for_each_machine_cpu(cpu, machine) if (list->count <
-						       KCHASE_MAX_THREADS)
-			list->cpu[list->count++] = cpu->id;
+		for_each_machine_cpu(cpu, machine)
+			if (list->count < KCHASE_MAX_THREADS)
+				list->cpu[list->count++] = cpu->id;
 		return;
 	}
 	for (i = 0; i < KNOB(job, THREADS); i++)
 		take_best(machine, spread, U32_MAX);
 	for (lap = 0; list->count < KNOB(job, THREADS); lap++)
-		for_each_machine_cpu(cpu, machine) if (cpu->own > lap)
-			list->cpu[list->count++] = cpu->id;
+		for_each_machine_cpu(cpu, machine)
+			if (cpu->own > lap)
+				list->cpu[list->count++] = cpu->id;
 }
 
 static void repeat_list(struct kchase_cpus *list, u32 count)
@@ -144,7 +147,8 @@ static u64 lock_threads(const struct kchase_settings *job,
 	u64 idle = 0, least = kchase_min(machine->environment->cpus, 2);
 	const struct kchase_cpu *cpu;
 
-	for_each_machine_cpu(cpu, machine) idle += !cpu->load;
+	for_each_machine_cpu(cpu, machine)
+		idle += !cpu->load;
 	if (KNOB(job, HOLD))
 		most = kchase_min(most, KCHASE_MAX_QUEUE_NS / KNOB(job, HOLD));
 	return kchase_min(kchase_max(idle / takers, least), most);
@@ -160,8 +164,7 @@ static int count_threads(struct kchase_spec *spec, u64 cpus, u64 *total,
 {
 	struct kchase_settings *job;
 
-	for_each_job(job, spec)
-	{
+	for_each_job(job, spec) {
 		if (kchase_workload_of(job) == KCHASE_PINGPONG &&
 		    KNOB(job, THREADS) == KCHASE_NONE)
 			KNOB(job, THREADS) = kchase_max(
@@ -190,20 +193,20 @@ int kchase_spec_place(struct kchase_spec *spec, struct kchase_machine *machine,
 
 	if (err)
 		return err;
-	for_each_job(job, spec)
-	{
+	for_each_job(job, spec) {
 		if (!KNOB(job, UNPINNED))
 			take_list(machine, &job->cpus, KNOB(job, THREADS));
 		take_list(machine, &job->targets,
 			  has_wakers(job) ? KNOB(job, THREADS) :
 					    job->targets.count);
 	}
-	for_each_job(job, spec) if (!job->cpus.count &&
-				    KNOB(job, THREADS) != KCHASE_NONE)
-		choose_cpus(job, machine);
-	for_each_job(job, spec) if (has_wakers(job)) place_wakers(job, machine);
 	for_each_job(job, spec)
-	{
+		if (!job->cpus.count && KNOB(job, THREADS) != KCHASE_NONE)
+			choose_cpus(job, machine);
+	for_each_job(job, spec)
+		if (has_wakers(job))
+			place_wakers(job, machine);
+	for_each_job(job, spec) {
 		if (KNOB(job, THREADS) == KCHASE_NONE) {
 			KNOB(job, THREADS) = lock_threads(
 				job, machine, takers,

@@ -19,6 +19,9 @@
 /* Turns of each side, to find which of two kinds is the quicker. */
 #define TRIALS 64
 
+/* What runs between two batches is cold after an exit, and dearer than it looks. */
+#define LEAST_BATCH 16
+
 struct exit_job {
 	void __iomem *reg;
 };
@@ -135,6 +138,8 @@ static __always_inline u64 leave_guest(struct kchase_worker *worker, u64 ops,
 	u64 last_ns = timed ? kchase_now(worker) : 0;
 	unsigned long tick = kchase_tick();
 
+	if (KNOB(worker->job->knobs, BATCH) == KCHASE_NONE)
+		ops = max_t(u64, ops, LEAST_BATCH);
 	do {
 		exit_once(kind, data->reg);
 		if (timed) {

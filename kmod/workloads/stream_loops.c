@@ -10,8 +10,8 @@
 #include "stream_generic.h"
 #endif
 
-/* Vectors need preemption off. This many blocks take some 50 us from DRAM. */
-#define SECTION_BLOCKS 128
+/* Vectors need preemption off. A slice, of some 20 us, is seldom this long. */
+#define SECTION_BLOCKS 2048
 
 #define LINE_WORDS 8
 
@@ -75,8 +75,15 @@ static __always_inline u64 move_block(u64 *a, const u64 *b, const u64 *c,
 
 	if (!loop.vector)
 		return move_words(a, b, c, sum, kind, loop.nontemporal);
-	if (kind == KCHASE_STREAM_WRITE)
+	if (kind == KCHASE_STREAM_WRITE) {
 		vector_spread(loop.vector, (unsigned long)a);
+		/* With more stores in the loop, a Zen 5 fetches from L2 too late. */
+#pragma GCC unroll 1
+		for (n = 0; n < KCHASE_BLOCK_WORDS; n += step)
+			vector_step(a + n, NULL, NULL, kind, loop.vector,
+				    loop.nontemporal);
+		return sum;
+	}
 #pragma GCC unroll 2
 	for (n = 0; n < KCHASE_BLOCK_WORDS; n += step)
 		vector_step(a + n, kind >= KCHASE_STREAM_COPY ? b + n : NULL,

@@ -15,7 +15,7 @@
  * @unserved_ns: the first period that it has neither woken for nor skipped
  * @skipped: periods in the window
  * @waker: for kind ipi, the thread on another CPU
- * @planned_ns: when the waker should have called
+ * @planned_ns: when the waker should have called; until then, the earliest time
  * @called_ns: when it did; the sleeper sets it to 0 to ask for the next call
  */
 struct sleeper {
@@ -183,7 +183,10 @@ static int kchase_wake_caller(void *data)
 		/* Pairs with kchase_wake_by_ipi(), which has read the last call. */
 		if (smp_load_acquire(&sleeper->called_ns))
 			continue;
-		sleeper->planned_ns = due_ns;
+		/* The sleeper may have counted this period as skipped meanwhile. */
+		if (sleeper->planned_ns > kchase_now(worker))
+			continue;
+		sleeper->planned_ns = max(sleeper->planned_ns, due_ns);
 		/* The plan is written before the call counts. */
 		smp_store_release(&sleeper->called_ns, kchase_now(worker));
 		wake_up_process(worker->task);
@@ -197,6 +200,7 @@ static noinline u64 kchase_wake_by_ipi(struct kchase_worker *worker, u64 ops)
 	u64 called_ns;
 
 	kchase_check_gap(worker, 0, kchase_now(worker));
+	sleeper->planned_ns = sleeper->unserved_ns;
 	/* Pairs with kchase_wake_caller(). A waker calls only once it sees this. */
 	smp_store_release(&sleeper->called_ns, 0);
 	for (;;) {

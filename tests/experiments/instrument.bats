@@ -30,7 +30,6 @@ setup() {
 	run --separate-stderr -0 "$CHASELAB" compare --json hot-set
 	assert_json "$output" '.rows[] | select(.metric == "ops_per_s" and .arm == "hot") |
 		.mean > 3 * .base_mean'
-	assert_lacks "$output" sparse_fill
 }
 
 @test "when the hot set moves, the rate dips and recovers" {

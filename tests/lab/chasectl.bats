@@ -5,7 +5,7 @@
 
 load ../lib/common
 
-COMMANDS=(run start go stop wait status info stats samples gaps watch sweep
+COMMANDS=(survey run start go stop wait status info stats samples gaps watch sweep
 	symbols multichase)
 
 misused() {
@@ -31,12 +31,12 @@ misused() {
 @test "the manual names every command and knob" {
 	for command in "${COMMANDS[@]}"; do
 		grep -qw "$command" "$ROOT/Documentation/man/chasectl.1"
-		grep -q "chasectl $command" "$ROOT/Documentation/usage.md"
+		grep -q "chasectl $command" "$ROOT/Documentation/chasectl.md"
 	done
 	knobs=$("$CHASECTL" run --help | grep -oE '^  (-.,|   ) --[a-z-]+' | cut -c 7-)
 	(($(wc -l <<<"$knobs") > 50))
 	for knob in $knobs; do
-		grep -qe "$knob\b" "$ROOT"/Documentation/{usage,workloads}.md ||
+		grep -qe "$knob\b" "$ROOT/Documentation/chasectl.md" ||
 			fail "$knob is not documented"
 	done
 }

@@ -192,7 +192,8 @@ is() {
 	assert_json "$JSON" ".rows[] | select(.headline) | .n == 2 and .emulated == $(jq -s '.[0].environment.emulated' 16k.json) and
 		(.base_mean / $(jq -s 'map(.jobs[0].ops_per_s) | add / 2' 16k.json) - 1 | fabs) < 1e-9"
 	from_json=$output
-	assert_json "$JSON" 'all(.warning_details[]; .code | test("differ|copied") | not)'
+	assert_json "$JSON" '[.warning_details[] | select(.code | test("differ|copied")).text] ==
+		["guest.size differs: 16 KiB in 16k, 64 KiB in 64k"]'
 	jq '.environment.lock_mode = "other"' 16k.json 16k.json >copies.json
 	rows 16k.json copies.json
 	assert_json "$JSON" '["arms_differ", "copied_repeat"] - [.warning_details[].code] == []'
@@ -206,6 +207,7 @@ is() {
 		assert_contains "$output" "not repeats"
 	done
 	cat 16k.json 64k.json >mixed.json
-	run -1 "$CHASELAB" compare mixed.json
-	assert_contains "$output" "other jobs or knobs"
+	assert_json "$("$CHASELAB" compare mixed.json --json)" '
+		[.summaries[] | select(.headline) | [.case, .n]] ==
+		[["chase size=16k", 2], ["chase size=64k", 2]]'
 }

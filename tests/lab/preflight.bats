@@ -27,7 +27,7 @@ unfit() {
 
 @test "a job that cannot fit its guest is named by plan, and refused by run" {
 	unfit 'needs 1 GiB, which a guest with memory = 512m' 'job = chase -m 1g'
-	unfit 'needs 512 MiB' 'job = chase + stream'
+	unfit 'needs 512 MiB' 'job = chase -m 256m + stream -m 256m'
 	unfit 'cpus names CPU 2, and the guest has vcpus = 2' 'job = lock --cpus 0-7'
 	unfit 'targets names CPU 4' 'job = ipi --targets 4'
 	unfit 'ipi needs 2 CPUs' 'job = ipi' 'vcpus = 1'

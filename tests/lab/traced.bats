@@ -173,7 +173,7 @@ add_repeat() {
 		(map(select(.cat != "window") | [.cat, .ts + $origin, .dur]) | sort) ==
 		([($spans[] | [.track, .start_ns, .length_ns]),
 			($repeat.events[] | ["event", .start_ns, .end_ns - .start_ns])] | sort) and
-		all(group_by(.tid)[]; . as $t | all(range(1; length); $t[. - 1].ts + $t[. - 1].dur <= $t[.].ts))'
+		all(group_by(.tid)[]; . as $t | any(range(1; length); $t[. - 1].ts + $t[. - 1].dur > $t[.].ts) | not)'
 	assert_json "$(<t.json)" '["host: paused, repeat 1 [nested, traced]", "guest 0", "CPU 0",
 		"vCPU 0", "gaps of thread 0", "event 0"] - [.traceEvents[].args.name] == []'
 }

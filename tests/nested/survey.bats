@@ -30,9 +30,11 @@ found() {
 }
 
 @test "only the kinds that are named for it reach the VMM" {
-	assert_json "$("$CHASELAB" compare exits --json)" '.profiles |
-		map({ (.case): .host.qemu_pct }) | add |
-		([.["io-user", "mmio-user"]] | min) > 5 * ([.cpuid, .io, .mmio] | max)'
+	# KVM swaps the FPU's state for each return to QEMU.
+	assert_json "$(jq -s . exits/repeats/*/repeat.json)" '
+		map({ (.case): (.counters.kvm | .fpu_reload / .exits) }) | add |
+		all(.["io-user", "mmio-user"]; . > 0.8) and
+		all(.cpuid, .msr, .hypercall, .io, .mmio; . < 0.05)'
 }
 
 @test "with the irqchip in the VMM, the kinds of the host's kernel are refused" {

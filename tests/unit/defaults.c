@@ -27,12 +27,19 @@ struct shape {
 	const char *lock_mode;
 };
 
-static const struct shape tiny = { 1, 1, false, 1, 16 * MIB, 40 * MIB, "kvm", 20, "native" };
-static const struct shape epyc = { 384, 2, true, 12, 32 * MIB, 1400 * GIB, "none", 20, "native" };
-static const struct shape xeon = { 128, 2, false, 1, 320 * MIB, 500 * GIB, "kvm", 20, "pv" };
-static const struct shape side_by_side = { 8, 2, false, 1, 32 * MIB, 7 * GIB, "kvm", 20, "pv" };
-static const struct shape far_apart = { 8, 2, true, 1, 32 * MIB, 7 * GIB, "none", 20, "native" };
-static const struct shape blind = { 4, 1, false, 1, KCHASE_NONE, 7 * GIB, "", 40, "native" };
+static const struct shape tiny = { 1,	     1,	    false, 1,	    16 * MIB,
+				   40 * MIB, "kvm", 20,	   "native" };
+static const struct shape epyc = { 384,	       2,      true, 12,      32 * MIB,
+				   1400 * GIB, "none", 20,   "native" };
+static const struct shape xeon = { 128,	      2,     false, 1,	 320 * MIB,
+				   500 * GIB, "kvm", 20,    "pv" };
+static const struct shape side_by_side = { 8,	    2,	   false, 1,   32 * MIB,
+					   7 * GIB, "kvm", 20,	  "pv" };
+static const struct shape far_apart = { 8,	2,	  true,
+					1,	32 * MIB, 7 * GIB,
+					"none", 20,	  "native" };
+static const struct shape blind = { 4,	     1,	 false, 1,	 KCHASE_NONE,
+				    7 * GIB, "", 40,	"native" };
 
 static struct kchase_spec spec;
 static struct kchase_figures figures[KCHASE_MAX_JOBS];
@@ -42,26 +49,37 @@ static int try_on(struct shape shape, const char *jobs)
 {
 	struct kchase_environment environment = { .cpus = shape.cpus,
 						  .llc_bytes = shape.llc_bytes,
-						  .clock_cost_ns = shape.clock_ns,
+						  .clock_cost_ns =
+							  shape.clock_ns,
 						  .clock_resolution_ns = 1 };
-	g_autofree struct kchase_cpu *cpus = g_new0(struct kchase_cpu, shape.cpus);
-	u64 node_bytes[] = { shape.available_bytes, shape.available_bytes / 16 };
-	struct kchase_machine machine = { &environment, cpus, shape.available_bytes, node_bytes, 2 };
-	u32 i, cores = shape.cpus / shape.siblings, step = shape.apart ? 1 : shape.siblings;
+	g_autofree struct kchase_cpu *cpus =
+		g_new0(struct kchase_cpu, shape.cpus);
+	u64 node_bytes[] = { shape.available_bytes,
+			     shape.available_bytes / 16 };
+	struct kchase_machine machine = { &environment, cpus,
+					  shape.available_bytes, node_bytes,
+					  2 };
+	u32 i, cores = shape.cpus / shape.siblings,
+	       step = shape.apart ? 1 : shape.siblings;
 	g_autofree char *text = g_strdup(jobs);
 
-	g_strlcpy(environment.hypervisor, shape.hypervisor, sizeof(environment.hypervisor));
-	g_strlcpy(environment.lock_mode, shape.lock_mode, sizeof(environment.lock_mode));
+	g_strlcpy(environment.hypervisor, shape.hypervisor,
+		  sizeof(environment.hypervisor));
+	g_strlcpy(environment.lock_mode, shape.lock_mode,
+		  sizeof(environment.lock_mode));
 	for (i = 0; i < shape.cpus; i++) {
 		u32 core = shape.apart ? i % cores : i / shape.siblings;
 
-		cpus[i] = (struct kchase_cpu){ .id = i, .core = core * step,
-					       .llc = (core - core % (cores / shape.llcs)) * step };
+		cpus[i] = (struct kchase_cpu){
+			.id = i,
+			.core = core * step,
+			.llc = (core - core % (cores / shape.llcs)) * step
+		};
 	}
-	return kchase_spec_parse(&spec, text, &error) ?:
-	       kchase_spec_settle(&spec, &error) ?:
-	       kchase_spec_place(&spec, &machine, &error) ?:
-	       kchase_spec_size(&spec, &machine, figures, &error);
+	return kchase_spec_parse(&spec, text, &error)		  ?:
+		       kchase_spec_settle(&spec, &error)	  ?:
+		       kchase_spec_place(&spec, &machine, &error) ?:
+		       kchase_spec_size(&spec, &machine, figures, &error);
 }
 
 static void on(struct shape shape, const char *jobs)
@@ -78,18 +96,21 @@ static void expect(const char *name, const char *values)
 	u32 i;
 
 	for (i = 0; i < spec.nr_jobs; i++) {
-		const struct kchase_knob *knob = kchase_knob_by_name(spec.jobs[i].schema, name);
+		const struct kchase_knob *knob =
+			kchase_knob_by_name(spec.jobs[i].schema, name);
 
 		if (knob)
-			g_string_append_printf(all, "%s%s", all->len ? " " : "",
-					       kchase_knob_text(text, &spec.jobs[i], knob));
+			g_string_append_printf(
+				all, "%s%s", all->len ? " " : "",
+				kchase_knob_text(text, &spec.jobs[i], knob));
 	}
 	assert_string_equal(all->str, values);
 }
 
 static void every_workload_fits_every_machine(void **state G_GNUC_UNUSED)
 {
-	const struct shape shapes[] = { tiny, epyc, xeon, side_by_side, far_apart, blind };
+	const struct shape shapes[] = { tiny,	      epyc,	 xeon,
+					side_by_side, far_apart, blind };
 	const struct kchase_settings *job = spec.jobs;
 	size_t i, workload;
 
@@ -98,8 +119,10 @@ static void every_workload_fits_every_machine(void **state G_GNUC_UNUSED)
 			on(shapes[i], kchase_schemas[workload].name);
 			assert_int_equal(job->given, 0);
 			assert_int_equal(job->cpus.count, KNOB(job, THREADS));
-			assert_in_range(KNOB(job, PREEMPT_THRESHOLD), 5 * US, 100 * US);
-			assert_in_range(KNOB(job, SIZE), 0, shapes[i].available_bytes * 7 / 8);
+			assert_in_range(KNOB(job, PREEMPT_THRESHOLD), 5 * US,
+					100 * US);
+			assert_in_range(KNOB(job, SIZE), 0,
+					shapes[i].available_bytes * 7 / 8);
 		}
 	}
 }
@@ -146,7 +169,8 @@ static void no_default_is_refused(void **state G_GNUC_UNUSED)
 	expect("threads", "100");
 	on(epyc, "jitter,threads=1000,cpus=0-99+lock");
 	expect("threads", "1000 24");
-	on(epyc, "chase,threads=32+chase,threads=33+chase,threads=200,kind=parallel10");
+	on(epyc,
+	   "chase,threads=32+chase,threads=33+chase,threads=200,kind=parallel10");
 	expect("stride", "256 512 16k");
 	on(side_by_side, "chase,hot=1g");
 	expect("size", "2g");
@@ -155,7 +179,8 @@ static void no_default_is_refused(void **state G_GNUC_UNUSED)
 
 static void a_large_pingpong_reaches_every_cache(void **state G_GNUC_UNUSED)
 {
-	struct shape huge = { 1024, 1, false, 16, 32 * MIB, 1400 * GIB, "none", 20, "native" };
+	struct shape huge = { 1024,	  1,	  false, 16,	  32 * MIB,
+			      1400 * GIB, "none", 20,	 "native" };
 	u32 i, on_llc[16] = {};
 
 	on(huge, "pingpong");
@@ -166,7 +191,8 @@ static void a_large_pingpong_reaches_every_cache(void **state G_GNUC_UNUSED)
 		assert_int_equal(on_llc[i], 16);
 }
 
-static void an_arena_outgrows_the_caches_that_its_threads_reach(void **state G_GNUC_UNUSED)
+static void
+an_arena_outgrows_the_caches_that_its_threads_reach(void **state G_GNUC_UNUSED)
 {
 	on(epyc, "chase+stream");
 	expect("size", "512m 256m");
@@ -189,7 +215,8 @@ static void a_size_that_the_caches_hold_is_flagged(void **state G_GNUC_UNUSED)
 	on(epyc, "stream,threads=384,size=384m+stream,size=64m");
 	assert_int_equal(FIGURE(figures, FITS_IN_CACHE), true);
 	assert_int_equal(FIGURE(figures + 1, FITS_IN_CACHE), false);
-	on(xeon, "chase,size=1g+chase,size=1g,longer=on+chase,size=1g,threads=4");
+	on(xeon,
+	   "chase,size=1g+chase,size=1g,longer=on+chase,size=1g,threads=4");
 	assert_int_equal(FIGURE(figures, TOUCHED_BYTES), 256 * MIB);
 	assert_int_equal(FIGURE(figures, FITS_IN_CACHE), true);
 	assert_int_equal(FIGURE(figures + 1, FITS_IN_CACHE), false);
@@ -211,10 +238,15 @@ static void arenas_share_the_memory_that_there_is(void **state G_GNUC_UNUSED)
 	expect("size", "256m");
 }
 
-static void pages_compress_as_near_to_3_to_1_as_links_allow(void **state G_GNUC_UNUSED)
+static void
+pages_compress_as_near_to_3_to_1_as_links_allow(void **state G_GNUC_UNUSED)
 {
-	on(xeon, "chase+stream,kind=write+chase,threads=8+chase,threads=9+chase,longer=on");
+	on(xeon,
+	   "chase+stream,kind=write+chase,threads=8+chase,threads=9+chase,longer=on");
 	expect("fill", "compress:3 compress:3 compress:2.5 sparse sparse");
+	on(xeon,
+	   "stream,kind=write,size=8m+stream,kind=write,size=8m,threads=8");
+	expect("fill", "compress:3 sparse");
 }
 
 static void a_threshold_suits_the_clock_and_the_work(void **state G_GNUC_UNUSED)
@@ -223,7 +255,8 @@ static void a_threshold_suits_the_clock_and_the_work(void **state G_GNUC_UNUSED)
 
 	on(epyc, "jitter+chase+exit+lock+wake");
 	expect("preempt_threshold", "5us 5us 5us 5us 100us");
-	on(epyc, "lock,lines=64+lock,kind=ticket+lock,kind=mutex+jitter,preempt_threshold=1us");
+	on(epyc,
+	   "lock,lines=64+lock,kind=ticket+lock,kind=mutex+jitter,preempt_threshold=1us");
 	expect("preempt_threshold", "20us 20us 100us 1us");
 	other.lock_mode = KCHASE_UNFAIR_MODE;
 	on(other, "lock");
@@ -241,10 +274,12 @@ int main(void)
 		cmocka_unit_test(a_lock_takes_the_cpus_that_no_job_has),
 		cmocka_unit_test(no_default_is_refused),
 		cmocka_unit_test(a_large_pingpong_reaches_every_cache),
-		cmocka_unit_test(an_arena_outgrows_the_caches_that_its_threads_reach),
+		cmocka_unit_test(
+			an_arena_outgrows_the_caches_that_its_threads_reach),
 		cmocka_unit_test(a_size_that_the_caches_hold_is_flagged),
 		cmocka_unit_test(arenas_share_the_memory_that_there_is),
-		cmocka_unit_test(pages_compress_as_near_to_3_to_1_as_links_allow),
+		cmocka_unit_test(
+			pages_compress_as_near_to_3_to_1_as_links_allow),
 		cmocka_unit_test(a_threshold_suits_the_clock_and_the_work),
 	};
 

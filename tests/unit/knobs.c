@@ -159,7 +159,8 @@ static void geometry_is_rounded(void **state __attribute__((unused)))
 
 static void knobs_that_clash_are_refused(void **state __attribute__((unused)))
 {
-	assert_refused("chase,kind=parallel10,threads=4", "at least 320");
+	assert_refused("chase,kind=parallel10,threads=4,stride=256",
+		       "at least 320");
 	assert_refused("chase,stride=100", "multiple of 8");
 	assert_refused("chase,kind=movdqa,offset=8", "multiple of 64");
 	assert_refused("chase,kind=critword:4", "from 8 to 56");

@@ -28,7 +28,8 @@ static void begin(u64 warmup_ns, u64 interval_ns, u64 intervals, u64 late_ns)
 {
 	memset(rows, 0, sizeof(rows));
 	window = (struct kchase_window){ .start_ns = OPEN_NS + warmup_ns,
-					 .end_ns = OPEN_NS + warmup_ns + intervals * interval_ns,
+					 .end_ns = OPEN_NS + warmup_ns +
+						   intervals * interval_ns,
 					 .interval_ns = interval_ns,
 					 .nr_rows = ROWS,
 					 .row_limit = ROWS };
@@ -41,7 +42,8 @@ static void begin(u64 warmup_ns, u64 interval_ns, u64 intervals, u64 late_ns)
 static bool advance(void)
 {
 	kchase_meter_observe(&meter, now_ns, steal_ns);
-	return kchase_meter_advance(&meter, &window, kchase_min(now_ns, window.end_ns));
+	return kchase_meter_advance(&meter, &window,
+				    kchase_min(now_ns, window.end_ns));
 }
 
 /* A batch, accounted for as a thread does. Returns false past the window's end. */
@@ -79,13 +81,15 @@ static u64 total_ops(void)
 	return ops;
 }
 
-static void a_count_is_never_high_and_at_most_one_low(void **state G_GNUC_UNUSED)
+static void
+a_count_is_never_high_and_at_most_one_low(void **state G_GNUC_UNUSED)
 {
 	u64 seed = 1, round, i;
 
 	for (round = 0; round < 20000; round++) {
 		u64 each_ns = 1 + kchase_random_below(&seed, 3 * MS);
-		u64 ops = 1 + kchase_random_below(&seed, 40);
+		/* A thread fits its slices, of one operation at least, to the interval. */
+		u64 ops = 1 + kchase_random_below(&seed, 1 + MS / each_ns) % 40;
 		u64 fit = 50 * MS / each_ns;
 
 		begin(kchase_random_below(&seed, 10 * MS), 5 * MS, 10, 0);
@@ -94,7 +98,8 @@ static void a_count_is_never_high_and_at_most_one_low(void **state G_GNUC_UNUSED
 		assert_int_equal(meter.closed, 10);
 		assert_in_range(total_ops(), fit - 1, fit);
 		for (i = 0; i < 10; i++)
-			assert_true((rows[i].ops - rows[i].excess) * each_ns <= 5 * MS + ops);
+			assert_true((rows[i].ops - rows[i].excess) * each_ns <=
+				    5 * MS + ops);
 	}
 }
 
@@ -113,7 +118,8 @@ static void an_operations_own_waiting_is_no_gap(void **state G_GNUC_UNUSED)
 	}
 }
 
-static void a_freeze_empties_its_intervals_and_has_the_steal(void **state G_GNUC_UNUSED)
+static void
+a_freeze_empties_its_intervals_and_has_the_steal(void **state G_GNUC_UNUSED)
 {
 	begin(0, 10 * MS, 8, 0);
 	while (now_ns < OPEN_NS + 15 * MS)
@@ -131,7 +137,8 @@ static void a_freeze_empties_its_intervals_and_has_the_steal(void **state G_GNUC
 	assert_int_equal(rows[5].steal_ns, 5 * MS);
 }
 
-static void a_late_start_is_a_gap_and_its_steal_counts(void **state G_GNUC_UNUSED)
+static void
+a_late_start_is_a_gap_and_its_steal_counts(void **state G_GNUC_UNUSED)
 {
 	begin(0, 10 * MS, 4, 25 * MS);
 	steal_ns = 25 * MS;
@@ -139,7 +146,8 @@ static void a_late_start_is_a_gap_and_its_steal_counts(void **state G_GNUC_UNUSE
 		;
 	assert_int_equal(rows[0].ops + rows[1].ops, 0);
 	assert_int_equal(rows[2].max_gap_ns, 26 * MS);
-	assert_int_equal(rows[0].steal_ns + rows[1].steal_ns + rows[2].steal_ns, 25 * MS);
+	assert_int_equal(rows[0].steal_ns + rows[1].steal_ns + rows[2].steal_ns,
+			 25 * MS);
 	assert_int_equal(total_ops(), 14);
 }
 
@@ -182,7 +190,8 @@ static u64 read_for(u64 ns, u64 step_cycles, u64 error_ns)
 		now_ns += 100;
 		cycles += step_cycles;
 		if (kchase_watch_tell(&watch, cycles, &told_ns)) {
-			assert_in_range(told_ns, now_ns - error_ns, now_ns + error_ns);
+			assert_in_range(told_ns, now_ns - error_ns,
+					now_ns + error_ns);
 			cheap++;
 		} else {
 			kchase_watch_set(&watch, cycles, now_ns);
@@ -191,7 +200,8 @@ static u64 read_for(u64 ns, u64 step_cycles, u64 error_ns)
 	return cheap;
 }
 
-static void the_watch_is_right_after_a_pause_or_a_migration(void **state G_GNUC_UNUSED)
+static void
+the_watch_is_right_after_a_pause_or_a_migration(void **state G_GNUC_UNUSED)
 {
 	/* How far the clock and the counter jump, and the counter's rate after that. */
 	static const struct {
@@ -199,10 +209,10 @@ static void the_watch_is_right_after_a_pause_or_a_migration(void **state G_GNUC_
 		s64 cycles;
 		u64 step_cycles;
 	} events[] = {
-		{ 0, 6000000000, 300 },		/* a pause in which the clock stands */
+		{ 0, 6000000000, 300 }, /* a pause in which the clock stands */
 		{ 2000 * MS, 6000000000, 300 }, /* one in which it runs */
-		{ 0, -5000000000, 210 },	/* to a slower host */
-		{ 80 * MS, 1LL << 50, 390 },	/* to a faster one */
+		{ 0, -5000000000, 210 }, /* to a slower host */
+		{ 80 * MS, 1LL << 50, 390 }, /* to a faster one */
 	};
 	size_t i;
 
@@ -211,7 +221,9 @@ static void the_watch_is_right_after_a_pause_or_a_migration(void **state G_GNUC_
 	watch = (struct kchase_watch){ .trusted_ns = 2500 };
 	read_for(5 * MS, 300, 1);
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
-		assert_in_range(read_for(MS, i ? events[i - 1].step_cycles : 300, 1), 9500, 9700);
+		assert_in_range(
+			read_for(MS, i ? events[i - 1].step_cycles : 300, 1),
+			9500, 9700);
 		now_ns += events[i].ns;
 		cycles += events[i].cycles;
 		read_for(5 * MS, events[i].step_cycles, 1);
@@ -227,11 +239,13 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_count_is_never_high_and_at_most_one_low),
 		cmocka_unit_test(an_operations_own_waiting_is_no_gap),
-		cmocka_unit_test(a_freeze_empties_its_intervals_and_has_the_steal),
+		cmocka_unit_test(
+			a_freeze_empties_its_intervals_and_has_the_steal),
 		cmocka_unit_test(a_late_start_is_a_gap_and_its_steal_counts),
 		cmocka_unit_test(a_full_ring_overwrites_nothing),
 		cmocka_unit_test(a_series_counts_as_its_values_would),
-		cmocka_unit_test(the_watch_is_right_after_a_pause_or_a_migration),
+		cmocka_unit_test(
+			the_watch_is_right_after_a_pause_or_a_migration),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,13 +16,23 @@
 #define MIB (1ULL << 20)
 
 static const struct kchase_environment guest = {
-	.machine = "x86_64", .cpus = 2, .cores = 2, .llcs = 1, .llc_bytes = 32 * MIB,
-	.hypervisor = "kvm", .clock = "monotonic", .clocksource = "kvm-clock",
-	.clock_cost_ns = 25, .clock_resolution_ns = 20, .clock_coherent = true,
+	.machine = "x86_64",
+	.cpus = 2,
+	.cores = 2,
+	.llcs = 1,
+	.llc_bytes = 32 * MIB,
+	.hypervisor = "kvm",
+	.clock = "monotonic",
+	.clocksource = "kvm-clock",
+	.clock_cost_ns = 25,
+	.clock_resolution_ns = 20,
+	.clock_coherent = true,
 	.lock_mode = "pv",
 };
 
-static const struct evidence quiet = { .steal_pct = 0.4, .stopped_pct = 0.1, .stall_pct = 3 };
+static const struct evidence quiet = { .steal_pct = 0.4,
+				       .stopped_pct = 0.1,
+				       .stall_pct = 3 };
 
 /* The screen has two lines of 78 for each, and breaks them at a space. */
 static void take(const char *code, const char *text, void *all)
@@ -30,12 +40,14 @@ static void take(const char *code, const char *text, void *all)
 	const char *space = strlen(text) > 78 ? memrchr(text, ' ', 79) : text;
 
 	assert_in_range(strlen(space), 1, 79);
-	g_string_append_printf(all, "%s%s", ((GString *)all)->len ? " " : "", code);
+	g_string_append_printf(all, "%s%s", ((GString *)all)->len ? " " : "",
+			       code);
 	if (strstr(text, "cpu.max"))
 		g_string_append(all, "(quota)");
 }
 
-static void expect(struct kchase_environment machine, struct evidence seen, const char *codes)
+static void expect(struct kchase_environment machine, struct evidence seen,
+		   const char *codes)
 {
 	g_autoptr(GString) all = g_string_new(NULL);
 
@@ -47,11 +59,16 @@ static void each_cause_is_found_as_what_it_is(void **state G_GNUC_UNUSED)
 {
 	expect(guest, quiet, "");
 	expect(guest, (struct evidence){ NAN, NAN, NAN, NAN, 0 }, "");
-	expect(guest, (struct evidence){ .steal_pct = 100, .stopped_pct = 100 }, "preempted");
-	expect(guest, (struct evidence){ .steal_pct = NAN, .stopped_pct = 100 }, "preempted");
-	expect(guest, (struct evidence){ .stopped_pct = 100, .pause_period_ns = 1e8 }, "preempted(quota)");
+	expect(guest, (struct evidence){ .steal_pct = 100, .stopped_pct = 100 },
+	       "preempted");
+	expect(guest, (struct evidence){ .steal_pct = NAN, .stopped_pct = 100 },
+	       "preempted");
+	expect(guest,
+	       (struct evidence){ .stopped_pct = 100, .pause_period_ns = 1e8 },
+	       "preempted(quota)");
 	expect(guest, (struct evidence){ .stall_pct = 100 }, "memory_stalls");
-	expect(guest, (struct evidence){ .steal_pct = NAN, .tasks_pct = 100 }, "busy_guest");
+	expect(guest, (struct evidence){ .steal_pct = NAN, .tasks_pct = 100 },
+	       "busy_guest");
 }
 
 static void nothing_is_claimed_against_the_figures(void **state G_GNUC_UNUSED)
@@ -59,9 +76,11 @@ static void nothing_is_claimed_against_the_figures(void **state G_GNUC_UNUSED)
 	struct kchase_environment metal = guest;
 
 	/* The host says that it withheld nothing. */
-	expect(guest, (struct evidence){ .steal_pct = 0, .stopped_pct = 30 }, "");
+	expect(guest, (struct evidence){ .steal_pct = 0, .stopped_pct = 30 },
+	       "");
 	strcpy(metal.hypervisor, "none");
-	expect(metal, (struct evidence){ .steal_pct = NAN, .stopped_pct = 30 }, "");
+	expect(metal, (struct evidence){ .steal_pct = NAN, .stopped_pct = 30 },
+	       "");
 }
 
 static void spinlocks_matter_only_under_preemption(void **state G_GNUC_UNUSED)
@@ -100,7 +119,9 @@ static double period_of(u64 length_ms, u64 period_ms, u64 slack_ms)
 	for (i = 0; i < ARRAY_SIZE(gaps); i += 2) {
 		gaps[i].start_ns = (1000 + i / 2 * period_ms) * MS;
 		gaps[i].length_ns = 9000;
-		gaps[i + 1].start_ns = gaps[i].start_ns + 1 + kchase_random_below(&seed, slack_ms * MS);
+		gaps[i + 1].start_ns =
+			gaps[i].start_ns + 1 +
+			kchase_random_below(&seed, slack_ms * MS);
 		gaps[i + 1].length_ns = length_ms * MS;
 	}
 	return survey_period_ns(gaps, ARRAY_SIZE(gaps)) / MS;
@@ -123,27 +144,35 @@ static u64 planned_on(struct kchase_environment machine, u64 available_bytes)
 	int id;
 
 	survey = (struct survey){ .environment = machine,
-				  .caches = { 3, { { 1, 48 << 10 }, { 2, MIB }, { 3, machine.llc_bytes } } } };
+				  .available_bytes = available_bytes,
+				  .caches = { 3,
+					      { { 1, 48 << 10 },
+						{ 2, MIB },
+						{ 3, machine.llc_bytes } } } };
 	assert_int_equal(survey_args_parse(0, NULL, &survey.knobs, &error), 0);
-	survey_settle(&survey, available_bytes);
+	survey_settle(&survey);
 	for (id = 0; id < NR_STEPS; id++) {
 		if (survey_plan(&survey, id, &spec))
 			continue;
 		assert_int_equal(kchase_spec_settle(&spec, &error), 0);
 		assert_true(kchase_job_bytes(spec.jobs) < available_bytes);
-		ns += KNOB(&spec.options, DURATION) + KNOB(&spec.options, WARMUP);
+		ns += KNOB(&spec.options, DURATION) +
+		      KNOB(&spec.options, WARMUP);
 	}
 	return ns;
 }
 
-static void its_jobs_fit_and_take_no_longer_on_a_large_machine(void **state G_GNUC_UNUSED)
+static void
+its_jobs_fit_and_take_no_longer_on_a_large_machine(void **state G_GNUC_UNUSED)
 {
 	struct kchase_environment large = guest;
 
 	large.cpus = 64;
 	large.llc_bytes = 320 * MIB;
-	assert_in_range(planned_on(guest, 40 * MIB), 10000 * MS, survey_planned_ns());
-	assert_int_equal(planned_on(large, 200000 * MIB), planned_on(guest, 800 * MIB));
+	assert_in_range(planned_on(guest, 40 * MIB), 10000 * MS,
+			survey_planned_ns());
+	assert_int_equal(planned_on(large, 200000 * MIB),
+			 planned_on(guest, 800 * MIB));
 	assert_in_range(survey_planned_ns(), 0, 20000 * MS);
 }
 
@@ -165,7 +194,8 @@ int main(void)
 		cmocka_unit_test(spinlocks_matter_only_under_preemption),
 		cmocka_unit_test(a_slow_clock_is_named),
 		cmocka_unit_test(only_a_quota_has_a_long_and_even_period),
-		cmocka_unit_test(its_jobs_fit_and_take_no_longer_on_a_large_machine),
+		cmocka_unit_test(
+			its_jobs_fit_and_take_no_longer_on_a_large_machine),
 		cmocka_unit_test(the_lines_leave_room_for_every_finding),
 	};
 

@@ -118,7 +118,8 @@ static int run_survey(struct invocation *call)
 	if (!client_open(&call->client) || !remote_info(&call->client, &info))
 		return STATUS_FAILED;
 	survey.environment = info.environment;
-	survey_settle(&survey, info.available_bytes);
+	survey.available_bytes = info.available_bytes;
+	survey_settle(&survey);
 	ok = take_steps(&call->client, &survey);
 	for (id = 0; id < NR_STEPS; id++)
 		any |= !!survey.steps[id].result;

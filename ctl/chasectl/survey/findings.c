@@ -5,11 +5,8 @@
 #include "chasectl/output/figures.h"
 #include "chasectl/survey/survey.h"
 
-/* A quiet host's own housekeeping takes less. */
-#define STEAL_PCT 5
-
-/* Gaps say less than steal time does, so more of them are needed. */
-#define GAPS_PCT 10
+/* A quiet host's own housekeeping takes less, even if that host is emulated. */
+#define LOST_PCT 10
 
 /* At this cost, the module has to raise its thresholds. */
 #define SLOW_CLOCK_NS 500
@@ -25,7 +22,7 @@ typedef void finder(const struct facts *facts, struct kchase_error *text);
 static void preempted(const struct facts *facts, struct kchase_error *text)
 {
 	const struct evidence *seen = facts->seen;
-	bool stopped = seen->stopped_pct >= GAPS_PCT;
+	bool stopped = seen->stopped_pct >= LOST_PCT;
 
 	if (!strcmp(facts->machine->hypervisor, "none"))
 		return;
@@ -35,7 +32,7 @@ static void preempted(const struct facts *facts, struct kchase_error *text)
 			"vCPUs are preempted for %.0f%% of the time, in a pause every %s, as under a CPU quota. Try a higher cpu.max on the host.",
 			seen->stopped_pct,
 			human_time(seen->pause_period_ns).text);
-	else if (seen->steal_pct >= STEAL_PCT)
+	else if (seen->steal_pct >= LOST_PCT)
 		kchase_error_set(
 			text,
 			"vCPUs are preempted: the host withheld up to %.0f%% of a vCPU's time. Try host CPUs of their own, or fewer guests on that host.",
@@ -99,7 +96,7 @@ static void slow_clock(const struct facts *facts, struct kchase_error *text)
 
 static void busy_guest(const struct facts *facts, struct kchase_error *text)
 {
-	if (facts->seen->tasks_pct >= GAPS_PCT)
+	if (facts->seen->tasks_pct >= LOST_PCT)
 		kchase_error_set(
 			text,
 			"This machine's own tasks took %.0f%% of its CPUs, and the figures include that. Try again when it is idle.",

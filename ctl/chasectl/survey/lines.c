@@ -172,7 +172,7 @@ VALUE(stall_pct)
 
 	if (!result->jobs[0].stats.batches || !cached->jobs[0].stats.batches)
 		return NAN;
-	return own > other ? 100 * (own - other) / (100 - other) : 0;
+	return fmax(own - other, 0);
 }
 
 #define EXIT(name, label, kind)                                          \

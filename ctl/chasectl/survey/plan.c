@@ -13,6 +13,9 @@
 /* Every 64-bit processor has twice this. */
 #define SMALL_BYTES (8ULL << 10)
 
+/* A limit on the host bites only an arena that is past it. More would take too long. */
+#define MOST_BYTES (2ULL << 30)
+
 /* Where a job's size comes from. */
 enum arena {
 	NO_ARENA,
@@ -20,7 +23,8 @@ enum arena {
 	IN_L2,
 	IN_L3,
 	IN_MEMORY,
-	IN_MEMORY_FOR_ALL
+	IN_MEMORY_FOR_ALL,
+	MOST_MEMORY
 };
 
 enum step_flags {
@@ -68,9 +72,9 @@ static const struct step steps[NR_STEPS] = {
 	EXIT(MMIO, "mmio"),
 	EXIT(MMIO_USER, "mmio-user"),
 	[STEP_CACHED]	    = { "chase,batch=1", 500, IN_L1, 0 },
-	[STEP_STALLS]	    = { "chase,batch=1", 1000, IN_MEMORY, 0 },
+	[STEP_STALLS]	    = { "chase,batch=1", 1000, MOST_MEMORY, 0 },
 	[STEP_CACHED_AGAIN] = { "chase,batch=1", 1000, IN_L1, IF_STALLED },
-	[STEP_STALLS_AGAIN] = { "chase,batch=1", 1000, IN_MEMORY, IF_STALLED },
+	[STEP_STALLS_AGAIN] = { "chase,batch=1", 1000, MOST_MEMORY, IF_STALLED },
 	[STEP_IPI_BUSY]	    = { "ipi+jitter", 500, NO_ARENA, TWO_CPUS | AT_TARGET },
 	/* Longer than guest and host poll before a vCPU halts. */
 	[STEP_IPI_HALTED]   = { "ipi,think=1ms", 700, NO_ARENA, TWO_CPUS | AT_TARGET },
@@ -99,22 +103,21 @@ static const struct kchase_settings *plain_job(struct kchase_settings *job,
 	return job;
 }
 
-void survey_settle(struct survey *survey, u64 available_bytes)
+void survey_settle(struct survey *survey)
 {
 	const struct kchase_environment *environment = &survey->environment;
 	struct kchase_settings *knobs = &survey->knobs, job;
-	u64 threads = all_threads(survey);
+	u64 threads = all_threads(survey),
+	    room = kchase_room_bytes(survey->available_bytes);
 	u64 one = kchase_wanted_bytes(plain_job(&job, KCHASE_CHASE, 1),
 				      environment, 1);
 	u64 all = kchase_wanted_bytes(plain_job(&job, KCHASE_STREAM, threads),
 				      environment, environment->llcs);
 
-	survey->room_bytes = kchase_room_bytes(available_bytes);
 	if (KNOB(knobs, SIZE) == KCHASE_NONE)
-		KNOB(knobs, SIZE) = kchase_fit_bytes(one, survey->room_bytes);
+		KNOB(knobs, SIZE) = kchase_fit_bytes(one, room);
 	if (KNOB(knobs, TOTAL_SIZE) == KCHASE_NONE)
-		KNOB(knobs, TOTAL_SIZE) =
-			kchase_fit_bytes(all, survey->room_bytes);
+		KNOB(knobs, TOTAL_SIZE) = kchase_fit_bytes(all, room);
 	if (KNOB(knobs, PREEMPT_THRESHOLD) == KCHASE_NONE &&
 	    *environment->clock)
 		KNOB(knobs, PREEMPT_THRESHOLD) = kchase_least_delay_ns(
@@ -133,6 +136,10 @@ static u64 arena_bytes(const struct survey *survey, enum arena arena)
 		return KNOB(&survey->knobs, SIZE);
 	if (arena == IN_MEMORY_FOR_ALL)
 		return KNOB(&survey->knobs, TOTAL_SIZE);
+	if (arena == MOST_MEMORY)
+		return kchase_max(kchase_min(survey->available_bytes / 4 * 3,
+					     MOST_BYTES),
+				  SMALL_BYTES);
 	return own < 4 * below ? 0 : kchase_min(own / 2, 16 * below);
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A survey on one screen of 40 lines by 80 columns, or on one line of JSON. */
+#include <kchase/machine.h>
+
 #include "chasectl/output/figures.h"
 #include "chasectl/output/json.h"
 #include "chasectl/output/terminal.h"
@@ -125,7 +127,8 @@ void survey_print_json(const struct survey *survey, bool whole)
 	json_add_settings(json_add_object(document, "knobs"), &survey->knobs);
 	kchase_given_names(given, &survey->knobs);
 	json_add_text(document, "given_knobs", given);
-	json_add_u64(document, "room_bytes", survey->room_bytes);
+	json_add_u64(document, "room_bytes",
+		     kchase_room_bytes(survey->available_bytes));
 	json_add_record(json_add_object(document, "environment"),
 			&kchase_environment_record, &survey->environment);
 	lines = json_add_array(document, "survey");

@@ -40,7 +40,7 @@ struct outcome {
  * struct survey - one, as far as it has got
  * @knobs: as really used
  * @environment: the machine
- * @room_bytes: the most that a default size could be
+ * @available_bytes: its memory for a run
  * @cpu: the one that a lone thread gets
  * @caches: that one's
  * @pause_period_ns: of the long gaps of a spinning thread, if they have one; or 0
@@ -50,7 +50,7 @@ struct outcome {
 struct survey {
 	struct kchase_settings knobs;
 	struct kchase_environment environment;
-	u64 room_bytes;
+	u64 available_bytes;
 	u32 cpu;
 	struct caches caches;
 	double pause_period_ns;
@@ -59,7 +59,7 @@ struct survey {
 };
 
 /* plan.c: gives the knobs their defaults. */
-void survey_settle(struct survey *survey, u64 available_bytes);
+void survey_settle(struct survey *survey);
 
 /* plan.c: returns NULL, or why that step is left out. It goes by the steps before. */
 const char *survey_plan(const struct survey *survey, enum step_id id,

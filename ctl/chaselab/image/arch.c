@@ -20,6 +20,8 @@ static struct arch arches[] = {
 		/* Without a clock chip the kernel waits for one. */
 		.machine = "microvm,rtc=on",
 		.pci_machine = "q35",
+		/* As q35 has by default. A microvm would leave it to QEMU. */
+		.kvm_machine = ",kernel-irqchip=on",
 		/* Or QEMU makes up a last-level cache of 16 MiB. */
 		.host_cpu = ",host-cache-info=on",
 		.emulated_cpu = ARCH_X86_EMULATED_CPU,
@@ -35,6 +37,7 @@ static struct arch arches[] = {
 		.qemu = "qemu-system-aarch64",
 		.machine = "virt,gic-version=max",
 		.pci_machine = "virt,gic-version=max",
+		.kvm_machine = "",
 		.host_cpu = "",
 		/* The architected pointer authentication is slow to emulate. */
 		.emulated_cpu = "max,pauth-impdef=on",

@@ -22,6 +22,7 @@ struct arch {
 	const char *qemu; /* the emulator, by a name that starts it here */
 	const char *machine; /* a small machine with virtio-mmio, or NULL */
 	const char *pci_machine; /* a machine with PCI */
+	const char *kvm_machine; /* more options for the one without, on KVM */
 	const char *host_cpu; /* options for KVM's model "host" */
 	const char *emulated_cpu; /* the CPU model without KVM */
 	const char *append; /* the console, and a reset that ends QEMU */

@@ -196,10 +196,15 @@ static void add_machine(GPtrArray *argv, const struct machine_config *config)
 	bool numa = config->nodes > 1;
 
 	argv_add(argv, "-machine");
-	argv_add(argv, "%s%s",
+	argv_add(argv, "%s%s%s",
 		 has_pci(config) ? arch->pci_machine : arch->machine,
+		 config->kvm && !has_pci(config) ? arch->kvm_machine : "",
 		 has_backend(config) && !numa ? ",memory-backend=ram" : "");
 	argv_extend(argv, ARGV("-accel", config->kvm ? "kvm" : tcg));
+	/* A PIT in the kernel that makes up for lost ticks switches AVIC off. */
+	if (config->kvm && arch->elf_machine == EM_X86_64)
+		argv_extend(argv, ARGV("-global",
+				       "kvm-pit.lost_tick_policy=discard"));
 	add_cpu(argv, config);
 	argv_add(argv, "-smp");
 	if (numa)

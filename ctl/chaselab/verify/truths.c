@@ -161,7 +161,7 @@ const struct truth truths[] = {
 	{ .name = "steal",
 	  .claim = "two vCPUs on one CPU show steal time and lost lock time",
 	  .needs = { "kvm" },
-	  .lines = "vcpus = 2\njob = lock --hold 200us + chase -m 16k\n",
+	  .lines = "vcpus = 2\njob = lock -t 1 --hold 200us + chase -m 16k\n",
 	  .judge = judge_steal },
 	{ .name = "cache",
 	  .claim = "a chase gets slower past the cache",

@@ -10,7 +10,7 @@ no_lockup() {
 	local jobs=chase,size=1m,threads=2+lock,threads=2+ipi,threads=2
 	jobs=$jobs+lock,kind=ticket,threads=2+lock,kind=tas,threads=2,hold=20ms
 	jobs=$jobs+mmap,threads=2+stream,size=1m,threads=2+pingpong+jitter,threads=2
-	jobs=$jobs+wake,kind=ipi+chase,size=1m,hot=64k,shift=1s,unpinned=on
+	jobs=$jobs+exit,threads=2+wake,kind=ipi+chase,size=1m,hot=64k,shift=1s,unpinned=on
 	contains "$(dmesg)" 'Dynamic Preempt: none'
 	equal "$(cat /proc/sys/kernel/watchdog_thresh)" 2
 	control "start $jobs+run,duration=30s"
