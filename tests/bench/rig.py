@@ -13,6 +13,7 @@ CHASELAB = os.environ.get("CHASELAB", str(ROOT / "build/chaselab"))
 CHASECTL = os.environ.get("CHASECTL", str(ROOT / "build/chasectl"))
 ROUNDS = int(os.environ.get("ROUNDS", 5))
 PIN = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+PIN_TWO = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[-2:]))]
 WORK = ROOT / "build/bench"
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 
@@ -21,6 +22,14 @@ def output(*command: Union[str, Path]) -> str:
     # A session each, as UML needs, so that the scheduler groups all alike.
     return subprocess.run(command, check=True, text=True, timeout=1800, start_new_session=True,
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE).stdout
+
+
+def peer(variable: str) -> Optional[str]:
+    """The file that the variable names, if it is set."""
+    path = os.environ.get(variable) or None
+    if path and not os.path.isfile(path):
+        sys.exit(f"{variable}={path} is not a file")
+    return path
 
 
 def row(name: str, ours: str, theirs: str, ratio: Optional[float], target: str) -> None:
@@ -42,14 +51,17 @@ def build_bare(tree: str, out: Path, *arguments: str) -> Path:
 class Uml:
     """Boots User-Mode Linux on a directory of its own, once for each script."""
 
-    def __init__(self) -> None:
-        self.tree = output(ROOT / "tests/lib/build-kernel", "uml").strip()
-        self.root = WORK / "uml-root"
+    def __init__(self, smp: bool = False) -> None:
+        name = "uml-smp" if smp else "uml"
+        self.pin = PIN_TWO if smp else PIN
+        self.options = ["ncpus=2", "seccomp=on"] if smp else []
+        self.tree = output(ROOT / "tests/lib/build-kernel", name).strip()
+        self.root = WORK / f"{name}-root"
         (self.root / "sys").mkdir(parents=True, exist_ok=True)
         output("make", "-s", "-C", ROOT / "kmod", "ARCH=um", f"KDIR={self.tree}",
-               f"OUT={WORK / 'uml'}")
-        for file in (WORK / "uml/kchase.ko", CHASECTL, shutil.which("busybox"),
-                     build_bare(self.tree, WORK / "uml-bare", "ARCH=um")):
+               f"OUT={WORK / name}")
+        for file in (WORK / name / "kchase.ko", CHASECTL, shutil.which("busybox"),
+                     build_bare(self.tree, WORK / f"{name}-bare", "ARCH=um")):
             shutil.copy(str(file), self.root)
 
     def run(self, script: str) -> list:
@@ -61,9 +73,9 @@ class Uml:
         (self.root / "init").chmod(0o755)
         # It ends by killing its process group, so it gets one of its own.
         subprocess.run(
-            [*PIN, "timeout", "-s", "KILL", "300", f"{self.tree}/linux", "mem=1G", "rw",
+            [*self.pin, "timeout", "-s", "KILL", "300", f"{self.tree}/linux", "mem=1G", "rw",
              "con=null", "rootfstype=hostfs", f"rootflags={self.root}", "init=/init",
-             f"uml_dir={WORK}"], check=False, start_new_session=True,
+             f"uml_dir={WORK}", *self.options], check=False, start_new_session=True,
             stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         return values((self.root / "out").read_text(), "User-Mode Linux")
 
