@@ -19,9 +19,7 @@ show() {
 	"$chaselab" "${@:2}" </dev/null
 }
 
-show "Memory latency, and then two threads that fight for a spinlock" \
-	exec --timeout 5m -- \
-	sh -c 'chasectl run chase -m 128m && echo && chasectl run lock -t 2'
+show "What the hypervisor costs a guest" exec --timeout 5m -- chasectl survey
 
 if (($(nproc) < 2)); then
 	echo "The experiment needs two CPUs, so the demo ends here." >&2

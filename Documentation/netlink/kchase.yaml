@@ -95,7 +95,7 @@ attribute-sets:
     doc: >-
       Sizes are in bytes and times in nanoseconds. A knob that is left out has
       its default; one that the workload does not have is refused.
-      Documentation/workloads.md has ranges and defaults.
+      Documentation/chasectl.md has ranges and defaults.
     attributes:
       - name: pad
         type: pad
