@@ -81,8 +81,9 @@ int kchase_machine_get(struct kchase_machine *machine,
 			.core = first_sharer(cpu, share_core),
 			.llc = first_sharer(cpu, share_llc),
 		};
-	for_each_node_state(node, N_MEMORY) machine->node_bytes[node] =
-		kchase_node_available_bytes(node) + kchase_results_bytes(node);
+	for_each_node_state(node, N_MEMORY)
+		machine->node_bytes[node] = kchase_node_available_bytes(node) +
+					    kchase_results_bytes(node);
 	return 0;
 }
 

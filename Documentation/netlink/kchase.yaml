@@ -505,7 +505,7 @@ attribute-sets:
         doc: The part of lost-ns in which the guest ran another task.
       - name: nearest-ps
         type: u64
-        doc: The least mean-ps of any pair.
+        doc: The least best-ps of any pair.
       - name: farthest-ps
         type: u64
         doc: The greatest.

@@ -9,6 +9,7 @@
 
 /* No survey goes to the module, so a knob of its own can have any free id. */
 #define KCHASE_A_KNOB_TOTAL_SIZE KCHASE_A_KNOB_FLUSH
+#define KCHASE_A_KNOB_STALL_SIZE KCHASE_A_KNOB_HOT
 
 /* Raise it when a line comes to mean something else. */
 #define SURVEY_METHOD 1

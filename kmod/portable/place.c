@@ -91,6 +91,8 @@ static void choose_cpus(struct kchase_settings *job,
 	/* A pingpong with too few threads for all CPUs still finds the farthest. */
 	bool spread = kchase_workload_of(job) == KCHASE_PINGPONG &&
 		      !kchase_knob_given(job, KCHASE_A_KNOB_THREADS);
+	/* No thread calls or wakes itself. */
+	u32 avoid = job->targets.count == 1 ? job->targets.cpu[0] : U32_MAX;
 	struct kchase_cpus *list = &job->cpus;
 	struct kchase_cpu *cpu;
 	u32 i, lap;
@@ -103,7 +105,7 @@ static void choose_cpus(struct kchase_settings *job,
 		return;
 	}
 	for (i = 0; i < KNOB(job, THREADS); i++)
-		take_best(machine, spread, U32_MAX);
+		take_best(machine, spread, avoid);
 	for (lap = 0; list->count < KNOB(job, THREADS); lap++)
 		for_each_machine_cpu(cpu, machine)
 			if (cpu->own > lap)

@@ -9,7 +9,10 @@
 #define PAST_CACHES 4
 
 /* For a machine that does not say. Few have more in one cache. */
-#define ASSUMED_LLC_BYTES (64 * MIB)
+#define ASSUMED_LLC_BYTES (128 * MIB)
+
+/* Unless it is told to pass on the host's, QEMU makes up this, or less. */
+#define MADE_UP_LLC_BYTES (16 * MIB)
 
 /* All caches of a large host, over which a guest's vCPUs may be spread. */
 #define HOST_LLC_BYTES (1024 * MIB)
@@ -28,9 +31,8 @@ static u64 chase_wants(const struct kchase_settings *job, u64 llc_bytes)
 {
 	u64 stride = KNOB(job, LONGER) ? 0 : KNOB(job, STRIDE);
 
-	return kchase_max(PAST_CACHES * (llc_bytes / LINE_BYTES) *
-				  kchase_max(stride, LINE_BYTES),
-			  2 * KNOB(job, HOT));
+	return PAST_CACHES * (llc_bytes / LINE_BYTES) *
+	       kchase_max(stride, LINE_BYTES);
 }
 
 /* The caches that a guest is shown need not be those that its vCPUs run on. */
@@ -48,12 +50,14 @@ u64 kchase_wanted_bytes(const struct kchase_settings *job,
 	bool guest = strcmp(environment->hypervisor, "none") != 0;
 	u64 llc_bytes = environment->llc_bytes, bytes;
 
-	if (llc_bytes == KCHASE_NONE)
+	if (llc_bytes == KCHASE_NONE || (guest && environment->emulated != 1 &&
+					 llc_bytes <= MADE_UP_LLC_BYTES))
 		llc_bytes = ASSUMED_LLC_BYTES;
 	bytes = kchase_workload_of(job) == KCHASE_CHASE ?
 			chase_wants(job, llc_bytes) :
 			stream_wants(job, llc_bytes, llcs, guest);
-	return kchase_max(kchase_min(bytes, MOST_BYTES), LEAST_BYTES);
+	return kchase_max(kchase_min(bytes, MOST_BYTES),
+			  kchase_max(LEAST_BYTES, 2 * KNOB(job, HOT)));
 }
 
 /* What is available includes the page cache, so a large machine keeps half. */
@@ -63,10 +67,12 @@ u64 kchase_room_bytes(u64 available_bytes)
 			  kchase_min(available_bytes / 8 * 7, LEAST_BYTES));
 }
 
+/* The steps are wide, so that like guests seldom differ by one. */
 u64 kchase_fit_bytes(u64 wanted, u64 room)
 {
-	return wanted <= room ? wanted :
-				1ULL << (fls64(kchase_max(room, MIB)) - 1);
+	u64 most = kchase_max(room, MIB);
+
+	return wanted <= room ? wanted : most & 3ULL << (fls64(most) - 2);
 }
 
 static u64 count_llcs(const struct kchase_settings *job,

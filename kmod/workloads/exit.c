@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* exit: what one kind of VM exit costs. Every kind reads, and has no side effect. */
 #include <linux/io.h>
+#include <linux/of.h>
+#include <linux/platform_device.h>
 
 #include "workload.h"
 
@@ -31,11 +33,40 @@ static bool is_mmio(u32 kind)
 	return kind == KCHASE_EXIT_MMIO || kind == KCHASE_EXIT_MMIO_USER;
 }
 
+static int is_virtio_mmio(struct device *device, const void *unused)
+{
+	return strstarts(dev_name(device), "LNRO0005:") ||
+	       strstarts(dev_name(device), "virtio-mmio.") ||
+	       (device->of_node &&
+		of_device_is_compatible(device->of_node, "virtio,mmio"));
+}
+
+/* Its first register holds a constant, even in a slot that is empty. */
+static phys_addr_t virtio_slot(void)
+{
+	struct device *device =
+		bus_find_device(&platform_bus_type, NULL, NULL, is_virtio_mmio);
+	const struct resource *range =
+		device ? platform_get_resource(to_platform_device(device),
+					       IORESOURCE_MEM, 0) :
+			 NULL;
+	phys_addr_t address = range ? range->start : 0;
+
+	put_device(device);
+	return address;
+}
+
+static phys_addr_t address_of(u32 kind)
+{
+	return (kind == KCHASE_EXIT_MMIO_USER ? virtio_slot() : 0) ?:
+		       exit_address(kind);
+}
+
 static void __iomem *map_register(u32 kind)
 {
 #ifdef CONFIG_HAS_IOMEM
-	if (is_mmio(kind) && exit_address(kind))
-		return ioremap(exit_address(kind), sizeof(u32));
+	if (is_mmio(kind) && address_of(kind))
+		return ioremap(address_of(kind), sizeof(u32));
 #endif
 	return NULL;
 }
@@ -93,9 +124,12 @@ static const char *lacks(const struct kchase_run *run, u32 kind)
 		return "KVM";
 	if (in_vmm && !kvm && strcmp(hypervisor, "tcg") != 0)
 		return "KVM or QEMU";
-	if (is_mmio(kind) && !exit_address(kind))
+	if (is_mmio(kind) && !address_of(kind))
 		return "a device that is safe to read";
-	if (in_kernel && is_served_by_vmm(run, kind))
+	/* A PC's PIC and I/O APIC are in the same place. */
+	if (in_kernel &&
+	    is_served_by_vmm(run, exit_lacks(KCHASE_EXIT_IO) ? kind :
+							       KCHASE_EXIT_IO))
 		return "an in-kernel irqchip";
 	return NULL;
 }

@@ -7,7 +7,6 @@
 #include <linux/arm-smccc.h>
 #include <linux/irqchip/arm-gic-v3.h>
 #include <linux/of_address.h>
-#include <linux/platform_device.h>
 
 static inline const char *exit_lacks(u32 kind)
 {
@@ -58,35 +57,10 @@ static inline phys_addr_t distributor(void)
 	return err ? distributor_by_acpi() : range.start;
 }
 
-static inline int is_virtio_mmio(struct device *device, const void *unused)
-{
-	return strstarts(dev_name(device), "LNRO0005:") ||
-	       (device->of_node &&
-		of_device_is_compatible(device->of_node, "virtio,mmio"));
-}
-
-/* Its first register holds a constant, even in a slot that is empty. */
-static inline phys_addr_t virtio_slot(void)
-{
-	struct device *device =
-		bus_find_device(&platform_bus_type, NULL, NULL, is_virtio_mmio);
-	const struct resource *range =
-		device ? platform_get_resource(to_platform_device(device),
-					       IORESOURCE_MEM, 0) :
-			 NULL;
-	phys_addr_t address = range ? range->start : 0;
-
-	put_device(device);
-	return address;
-}
-
 static inline phys_addr_t exit_address(u32 kind)
 {
-	phys_addr_t address;
+	phys_addr_t address = kind == KCHASE_EXIT_MMIO ? distributor() : 0;
 
-	if (kind == KCHASE_EXIT_MMIO_USER)
-		return virtio_slot();
-	address = distributor();
 	return address ? address + GICD_TYPER : 0;
 }
 

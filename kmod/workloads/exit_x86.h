@@ -3,6 +3,7 @@
 #ifndef KMOD_EXIT_X86_H
 #define KMOD_EXIT_X86_H
 
+#include <linux/acpi.h>
 #include <linux/kvm_para.h>
 #include <linux/mm.h>
 
@@ -13,10 +14,7 @@
 #define ELCR_PORT    0x4d0
 #define SCRATCH_PORT 0x3ff
 
-/*
- * The I/O APIC's index, and the HPET's capabilities. Where a PC has no such device
- * it has nothing, and the VMM answers with a constant.
- */
+/* The I/O APIC's index, and the HPET's capabilities. */
 #define IOAPIC_ADDRESS 0xfec00000
 #define HPET_ADDRESS   0xfed00000
 
@@ -45,6 +43,10 @@ static inline phys_addr_t exit_address(u32 kind)
 	phys_addr_t address = kind == KCHASE_EXIT_MMIO ? IOAPIC_ADDRESS :
 							 HPET_ADDRESS;
 
+	/* With no HPET, QEMU answers with a constant. Other VMMs log each read. */
+	if (kind == KCHASE_EXIT_MMIO_USER && !acpi_dev_found("PNP0103") &&
+	    !acpi_dev_found("QEMU0002"))
+		return 0;
 	return page_is_ram(PHYS_PFN(address)) ? 0 : address;
 }
 

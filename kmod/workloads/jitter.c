@@ -2,25 +2,32 @@
 /* jitter: reads the clock, so that any gap is time taken from the thread. */
 #include "workload.h"
 
+#define WHOLE_GAP_NS (60ULL * NSEC_PER_SEC)
+
 /**
  * struct watcher - one thread
  * @last_ns: its last reading
- * @switches: how often it had been switched out by then, or a little earlier
+ * @queued_ns: how long it had waited for its CPU by then, or a little earlier
  * @interruptions: its gaps
  * @lost_ns: their sum
- * @tasks_lost_ns: the sum of those in which it was switched out
+ * @tasks_lost_ns: the part of that in which it was switched out
  */
 struct watcher {
 	u64 last_ns;
-	unsigned long switches;
+	u64 queued_ns;
 	u64 interruptions;
 	u64 lost_ns;
 	u64 tasks_lost_ns;
 };
 
-static __always_inline unsigned long count_switches(void)
+/* Without the scheduler's own sum, a switch is taken to explain a whole gap. */
+static __always_inline u64 read_queued_ns(void)
 {
-	return READ_ONCE(current->nivcsw);
+#ifdef CONFIG_SCHED_INFO
+	return READ_ONCE(current->sched_info.run_delay);
+#else
+	return READ_ONCE(current->nivcsw) * WHOLE_GAP_NS;
+#endif
 }
 
 static void jitter_enter(struct kchase_worker *worker)
@@ -30,7 +37,8 @@ static void jitter_enter(struct kchase_worker *worker)
 	worker->gaps.exact = true;
 	watcher->last_ns = worker->gaps.seen_ns;
 	/* If it is late, it has waited for the others on its CPU. */
-	watcher->switches = count_switches() - !!worker->neighbours;
+	watcher->queued_ns =
+		read_queued_ns() - (worker->neighbours ? WHOLE_GAP_NS : 0);
 }
 
 /* The time that it took to keep the gap before this one is not lost. */
@@ -40,17 +48,16 @@ static noinline void kchase_jitter_count_gap(struct kchase_worker *worker,
 	struct kchase_delay delay = { max(last_ns, worker->gaps.seen_ns),
 				      now_ns };
 	struct watcher *watcher = worker->data;
-	bool switched = count_switches() != watcher->switches;
+	u64 tasks_ns = read_queued_ns() - watcher->queued_ns;
 
-	watcher->switches = count_switches();
+	watcher->queued_ns += tasks_ns;
 	kchase_window_clip(&worker->run->window, delay.from_ns, now_ns,
 			   &delay.lost_ns);
 	if (delay.lost_ns <= worker->gaps.threshold_ns)
 		return;
 	kchase_add(&watcher->interruptions, 1);
 	kchase_add(&watcher->lost_ns, delay.lost_ns);
-	if (switched)
-		kchase_add(&watcher->tasks_lost_ns, delay.lost_ns);
+	kchase_add(&watcher->tasks_lost_ns, min(tasks_ns, delay.lost_ns));
 	kchase_gap_add(worker, &delay);
 }
 
@@ -71,7 +78,7 @@ static noinline u64 kchase_jitter_watch(struct kchase_worker *worker, u64 ops)
 {
 	struct watcher *watcher = worker->data;
 	u64 last_ns = watcher->last_ns, i;
-	unsigned long switches = count_switches();
+	u64 queued_ns = read_queued_ns();
 
 	for (i = 0; i < ops; i++) {
 		u64 now_ns = kchase_now(worker);
@@ -81,8 +88,8 @@ static noinline u64 kchase_jitter_watch(struct kchase_worker *worker, u64 ops)
 	}
 	watcher->last_ns = last_ns;
 	/* A switch that made no gap must not be blamed for the next one. */
-	if (switches == count_switches())
-		watcher->switches = switches;
+	if (queued_ns == read_queued_ns())
+		watcher->queued_ns = queued_ns;
 	return ops;
 }
 

@@ -160,15 +160,16 @@ static kchase_batch_fn *pingpong_batch(const struct kchase_job *job)
 	return kchase_pingpong_play;
 }
 
-static void note_extremes(struct kchase_figures *figures, u64 mean_ps)
+/* Of many pairs, some will have been interrupted, and their means are no distance. */
+static void note_extremes(struct kchase_figures *figures, u64 best_ps)
 {
 	u64 *farthest_ps = &FIGURE(figures, FARTHEST_PS);
 
-	if (mean_ps == KCHASE_NONE)
+	if (best_ps == KCHASE_NONE)
 		return;
-	FIGURE(figures, NEAREST_PS) = min(FIGURE(figures, NEAREST_PS), mean_ps);
-	if (*farthest_ps == KCHASE_NONE || mean_ps > *farthest_ps)
-		*farthest_ps = mean_ps;
+	FIGURE(figures, NEAREST_PS) = min(FIGURE(figures, NEAREST_PS), best_ps);
+	if (*farthest_ps == KCHASE_NONE || best_ps > *farthest_ps)
+		*farthest_ps = best_ps;
 }
 
 static void report_pair(const struct kchase_worker *low,
@@ -205,7 +206,7 @@ static int pingpong_report(struct kchase_job *job,
 		for (high = low + 1; high < job->workers + job->nr_workers;
 		     high++) {
 			report_pair(low, high, pair);
-			note_extremes(&result->figures, pair++->mean_ps);
+			note_extremes(&result->figures, pair++->best_ps);
 		}
 		cond_resched();
 	}

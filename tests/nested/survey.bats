@@ -44,7 +44,7 @@ found() {
 }
 
 @test "a second guest on the CPU is preemption" {
-	assert_json "$(found 0)" 'map(.code) == ["preempted"] and (.[0].text | test("fewer guests"))'
+	assert_json "$(found 0)" 'map(.code) == ["preempted"] and (.[0].text | test("cpu.max") | not)'
 }
 
 @test "cpu.max is preemption by a quota" {

@@ -172,8 +172,11 @@ static void no_default_is_refused(void **state G_GNUC_UNUSED)
 	on(epyc,
 	   "chase,threads=32+chase,threads=33+chase,threads=200,kind=parallel10");
 	expect("stride", "256 512 16k");
-	on(side_by_side, "chase,hot=1g");
-	expect("size", "2g");
+	on(epyc, "chase,hot=16g");
+	expect("size", "32g");
+	on((struct shape){ 2, 1, false, 1, 32 * MIB, GIB, "kvm", 20, "pv" },
+	   "jitter+ipi,targets=1");
+	expect("cpus", "0 0");
 	assert_int_equal(try_on(epyc, "jitter,threads=1024+lock"), -ERANGE);
 }
 
@@ -194,6 +197,9 @@ static void a_large_pingpong_reaches_every_cache(void **state G_GNUC_UNUSED)
 static void
 an_arena_outgrows_the_caches_that_its_threads_reach(void **state G_GNUC_UNUSED)
 {
+	struct shape qemu = side_by_side;
+
+	qemu.llc_bytes = 16 * MIB;
 	on(epyc, "chase+stream");
 	expect("size", "512m 256m");
 	on(epyc, "stream,threads=384");
@@ -205,8 +211,10 @@ an_arena_outgrows_the_caches_that_its_threads_reach(void **state G_GNUC_UNUSED)
 	/* Its vCPUs may be on as many of the host's caches. */
 	on(side_by_side, "stream,threads=8");
 	expect("size", "1g");
+	on(qemu, "chase");
+	expect("size", "2g");
 	on(blind, "chase");
-	expect("size", "1g");
+	expect("size", "2g");
 	assert_int_equal(FIGURE(figures, FITS_IN_CACHE), KCHASE_NONE);
 }
 
@@ -233,7 +241,7 @@ static void arenas_share_the_memory_that_there_is(void **state G_GNUC_UNUSED)
 	expect("size", "8m 8m 20m");
 	small.available_bytes = 7 * GIB;
 	on(small, "chase");
-	expect("size", "2g");
+	expect("size", "3g");
 	on(small, "chase,nodes=1");
 	expect("size", "256m");
 }

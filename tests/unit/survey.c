@@ -66,7 +66,9 @@ static void each_cause_is_found_as_what_it_is(void **state G_GNUC_UNUSED)
 	expect(guest,
 	       (struct evidence){ .stopped_pct = 100, .pause_period_ns = 1e8 },
 	       "preempted(quota)");
-	expect(guest, (struct evidence){ .stall_pct = 100 }, "memory_stalls");
+	expect(guest, (struct evidence){ .stall_pct = 100, .confirmed = true },
+	       "memory_stalls");
+	expect(guest, (struct evidence){ .stall_pct = 100 }, "");
 	expect(guest, (struct evidence){ .steal_pct = NAN, .tasks_pct = 100 },
 	       "busy_guest");
 }
@@ -131,6 +133,7 @@ static void only_a_quota_has_a_long_and_even_period(void **state G_GNUC_UNUSED)
 {
 	assert_float_equal(period_of(50, 100, 4), 100, 4);
 	assert_float_equal(period_of(4, 8, 0), 0, 0);
+	assert_float_equal(period_of(16, 32, 0), 0, 0);
 	assert_float_equal(period_of(20, 100, 70), 0, 0);
 	assert_float_equal(survey_period_ns(NULL, 0), 0, 0);
 }

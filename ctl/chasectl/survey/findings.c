@@ -29,7 +29,7 @@ static void preempted(const struct facts *facts, struct kchase_error *text)
 	if (stopped && seen->pause_period_ns)
 		kchase_error_set(
 			text,
-			"vCPUs are preempted for %.0f%% of the time, in a pause every %s, as under a CPU quota. Try a higher cpu.max on the host.",
+			"vCPUs are preempted for %.0f%% of the time, in a pause every %s, as under a quota. Try a higher cpu.max on the host; if it has none, fewer guests.",
 			seen->stopped_pct,
 			human_time(seen->pause_period_ns).text);
 	else if (seen->steal_pct >= LOST_PCT)
@@ -46,7 +46,8 @@ static void preempted(const struct facts *facts, struct kchase_error *text)
 
 static void memory_stalls(const struct facts *facts, struct kchase_error *text)
 {
-	if (facts->seen->stall_pct >= SURVEY_STALL_PCT)
+	if (facts->seen->stall_pct >= SURVEY_STALL_PCT &&
+	    facts->seen->confirmed)
 		kchase_error_set(
 			text,
 			"Memory stalls that are not preemption take %.0f%% of a chase's time. Look on the host for swap, a memory limit or NUMA balancing.",

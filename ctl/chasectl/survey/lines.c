@@ -9,7 +9,7 @@
 #define STOP_NS 1e6
 
 /* A scheduler's timeslices are shorter than the period of any usual quota. */
-#define SHORTEST_PERIOD_NS 20e6
+#define SHORTEST_PERIOD_NS 45e6
 #define MOST_PAUSES	   128
 #define FEWEST_PAUSES	   5
 
@@ -77,6 +77,15 @@ VALUE(net_ns)
 
 	return (figure(result->status.elapsed_ns) - figure(thread->gaps_ns)) /
 	       figure(thread->ops);
+}
+
+/* The cache that a guest is shown may be far smaller than its host's. */
+VALUE(memory_ns)
+{
+	const struct kchase_result *cached = survey->steps[STEP_L3].result;
+	double ns = net_ns(survey, result);
+
+	return cached && ns < 1.5 * net_ns(survey, cached) ? -INFINITY : ns;
 }
 
 VALUE(tlb_ns)
@@ -192,7 +201,7 @@ const struct line survey_lines[] = {
 	LINE("l1_ns",		 "load from L1",		NS, L1, net_ns, 0, false),
 	LINE("l2_ns",		 "load from L2",		NS, L2, net_ns, 0, false),
 	LINE("l3_ns",		 "load from L3",		NS, L3, net_ns, 0, false),
-	LINE("memory_ns",	 "load from memory",		NS, MEMORY, net_ns, 0, false),
+	LINE("memory_ns",	 "load from memory",		NS, MEMORY, memory_ns, 0, false),
 	LINE("tlb_miss_ns",	 "  and TLB misses add",	NS, TLB, tlb_ns, STEP_MEMORY, false),
 	LINE("first_touch_ns",	 "first touch of 4 KiB",	NS, TOUCH, touch_ns, 0, false),
 	LINE("bandwidth_one",	 "bandwidth, one thread",	BYTES_PER_S, STREAM, bandwidth, 0, false),
@@ -240,6 +249,8 @@ double survey_value(const struct survey *survey, const struct line *line,
 	value = line->value(survey, outcome->result);
 	if (line->value == steal_pct)
 		*skipped = "this kernel accounts none on some CPU";
+	else if (line->value == memory_ns && value < 0)
+		*skipped = "the arena seems to fit in the host's L3";
 	else if (survey->environment.clock_coherent != 1 &&
 		 line->value == lock_lost_pct)
 		*skipped = "the CPUs' clocks may disagree";
@@ -255,8 +266,12 @@ struct evidence survey_evidence(const struct survey *survey)
 {
 	const struct kchase_result *jitter = survey->steps[STEP_JITTER].result;
 	const struct kchase_result *stalls = survey->steps[STEP_STALLS].result;
-	struct evidence evidence = { NAN, NAN, NAN, NAN,
-				     survey->pause_period_ns };
+	struct evidence evidence = { NAN,
+				     NAN,
+				     NAN,
+				     NAN,
+				     survey->pause_period_ns,
+				     survey->steps[STEP_STALLS_AGAIN].result };
 	const struct kchase_thread_stats *threads;
 	u32 i;
 

@@ -5,6 +5,7 @@
 #include "chasectl/survey/survey.h"
 #include "lib/survey_args.h"
 
+#define MIB	  (1ULL << 20)
 #define WARMUP_MS 50
 
 /* A latency leaves out delays beyond this, which no work of these jobs makes. */
@@ -57,7 +58,7 @@ static const struct step steps[NR_STEPS] = {
 	[STEP_JITTER]	    = { "jitter", 2000, NO_ARENA, ALL_CPUS | OWN_THRESHOLD },
 	[STEP_TOUCH]	    = { "stream,fill=sparse", 1, IN_MEMORY, 0 },
 	[STEP_L1]	    = { "chase", 300, IN_L1, 0 },
-	[STEP_L2]	    = { "chase", 300, IN_L2, 0 },
+	[STEP_L2]	    = { "chase,stride=64", 300, IN_L2, 0 },
 	[STEP_L3]	    = { "chase", 300, IN_L3, 0 },
 	[STEP_MEMORY]	    = { "chase", 600, IN_MEMORY, PAST_CACHES },
 	[STEP_TLB]	    = { "chase", 600, IN_MEMORY, PAST_CACHES | ONE_REGION },
@@ -118,6 +119,13 @@ void survey_settle(struct survey *survey)
 		KNOB(knobs, SIZE) = kchase_fit_bytes(one, room);
 	if (KNOB(knobs, TOTAL_SIZE) == KCHASE_NONE)
 		KNOB(knobs, TOTAL_SIZE) = kchase_fit_bytes(all, room);
+	if (KNOB(knobs, STALL_SIZE) == KCHASE_NONE)
+		KNOB(knobs, STALL_SIZE) =
+			kchase_max(kchase_min(survey->available_bytes / 4 * 3,
+					      MOST_BYTES) /
+					   MIB,
+				   1) *
+			MIB;
 	if (KNOB(knobs, PREEMPT_THRESHOLD) == KCHASE_NONE &&
 	    *environment->clock)
 		KNOB(knobs, PREEMPT_THRESHOLD) = kchase_least_delay_ns(
@@ -137,9 +145,10 @@ static u64 arena_bytes(const struct survey *survey, enum arena arena)
 	if (arena == IN_MEMORY_FOR_ALL)
 		return KNOB(&survey->knobs, TOTAL_SIZE);
 	if (arena == MOST_MEMORY)
-		return kchase_max(kchase_min(survey->available_bytes / 4 * 3,
-					     MOST_BYTES),
-				  SMALL_BYTES);
+		return KNOB(&survey->knobs, STALL_SIZE);
+	/* A chain with the usual stride touches a quarter of its arena. */
+	if (arena == IN_L3)
+		return own < 4 * below ? 0 : kchase_min(own, 16 * below);
 	return own < 4 * below ? 0 : kchase_min(own / 2, 16 * below);
 }
 
@@ -215,10 +224,13 @@ const char *survey_plan(const struct survey *survey, enum step_id id,
 
 const char *survey_check(enum step_id id, const struct kchase_result *result)
 {
+	const struct kchase_figures *figures = &result->jobs[0].figures;
+
 	if (result->status.clock_degraded == 1)
 		return "the kernel fell back to a coarse clock";
 	if ((steps[id].flags & PAST_CACHES) &&
-	    FIGURE(&result->jobs[0].figures, FITS_IN_CACHE) == 1)
+	    FIGURE(figures, CACHE_BYTES) != KCHASE_NONE &&
+	    FIGURE(figures, TOUCHED_BYTES) < 2 * FIGURE(figures, CACHE_BYTES))
 		return "too little memory to outgrow the caches";
 	return NULL;
 }

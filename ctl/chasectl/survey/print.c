@@ -79,7 +79,8 @@ void survey_print_text(const struct survey *survey)
 	putchar('\n');
 	findings_list(&survey->environment, &evidence, print_finding, &count);
 	if (!count)
-		puts(isnan(evidence.stall_pct + evidence.stopped_pct) ?
+		puts(isnan(evidence.stall_pct + evidence.stopped_pct) ||
+				     evidence.stall_pct >= SURVEY_STALL_PCT ?
 			     "No findings in the part that was measured." :
 			     "No findings: neither preemption nor memory stalls were seen.");
 }

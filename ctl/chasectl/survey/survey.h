@@ -113,6 +113,7 @@ struct evidence {
 	double tasks_pct; /* in which the guest ran another task in its place */
 	double stall_pct; /* in slow loads from memory, beyond those from the cache */
 	double pause_period_ns; /* as in struct survey */
+	bool confirmed; /* stall_pct is the lesser of two tries */
 };
 
 /* lines.c */

@@ -20,8 +20,8 @@ static struct arch arches[] = {
 		/* Without a clock chip the kernel waits for one. */
 		.machine = "microvm,rtc=on",
 		.pci_machine = "q35",
-		/* As q35 has by default. A microvm would leave it to QEMU. */
-		.kvm_machine = ",kernel-irqchip=on",
+		/* As q35 has by default. The kernel has only one I/O APIC. */
+		.kvm_machine = ",kernel-irqchip=on,ioapic2=off",
 		/* Or QEMU makes up a last-level cache of 16 MiB. */
 		.host_cpu = ",host-cache-info=on",
 		.emulated_cpu = ARCH_X86_EMULATED_CPU,

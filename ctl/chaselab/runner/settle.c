@@ -12,13 +12,18 @@
 /* A size is rounded to suit each arm's threads and arrays, by less than this part. */
 #define ROUNDING 64
 
-/* The most that any arm wants of each is right for all, if all have room for it. */
+/*
+ * The most that any arm wants of each is right for all, if all have room for it.
+ * One that @fills its guest can only be the least.
+ */
 static const struct knob {
 	const char *name;
 	bool is_size;
-} knobs[] = { { "size", true },
-	      { "total_size", true },
-	      { "preempt_threshold", false },
+	bool fills;
+} knobs[] = { { "size", true, false },
+	      { "total_size", true, false },
+	      { "stall_size", false, true },
+	      { "preempt_threshold", false, false },
 	      {} };
 
 struct visit {
@@ -54,7 +59,9 @@ static void visit_job(struct visit *visit, const char *key,
 		if (!visit->settling)
 			continue;
 		own = own ?: json_add_object(visit->defaults, key);
-		json_set_u64(own, knob->name, MAX(value, before));
+		json_set_u64(own, knob->name,
+			     knob->fills && before ? MIN(value, before) :
+						     MAX(value, before));
 		if (knob->is_size)
 			json_set_u64(own, ROOM,
 				     MIN((u64)fmin(job->room_bytes, 0x1p62),
