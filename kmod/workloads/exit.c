@@ -21,8 +21,8 @@
 /* Turns of each side, to find which of two kinds is the quicker. */
 #define TRIALS 64
 
-/* What runs between two batches is cold after an exit, and dearer than it looks. */
-#define LEAST_BATCH 16
+/* Memory is cold after an exit, so the clock is read only once for this many. */
+#define BURST 32
 
 struct exit_job {
 	void __iomem *reg;
@@ -162,27 +162,65 @@ static int exit_create(struct kchase_job *job)
 	return 0;
 }
 
-/* An exit's time runs from one reading of the clock to the next, less a reading. */
+/* The TSC can be read without touching memory. */
+static __always_inline u64 read_stamp(struct kchase_worker *worker)
+{
+#ifdef CONFIG_X86
+	return rdtsc();
+#else
+	return kchase_now(worker);
+#endif
+}
+
+/* The clock has the burst's length, pauses and all. The @stamps only divide it. */
+static void time_burst(struct kchase_worker *worker, const u64 *stamps,
+		       u32 count, u64 from_ns)
+{
+	u64 cost_ns = worker->run->window.clock.cost_ns, all = 0, done = 0;
+	u64 ns = kchase_span(from_ns + cost_ns, kchase_now(worker));
+	u32 i;
+
+	if (IS_ENABLED(CONFIG_X86))
+		cost_ns = 0;
+	for (i = 0; i < count; i++)
+		all += kchase_span(stamps[i], stamps[i + 1]) + 1;
+	for (i = 0; i < count; i++) {
+		u64 began_ns = from_ns + kchase_muldiv(ns, done, all);
+
+		done += kchase_span(stamps[i], stamps[i + 1]) + 1;
+		kchase_time_op(worker, began_ns + cost_ns,
+			       from_ns + kchase_muldiv(ns, done, all));
+	}
+}
+
 static __always_inline u64 leave_guest(struct kchase_worker *worker, u64 ops,
 				       u32 kind)
 {
 	const struct exit_job *data = worker->job->data;
-	u64 cost_ns = worker->run->window.clock.cost_ns, done = 0;
-	bool timed = KNOB(worker->job->knobs, TIMING);
-	u64 last_ns = timed ? kchase_now(worker) : 0;
 	unsigned long tick = kchase_tick();
+	void __iomem *reg = data->reg;
+	u64 stamps[BURST + 1], done = 0;
 
 	if (KNOB(worker->job->knobs, BATCH) == KCHASE_NONE)
-		ops = max_t(u64, ops, LEAST_BATCH);
+		ops = round_up(ops, BURST);
 	do {
-		exit_once(kind, data->reg);
-		if (timed) {
-			u64 now_ns = kchase_now(worker);
+		u32 count = min_t(u64, ops - done, BURST), i;
+		u64 from_ns;
 
-			kchase_time_op(worker, last_ns + cost_ns, now_ns);
-			last_ns = now_ns;
+		done += count;
+		if (!KNOB(worker->job->knobs, TIMING)) {
+			for (i = 0; i < count; i++)
+				exit_once(kind, reg);
+			continue;
 		}
-	} while (++done < ops && kchase_tick() == tick);
+		from_ns = kchase_now(worker);
+		stamps[0] = read_stamp(worker);
+		for (i = 1; i <= count; i++) {
+			exit_once(kind, reg);
+			stamps[i] = read_stamp(worker);
+		}
+		time_burst(worker, stamps, count, from_ns);
+	} while (done < ops && kchase_tick() == tick);
 	return done;
 }
 
