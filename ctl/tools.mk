@@ -9,7 +9,10 @@ TOOL_FLAGS = -std=gnu11 -D_GNU_SOURCE -Iinclude -Iinclude/uapi -Ictl \
 	$(WARNINGS) $(if $(WERROR),-Werror)
 
 CTL_PKGS := libnl-genl-3.0 json-c
-LAB_PKGS := gio-unix-2.0 json-c libarchive libkmod gsl libtracefs
+# NAME:VERSION, the oldest that will do.
+LAB_FLOORS := gio-unix-2.0:2.68 json-c:0.14 libarchive:3.4 libkmod:28 gsl:2.6 \
+	libtraceevent:1.1
+LAB_PKGS := $(foreach each,$(LAB_FLOORS),$(firstword $(subst :, ,$(each))))
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 CTL_CFLAGS = $(call pkg_cflags,$(CTL_PKGS))
 # RHEL 9's. The compiler warns of any newer function or macro.
@@ -31,6 +34,21 @@ AGENT_OBJS := $(call objects,$(AGENT_SRCS))
 
 $(LIB_OBJS) $(CTL_OBJS): PKG_CFLAGS = $(CTL_CFLAGS)
 $(LAB_OBJS): PKG_CFLAGS = $(LAB_CFLAGS)
+
+# The compiler does not list the scripts that the assembler takes in.
+LAB_SCRIPTS := $(wildcard ctl/chaselab/run/*/*.sh)
+SCRIPT_USERS := $(shell grep -ls '^SCRIPT.' ctl/chaselab/run/*/*.c)
+$(call objects,$(SCRIPT_USERS)): $(LAB_SCRIPTS)
+
+$(LAB_OBJS): | libraries
+.PHONY: libraries
+libraries:
+	@for each in $(LAB_FLOORS); do \
+		$(PKG_CONFIG) --atleast-version=$${each#*:} $${each%:*} && continue; \
+		echo "chaselab needs $${each%:*} $${each#*:} or later, with its headers;" \
+			"this system has $$($(PKG_CONFIG) --modversion $${each%:*} 2>/dev/null || echo none)" >&2; \
+		exit 1; \
+	done
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)

@@ -12,6 +12,8 @@ TEST_CFLAGS = $(CTL_CFLAGS) $(LAB_CFLAGS) -Ictl/chasectl -Itests
 TEST_LIBS = $(shell $(PKG_CONFIG) --libs $(CTL_PKGS)) $(LAB_LIBS)
 sanitized = $(patsubst %.c,$(ASAN)/obj/%.o,$(1))
 
+$(call sanitized,$(SCRIPT_USERS)): $(LAB_SCRIPTS)
+
 $(ASAN)/obj/%.o: %.c tests/tests.mk
 	@mkdir -p $(@D)
 	@echo "  CC ASAN $<"
@@ -89,3 +91,7 @@ bench:
 		echo "== $$benchmark"; PYTHONDONTWRITEBYTECODE=1 \
 		$(PLAIN_TOOLS) $$benchmark || status=1; \
 	done; exit $$status
+
+$(BUILD)/trace-path: tests/bench/trace-path.c tests/unit/support/rig.c $(LIB_OBJS) \
+		$(filter-out %/main.o,$(LAB_OBJS))
+	@$(CC) $(TOOL_FLAGS) $(LAB_CFLAGS) -Itests $(CFLAGS) -o $@ $^ $(LAB_LIBS)

@@ -40,6 +40,8 @@ void visit_begin(const char *patience)
 	const struct sigaction action = { .sa_handler = on_alarm };
 
 	visitor = true;
+	/* As in a guest: a login's locale would change what programs print, and their speed. */
+	setenv("LC_ALL", "C", 1);
 	patience_s = patience ? strtoul(patience, NULL, 10) : 0;
 	sigaction(SIGALRM, &action, NULL);
 	visit_extend();

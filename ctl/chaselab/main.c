@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <fcntl.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <kchase/base.h>
 
 #include "commands/command.h"
+#include "util/process.h"
 
 /* The bounds of the table that COMMAND_ENTRY fills. */
 extern const struct command commands[] __asm__("__start_lab_commands");
@@ -111,9 +114,29 @@ static int dispatch(int argc, char **argv)
 	return STATUS_USAGE;
 }
 
+/* Text follows the user's locale. Numbers and messages do not, in any child. */
+static void keep_to_the_c_locale(void)
+{
+	g_autofree char *text = g_strdup(setlocale(LC_CTYPE, "") ?: "C");
+	g_auto(GStrv) names = g_listenv();
+	char **name;
+
+	for (name = names; *name; name++)
+		if (g_str_has_prefix(*name, "LC_") ||
+		    g_str_has_prefix(*name, "LANG"))
+			g_unsetenv(*name);
+	g_setenv("LC_CTYPE", text, TRUE);
+}
+
 int main(int argc, char **argv)
 {
-	/* Text follows the user's locale; numbers keep their decimal point. */
-	setlocale(LC_CTYPE, "");
+	int fd;
+
+	/* A closed stream's number would go to the next file. Output stays an error. */
+	do {
+		fd = open("/dev/null", O_RDONLY);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	close_and_clear(&fd);
+	keep_to_the_c_locale();
 	return status_flush(dispatch(argc - 1, argv + 1));
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A guest's gaps and its totals, all the way into the sums. */
-#include "fleet/parse.h"
+#include "run/fleet/parse.h"
 #include "fuzz/driver/fuzz.h"
 #include "unit/support/rig.h"
 #include "util/argv.h"

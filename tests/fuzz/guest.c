@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "fleet/metric.h"
-#include "fleet/parse.h"
+#include "run/fleet/metric.h"
+#include "run/fleet/parse.h"
 #include "fuzz/driver/fuzz.h"
-#include "machine/console.h"
+#include "run/machine/console.h"
 #include "unit/support/frames.h"
 #include "util/argv.h"
 #include "util/lines.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* perf's output and a guest's kallsyms, both from one text, to profile.json. */
 #include "fuzz/driver/fuzz.h"
-#include "observe/summary.h"
+#include "run/observe/summary.h"
 #include "util/json.h"
 
 static void check(json_object *profile)

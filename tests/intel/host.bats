@@ -31,6 +31,6 @@ setup() {
 
 @test "doctor --verify sees every truth, in one nested host or the other" {
 	run -0 "$CHASELAB" doctor --verify --nested </dev/null
-	assert_contains "$output" '7 passed, 0 failed, 0 skipped'
+	assert_contains "$output" '9 passed, 0 failed, 1 skipped'
 	assert_contains "$output" '1 passed, 0 failed, 0 skipped'
 }

@@ -132,7 +132,7 @@ guest() {
 	mkdir bin
 	cat >bin/qemu-system-x86_64 <<-EOF
 		#!/bin/sh
-		[ "\$1" != --version ] && mkdir '$PWD/tried' 2>/dev/null && exit 0
+		[ "\$1" = -nodefaults ] && mkdir '$PWD/tried' 2>/dev/null && exit 0
 		exec '$(command -v qemu-system-x86_64)' "\$@"
 	EOF
 	chmod +x bin/*

@@ -135,19 +135,19 @@ setup() {
 @test "the module is built with the tools that built the kernel" {
 	local tree
 	tree=$("$CHASELAB" kernel --no-module 9.9)
-	mkdir -p bin kmod tools
-	cp "$CHASELAB" bin
+	mkdir tools
 	cp "$tree/.config" config
-	touch kmod/Makefile
-	ln -s "$(command -v rm)" tools
-	printf '#!/bin/sh\nshift 6; echo "<$*>"; exit 1\n' >tools/make
+	for tool in sh sed grep mkdir tr find cp; do ln -s "$(command -v $tool)" tools; done
+	# shellcheck disable=SC2016 # That shell expands it.
+	printf '#!/bin/sh\nall=" $*"; all=${all%%%% -C *}; echo "<${all# }>"; exit 1\n' >tools/make
 	# built_with OPTIONS TOOLS TEXT
 	built_with() {
 		rm -f tools/{clang,l}*
 		for tool in $2; do cp tools/make "tools/$tool"; done
-		chmod +x tools/[clm]*
+		chmod +x tools/make
+		for tool in $2; do chmod +x "tools/$tool"; done
 		{ cat config && tr ' ' '\n' <<<"$1" | sed s/^/CONFIG_/; } >"$tree/.config"
-		run -1 env -u LLVM PATH="$PWD/tools" bin/chaselab kernel 9.9
+		run -1 env -u LLVM -C "$ROOT/kmod" PATH="$PWD/tools" sh build-module "$tree" "$PWD" '' make
 		assert_contains "$output" "$3"
 	}
 	local clang='CC_IS_CLANG=y CLANG_VERSION=180103' lld=LLD_VERSION=180103
@@ -155,9 +155,9 @@ setup() {
 	built_with 'LD_IS_BFD=y LLD_VERSION=0' "$plain" '<>'
 	built_with "$lld" "$plain" '<LD=ld.lld>'
 	built_with "$clang LD_IS_BFD=y" "$plain" '<CC=clang>'
-	built_with "$clang LD_IS_BFD=y AS_IS_GNU=y" clang-18 '<LLVM_IAS=0 CC=clang-18>'
-	built_with "$clang $lld" "$plain" ' LLVM=1 '
-	built_with "$clang $lld" "$plain clang-18 ld.lld-18 llvm-ar-18" ' LLVM=-18 '
+	built_with "$clang LD_IS_BFD=y AS_IS_GNU=y" clang-18 '<CC=clang-18 LLVM_IAS=0>'
+	built_with "$clang $lld" "$plain" ' LLVM=1>'
+	built_with "$clang $lld" "$plain clang-18 ld.lld-18 llvm-ar-18" ' LLVM=-18>'
 	built_with "$clang $lld" '' 'was built with clang-18: install it'
 }
 

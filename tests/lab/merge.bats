@@ -67,11 +67,12 @@ compare() {
 @test "merge: one that failed half-way, or was killed, can be run again" {
 	make_results one a=1 --shard 1/2
 	make_results two a=1 --shard 2/2
-	mkdir out two/repeats/case0-arm0-1/stray
+	mkdir out
+	ln -s gone two/repeats/case0-arm0-1/stray.json
 	run -1 "$CHASELAB" merge one two -o out
 	[[ -d out && -z $(ls -A out) ]]
 
-	rmdir two/repeats/case0-arm0-1/stray
+	rm two/repeats/case0-arm0-1/stray.json
 	mkdir out/merge.partial
 	cp -r one/repeats one/experiment.ini out/merge.partial
 	ln -s ../../two out/merge.partial/link

@@ -6,10 +6,10 @@
 
 #include <cmocka.h>
 
-#include "fleet/caveats.h"
-#include "host/describe.h"
-#include "host/sysfs.h"
-#include "host/topology.h"
+#include "run/fleet/caveats.h"
+#include "run/host/describe.h"
+#include "run/host/sysfs.h"
+#include "run/host/topology.h"
 #include "unit/support/scratch.h"
 #include "util/text.h"
 

@@ -13,11 +13,11 @@
 
 #include <kchase/list.h>
 
-#include "fleet/fleet.h"
-#include "fleet/parse.h"
-#include "fleet/placement.h"
-#include "image/kernel.h"
-#include "machine/provider.h"
+#include "run/fleet/fleet.h"
+#include "run/fleet/parse.h"
+#include "run/fleet/placement.h"
+#include "run/image/kernel.h"
+#include "run/machine/provider.h"
 #include "unit/support/scratch.h"
 #include "util/loop.h"
 #include "util/process.h"

@@ -11,9 +11,9 @@
 
 #include <cmocka.h>
 
-#include "observe/foreign.h"
-#include "observe/outer.h"
-#include "observe/tasks.h"
+#include "run/observe/foreign.h"
+#include "run/observe/outer.h"
+#include "run/observe/tasks.h"
 #include "unit/support/scratch.h"
 #include "util/file.h"
 #include "util/json.h"

@@ -5,7 +5,7 @@
 
 #include "experiment/event.h"
 #include "experiment/experiment.h"
-#include "fleet/placement.h"
+#include "run/fleet/placement.h"
 
 #include <cmocka.h>
 

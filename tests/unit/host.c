@@ -16,14 +16,15 @@
 
 #include "experiment/experiment.h"
 #include "experiment/setting.h"
-#include "host/attribute.h"
-#include "host/cgroups.h"
-#include "host/cpus.h"
-#include "host/describe.h"
-#include "host/knobs.h"
-#include "host/module.h"
-#include "host/sysfs.h"
+#include "run/host/attribute.h"
+#include "run/host/cgroups.h"
+#include "run/host/cpus.h"
+#include "run/host/describe.h"
+#include "run/host/knobs.h"
+#include "run/host/module.h"
+#include "run/host/sysfs.h"
 #include "results/warning.h"
+#include "util/file.h"
 #include "unit/support/scratch.h"
 #include "util/argv.h"
 #include "util/json.h"
@@ -418,16 +419,31 @@ static void nx_huge_pages_never_takes_a_reload(void **state G_GNUC_UNUSED)
 	assert_non_null(strstr(log, "modprobe kvm nx_huge_pages=never"));
 }
 
-static void other_page_sizes_draw_a_warning(void **state G_GNUC_UNUSED)
+static void thp_governs_every_page_size_that_is_on(void **state G_GNUC_UNUSED)
 {
 	make_host("intel", NULL);
 	put(THP_DIR "/hugepages-32kB/enabled", "always inherit [never]", -1);
 	put(THP_DIR "/hugepages-64kB/enabled", "[always] inherit never", -1);
 	apply("thp = never");
-	assert_string_equal(json_get_text(json_at(warnings, "", 0), "code", ""),
-			    "thp_sizes");
-	assert_non_null(
-		strstr(json_pretty(warnings), "(hugepages-64kB=always)"));
+	expect(THP_DIR "/hugepages-32kB/enabled", "never");
+	expect(THP_DIR "/hugepages-64kB/enabled", "inherit");
+	apply("thp = never\nfile." THP_DIR "/hugepages-64kB/enabled = always");
+	expect(THP_DIR "/hugepages-64kB/enabled", "always");
+}
+
+static void swap_is_not_behind_zswap(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *dir = NULL;
+
+	make_host("intel", NULL);
+	put(ZSWAP_FILE, "Y", -1);
+	put("/sys/module/zswap/parameters/max_pool_percent", "20", -1);
+	apply("swap = zram:64m");
+	expect(ZSWAP_FILE, "N");
+	apply("swap = zram:64m\nmodule.zswap.max_pool_percent = 10");
+	expect(ZSWAP_FILE, "Y");
+	dir = sysfs_path("/sys/module/zswap");
+	assert_true(file_remove_tree(dir));
 }
 
 /* As a kernel with 4096 possible CPUs has it. */
@@ -589,7 +605,8 @@ int main(void)
 		HOST_TEST(no_reader_can_hide_a_dead_run),
 		HOST_TEST(a_later_choice_is_not_undone),
 		HOST_TEST(nx_huge_pages_never_takes_a_reload),
-		HOST_TEST(other_page_sizes_draw_a_warning),
+		HOST_TEST(thp_governs_every_page_size_that_is_on),
+		HOST_TEST(swap_is_not_behind_zswap),
 		cmocka_unit_test(many_possible_cpus_leave_a_pool),
 		HOST_TEST(next_run_restores_first),
 		HOST_TEST(a_signal_does_not_stop_a_restore),

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "machine/console.h"
+#include "run/machine/console.h"
 #include "unit/support/frames.h"
 #include "util/argv.h"
 

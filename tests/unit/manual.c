@@ -11,7 +11,7 @@
 #include "util/file.h"
 #include "util/text.h"
 
-#define PAGE "Documentation/experiment-file.md"
+#define PAGE "Documentation/experiments.md"
 #define MAN  "Documentation/man/chaselab.1"
 
 /* Calls @visit for each setting in the tables headed "Setting", with its row's next cell. */

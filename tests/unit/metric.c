@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "fleet/metric.h"
+#include "run/fleet/metric.h"
 #include "util/file.h"
 #include "util/unit.h"
 

@@ -9,9 +9,9 @@
 
 #include <cmocka.h>
 
-#include "host/counters.h"
-#include "observe/kvmstat.h"
-#include "observe/monitor.h"
+#include "run/host/counters.h"
+#include "run/observe/kvmstat.h"
+#include "run/observe/monitor.h"
 #include "results/series.h"
 #include "unit/support/scratch.h"
 #include "util/json.h"

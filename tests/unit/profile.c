@@ -7,9 +7,9 @@
 
 #include <cmocka.h>
 
-#include "observe/kallsyms.h"
-#include "observe/observer.h"
-#include "observe/summary.h"
+#include "run/observe/kallsyms.h"
+#include "run/observe/observer.h"
+#include "run/observe/summary.h"
 #include "unit/support/scratch.h"
 #include "util/file.h"
 #include "util/json.h"

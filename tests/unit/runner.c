@@ -7,8 +7,8 @@
 #include <cmocka.h>
 
 #include "results/reader.h"
-#include "runner/estimate.h"
-#include "runner/runner.h"
+#include "run/estimate.h"
+#include "run/runner.h"
 #include "unit/support/scratch.h"
 #include "util/error.h"
 #include "util/file.h"

@@ -5,10 +5,9 @@
 #include <stddef.h>
 
 #include <cmocka.h>
-#include <tracefs.h>
 
-#include "fleet/parse.h"
-#include "trace/reader.h"
+#include "run/fleet/parse.h"
+#include "run/trace/reader.h"
 #include "unit/support/rig.h"
 #include "unit/support/scratch.h"
 #include "util/file.h"
@@ -18,21 +17,18 @@
 static u64 read_trace(event_handler *handle, void *data)
 {
 	static struct decoder decoder;
-	struct tracefs_instance *instance;
 	struct reader *reader;
-	char dir[] = DATA;
 	u64 count = 0;
 
-	tracefs_set_tracing_dir(dir);
-	instance = tracefs_instance_alloc(dir, NULL);
 	rig_learn_formats(&decoder);
-	reader = reader_open(instance, &decoder, NULL);
+	reader = reader_open(DATA, &decoder, NULL);
 	assert_non_null(reader);
-	for (u64 ms = 135000; ms < 136000; ms++)
+	for (u64 ms = 135000; ms < 136000; ms++) {
+		reader_poll(reader, handle, data);
 		count += reader_read(reader, ms * NSEC_PER_MSEC, handle, data);
+	}
 	assert_int_equal(reader_lost(reader), 1154 + 761);
 	reader_close(reader);
-	tracefs_instance_free(instance);
 	return count;
 }
 

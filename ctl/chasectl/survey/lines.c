@@ -79,13 +79,20 @@ VALUE(net_ns)
 	       figure(thread->ops);
 }
 
-/* The cache that a guest is shown may be far smaller than its host's. */
+/*
+ * The cache that a guest is shown may be far smaller than its host's. But a busy host's
+ * may also hold nothing, and then both are as slow as memory: over ten times L2.
+ */
 VALUE(memory_ns)
 {
-	const struct kchase_result *cached = survey->steps[STEP_L3].result;
+	const struct kchase_result *l2 = survey->steps[STEP_L2].result;
+	const struct kchase_result *l3 = survey->steps[STEP_L3].result;
 	double ns = net_ns(survey, result);
 
-	return cached && ns < 1.5 * net_ns(survey, cached) ? -INFINITY : ns;
+	return l2 && l3 && ns < 10 * net_ns(survey, l2) &&
+			       ns < 1.5 * net_ns(survey, l3) ?
+		       -INFINITY :
+		       ns;
 }
 
 VALUE(tlb_ns)

@@ -2,7 +2,7 @@
 #include "bisect/bench.h"
 #include "compare/analysis/mains.h"
 #include "compare/import/load.h"
-#include "runner/runner.h"
+#include "run/runner.h"
 #include "util/argv.h"
 #include "util/error.h"
 #include "util/loop.h"

@@ -3,7 +3,7 @@
 #ifndef BISECT_BISECT_H
 #define BISECT_BISECT_H
 
-#include "fleet/repeat.h"
+#include "run/fleet/repeat.h"
 
 /**
  * struct bisect_request - what the user asked for

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab doctor: what this host can measure, and how to fix the rest. */
 #include "commands/command.h"
-#include "runner/checks.h"
+#include "run/checks.h"
 #include "verify/findings.h"
 #include "verify/verify.h"
 

@@ -3,9 +3,9 @@
 #include <kchase/units.h>
 
 #include "commands/command.h"
-#include "fleet/single.h"
-#include "host/cpus.h"
-#include "site/nested_host.h"
+#include "run/fleet/single.h"
+#include "run/host/cpus.h"
+#include "run/site/nested_host.h"
 #include "util/argv.h"
 #include "util/loop.h"
 

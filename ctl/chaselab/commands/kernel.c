@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* chaselab kernel: gets a guest kernel ready, without booting it. */
 #include "commands/command.h"
-#include "image/kernel.h"
+#include "run/image/kernel.h"
 #include "util/loop.h"
 
 static gboolean no_module;

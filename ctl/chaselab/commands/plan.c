@@ -4,10 +4,10 @@
 #include "compare/analysis/mains.h"
 #include "experiment/event.h"
 #include "experiment/setting.h"
-#include "fleet/work.h"
+#include "run/fleet/work.h"
 #include "lib/human.h"
-#include "runner/estimate.h"
-#include "runner/preflight.h"
+#include "run/estimate.h"
+#include "run/preflight.h"
 #include "util/argv.h"
 #include "util/array.h"
 

@@ -10,10 +10,14 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <kchase/base.h>
+
 #include "commands/command.h"
+
+/* Its number is the same on x86-64 and arm64. */
+#define MOUNT_SETATTR 442
 
 static bool put(const char *path, const char *text)
 {
@@ -33,44 +37,44 @@ static bool map_to_itself(const char *path, unsigned int id)
 	return put(path, text);
 }
 
-/* Without root that takes a user namespace, in which we stay ourselves. */
+/* Without root's privileges that takes a user namespace, in which we stay ourselves. */
 static bool own_the_mounts(void)
 {
 	uid_t user = geteuid();
 	gid_t group = getegid();
 
-	if (!user)
-		return !unshare(CLONE_NEWNS);
+	if (!user && !unshare(CLONE_NEWNS))
+		return true;
 	return !unshare(CLONE_NEWUSER | CLONE_NEWNS) &&
 	       put("/proc/self/setgroups", "deny") &&
 	       map_to_itself("/proc/self/uid_map", user) &&
 	       map_to_itself("/proc/self/gid_map", group);
 }
 
-/*
- * Moves this process into a mount namespace in which all but /proc is
- * read-only. It is a second line of defence, and does nothing before Linux 5.12
- * or where namespaces are forbidden.
- */
-static void readonly_enter(void)
+/* Moves this process into a mount namespace in which all but /proc is read-only. */
+static bool readonly_enter(void)
 {
-	struct mount_attr closed = { .attr_set = MOUNT_ATTR_RDONLY };
-	struct mount_attr opened = { .attr_clr = MOUNT_ATTR_RDONLY };
+	/* struct mount_attr: what to set, and what to clear. Older headers lack it. */
+	const u64 closed[4] = { MOUNT_ATTR_RDONLY },
+		  opened[4] = { 0, MOUNT_ATTR_RDONLY };
 
-	if (!own_the_mounts())
-		return;
-	syscall(SYS_mount_setattr, AT_FDCWD, "/", AT_RECURSIVE, &closed,
-		sizeof(closed));
+	if (!own_the_mounts() || syscall(MOUNT_SETATTR, AT_FDCWD, "/",
+					 AT_RECURSIVE, closed, sizeof(closed)))
+		return false;
 	/* The child may need to set up a user namespace of its own. */
-	syscall(SYS_mount_setattr, AT_FDCWD, "/proc", 0, &opened,
-		sizeof(opened));
+	syscall(MOUNT_SETATTR, AT_FDCWD, "/proc", 0, opened, sizeof(opened));
+	return true;
 }
 
 static bool run(int argc, char **argv, GError **error)
 {
 	if (argc < 2)
 		return lab_usage(error, "there is no program to run");
-	readonly_enter();
+	if (!readonly_enter())
+		return lab_fail(
+			error,
+			"cannot make this machine's files read-only, which takes Linux 5.12, and root or user namespaces: %s",
+			g_strerror(errno));
 	execvp(argv[1], argv + 1);
 	return lab_fail(error, "cannot run %s: %s", argv[1], g_strerror(errno));
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "commands/command.h"
-#include "host/host.h"
+#include "run/host/host.h"
 
 static bool run(int argc, char **argv, GError **error)
 {

@@ -9,7 +9,7 @@
 #include "compare/import/load.h"
 #include "experiment/setting.h"
 #include "compare/output/compare.h"
-#include "runner/runner.h"
+#include "run/runner.h"
 #include "util/argv.h"
 #include "util/loop.h"
 

@@ -3,8 +3,8 @@
 #include <signal.h>
 
 #include "commands/command.h"
-#include "observe/live.h"
-#include "observe/viewer.h"
+#include "run/observe/live.h"
+#include "run/observe/viewer.h"
 #include "util/array.h"
 #include "util/loop.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* An internal command: one repeat, on the far side of a site. */
 #include "commands/command.h"
-#include "site/site.h"
+#include "run/site/site.h"
 #include "util/loop.h"
 
 static bool run(int argc, char **argv, GError **error)

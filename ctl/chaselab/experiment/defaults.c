@@ -25,14 +25,51 @@ static void add_knobs(GPtrArray *argv, const struct kchase_settings *job,
 	}
 }
 
+/* Deals the @pool's CPUs out in turn. A lock or a pingpong takes those that are left. */
+static void add_cpus(GPtrArray *argv, const struct kchase_settings *job,
+		     const cpu_set_t *pool, u64 *turn)
+{
+	u64 threads = KNOB(job, THREADS), count = CPU_COUNT(pool), i;
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	if (job->cpus.count)
+		return;
+	if (!kchase_knob_given(job, KCHASE_A_KNOB_THREADS))
+		threads =
+			kchase_workload_of(job) == KCHASE_LOCK ||
+					kchase_workload_of(job) ==
+						KCHASE_PINGPONG ?
+				MAX(count - MIN(*turn, count), MIN(count, 2)) :
+				1;
+	for (i = 0;
+	     i < (KNOB(job, UNPINNED) == 1 ? count : MIN(threads, count)); i++)
+		g_string_append_printf(list, "%s%d", i ? "," : "",
+				       defaults_dealt_cpu(pool, *turn + i));
+	*turn += threads;
+	argv_add(argv, "--cpus=%s", list->str);
+	if (!kchase_knob_given(job, KCHASE_A_KNOB_THREADS))
+		argv_add(argv, "--threads=%llu", threads);
+}
+
+int defaults_dealt_cpu(const cpu_set_t *pool, u64 turn)
+{
+	u64 skip = turn % CPU_COUNT(pool);
+	int cpu = 0;
+
+	while (!CPU_ISSET(cpu, pool) || skip-- > 0)
+		cpu++;
+	return cpu;
+}
+
 /* The job has been checked. */
 void defaults_add_job(GPtrArray *argv, const struct settings *group,
-		      json_object *defaults)
+		      json_object *defaults, const cpu_set_t *pool)
 {
 	g_autofree struct kchase_spec *spec = g_new0(struct kchase_spec, 1);
 	int count = (int)g_strv_length(group->job), i;
 	const struct kchase_settings *job = spec->jobs;
 	struct kchase_error unused;
+	u64 turn = 0;
 
 	if (settings_survey(group))
 		survey_args_parse(count - 1, group->job + 1, spec->jobs,
@@ -48,6 +85,8 @@ void defaults_add_job(GPtrArray *argv, const struct settings *group,
 			  json_get(defaults,
 				   defaults_key(group->name, job - spec->jobs,
 						job->schema->name)));
+		if (pool)
+			add_cpus(argv, job, pool, &turn);
 		job++;
 	}
 }

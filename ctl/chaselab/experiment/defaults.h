@@ -14,8 +14,12 @@
 const char *defaults_key(const char *group, unsigned int job,
 			 const char *workload);
 
-/* Appends the words of a @group's job, with the @defaults, which may be NULL. */
+/* Appends the words of a @group's job, with the @defaults, which may be NULL. 
+ * With a @pool, jobs that name no CPUs get some of those. */
 void defaults_add_job(GPtrArray *argv, const struct settings *group,
-		      json_object *defaults);
+		      json_object *defaults, const cpu_set_t *pool);
+
+/* The CPU of @pool whose @turn it is. */
+int defaults_dealt_cpu(const cpu_set_t *pool, u64 turn);
 
 #endif /* EXPERIMENT_DEFAULTS_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * An experiment file: a table whose rows are cases and whose columns are arms.
- * Documentation/experiment-file.md describes the syntax.
+ * Documentation/experiments.md describes the syntax.
  */
 #ifndef EXPERIMENT_EXPERIMENT_H
 #define EXPERIMENT_EXPERIMENT_H
@@ -9,7 +9,7 @@
 #include "experiment/settings.h"
 
 #define EXPERIMENT_MAX_BYTES (1024 * 1024)
-#define EXPERIMENT_MAX_CASES 64
+#define EXPERIMENT_MAX_CASES 256
 #define EXPERIMENT_MAX_ARMS  32
 #define EXPERIMENT_MAX_NAME  64
 

@@ -6,6 +6,9 @@
 #include "util/array.h"
 #include "util/error.h"
 
+/* Of a value, once its variables are filled in. */
+#define EXPANDED_MAX_BYTES (32U << 10)
+
 /* Later layers win: [experiment], case and arm; the group; those three again. */
 #define LAYER_GROUP SECTION_GROUP
 #define LAYERS	    (2 * SECTION_GROUP + 1)
@@ -281,12 +284,25 @@ static bool check_work(const struct resolver *resolver)
 		      group ? " for group " : "", group ? group->name : "");
 }
 
+/* A new string: the key as the file spells it, whatever the case of @name. */
+static char *variable_named(const struct resolver *resolver, const char *name)
+{
+	g_autofree char *key = g_strconcat("var.", name, NULL);
+	struct json_object_iter it;
+
+	if (!value_of(resolver->values, key))
+		json_object_object_foreachC(resolver->values, it)
+			if (!g_ascii_strcasecmp(it.key, key))
+				return g_strdup(it.key);
+	return g_steal_pointer(&key);
+}
+
 static gboolean substitute(const GMatchInfo *match, GString *result, void *data)
 {
 	const struct resolver *resolver = data;
 	g_autofree char *whole = g_match_info_fetch(match, 0);
 	g_autofree char *name = g_match_info_fetch(match, 1);
-	char *variable = g_strconcat("var.", name, NULL);
+	char *variable = variable_named(resolver, name);
 	const char *value = value_of(resolver->values, variable);
 
 	g_hash_table_add(resolver->layers->used, variable);
@@ -297,7 +313,7 @@ static gboolean substitute(const GMatchInfo *match, GString *result, void *data)
 	    !setting_expands(setting_find(name)))
 		value = value_of(resolver->values, name);
 	g_string_append(result, value ?: whole);
-	return FALSE;
+	return result->len > EXPANDED_MAX_BYTES;
 }
 
 static bool expand(struct resolver *resolver)
@@ -316,6 +332,11 @@ static bool expand(struct resolver *resolver)
 			continue;
 		text = g_regex_replace_eval(reference, raw, -1, 0, 0,
 					    substitute, resolver, NULL);
+		if (strlen(text) > EXPANDED_MAX_BYTES)
+			return refuse(
+				resolver, line_of(resolver, name),
+				"with its variables, %s is past the limit of %u KiB",
+				name, EXPANDED_MAX_BYTES >> 10);
 		value = setting_normalize(setting_find(name), text, &cause);
 		if (!value)
 			return refuse(resolver, line_of(resolver, name),

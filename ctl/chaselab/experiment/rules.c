@@ -160,6 +160,10 @@ static bool check_host_job(const struct subject *of)
 
 	if (!is_job_on_host(group))
 		return true;
+	if (settings_survey(group) && CPU_COUNT(&group->host_cpus))
+		return refuse(
+			of, "host_cpus",
+			"a survey of the host uses all its CPUs: leave host_cpus unset");
 	if (group->guests != 1)
 		return refuse(
 			of, "on",

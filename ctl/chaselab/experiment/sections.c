@@ -236,7 +236,7 @@ static bool refuse_unknown(struct parser *parser, const char *key,
 	if (!nearest)
 		return refuse(
 			parser,
-			"unknown setting '%s'; experiment-file.md lists them all",
+			"unknown setting '%s'; experiments.md lists them all",
 			key);
 	return refuse(parser, "unknown setting '%s'; did you mean '%.*s%s'?",
 		      key, (int)(name - key), key, nearest);

@@ -10,6 +10,7 @@
 #include "util/unit.h"
 
 #define SETTINGS_MAX_GUESTS  1024
+#define SETTINGS_MAX_VCPUS   1024
 #define SETTINGS_MAX_REPEATS 10000
 #define SETTINGS_MAX_RERUNS  100
 #define SETTINGS_MAX_GROUPS  8
@@ -134,6 +135,8 @@ struct settings {
 	u64 guest_nodes;
 	cpu_set_t host_nodes; /* empty: any */
 	u64 hugepage_bytes;
+	u64 migrate_bytes_per_s; /* 0: no limit */
+	u64 migrate_downtime_ns; /* 0: QEMU's */
 	char **copy;
 	char **with;
 

@@ -8,6 +8,7 @@
 #include "results/directory.h"
 #include "results/format.h"
 #include "util/error.h"
+#include "util/file.h"
 
 bool directory_is_empty(const char *path)
 {
@@ -34,24 +35,10 @@ static bool each_file(const char *directory,
 	return true;
 }
 
-static bool remove_file(const char *path, GError **error)
-{
-	return !remove(path) || lab_fail_errno(error, path);
-}
-
 bool directory_begin(const char *path, GError **error)
 {
-	struct stat status;
-
-	if (!lstat(path, &status)) {
-		/* Root must not follow a link out of the results. */
-		if (S_ISDIR(status.st_mode) &&
-		    !each_file(path, remove_file, error))
-			return false;
-		if (!remove_file(path, error))
-			return false;
-	}
-	return !g_mkdir_with_parents(path, 0777) || lab_fail_errno(error, path);
+	return (file_remove_tree(path) && !g_mkdir_with_parents(path, 0777)) ||
+	       lab_fail_errno(error, path);
 }
 
 static bool sync_file(const char *path, GError **error)
@@ -66,9 +53,19 @@ static bool sync_file(const char *path, GError **error)
 	return ok;
 }
 
+/* A hook may have left links and sockets, which have nothing to sync. */
+static bool sync_entry(const char *path, GError **error)
+{
+	struct stat status;
+
+	return lstat(path, &status) ||
+	       !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) ||
+	       sync_file(path, error);
+}
+
 bool directory_sync(const char *path, GError **error)
 {
-	return each_file(path, sync_file, error) && sync_file(path, error);
+	return each_file(path, sync_entry, error) && sync_file(path, error);
 }
 
 bool directory_commit(const char *partial, const char *final, GError **error)

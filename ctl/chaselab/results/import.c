@@ -12,14 +12,18 @@
 
 #define BLOCK_BYTES 16384
 
-/* Only the last part of its name counts, so nothing lands outside @directory. */
+/* No link is ever made, so only its name could lead out of @directory. */
 static bool save_entry(struct archive *reader, struct archive_entry *entry,
 		       const char *directory, GError **error)
 {
-	g_autofree char *name =
-		g_path_get_basename(archive_entry_pathname(entry) ?: "");
+	g_autofree char *name = g_canonicalize_filename(
+		archive_entry_pathname(entry) ?: "", "/");
 	g_autofree char *path = g_build_filename(directory, name, NULL);
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	g_autofree char *parent = g_path_get_dirname(path);
+	int fd = g_mkdir_with_parents(parent, 0777) ?
+			 -1 :
+			 open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			      0666);
 	bool ok;
 
 	if (fd < 0)

@@ -8,12 +8,15 @@
 #include "util/error.h"
 #include "util/file.h"
 #include "util/paths.h"
+#include "util/process.h"
 
 /*
  * The copy is made in here, within the output, which may be a mount point or
  * the working directory, and so cannot itself be renamed into place.
  */
 #define STAGE "merge" RESULTS_PARTIAL
+
+#define COPY_S 86400
 
 static bool check_shards(const GPtrArray *shards, GError **error)
 {
@@ -64,24 +67,40 @@ static bool copy_file(const char *from, const char *to, const char *name,
 			   error);
 }
 
+/* A repeat's own files, and what its hooks have left. Links among those stay links. */
+static bool copy_tree(const char *from, const char *to, GError **error)
+{
+	g_auto(GStrv) names = file_list(from);
+	g_autofree char *output = NULL;
+	g_autofree char *all = g_build_filename(from, ".", NULL);
+	char **name;
+
+	for (name = names; *name; name++) {
+		g_autofree char *path = g_build_filename(from, *name, NULL);
+
+		if (g_regex_match_simple("\\.(jsonl?|console|output)$", *name,
+					 G_REGEX_RAW, 0) &&
+		    g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+			return lab_fail(error, "%s: no such regular file",
+					path);
+	}
+	output = process_run(ARGV("cp", "-RP", "--", all, to), NULL, COPY_S,
+			     error);
+	return output;
+}
+
 static bool copy_attempt(const char *path, const char *dir, GError **error)
 {
 	g_autofree char *base = g_path_get_basename(path);
 	g_autofree char *final =
 		g_build_filename(dir, RESULTS_REPEATS, base, NULL);
 	g_autofree char *partial = g_strconcat(final, RESULTS_PARTIAL, NULL);
-	g_autoptr(GDir) files = NULL;
-	const char *name;
 
 	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
 		return lab_fail(error, "%s: a link, not a directory", path);
-	files = g_dir_open(path, 0, error);
-	if (!files || !directory_begin(partial, error))
-		return false;
-	while ((name = g_dir_read_name(files)))
-		if (!copy_file(path, partial, name, error))
-			return false;
-	return directory_commit(partial, final, error);
+	return directory_begin(partial, error) &&
+	       copy_tree(path, partial, error) &&
+	       directory_commit(partial, final, error);
 }
 
 static bool copy_repeat(const struct repeat *repeat, const char *dir,

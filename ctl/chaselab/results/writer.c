@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <unistd.h>
+
 #include "results/directory.h"
 #include "results/index.h"
 #include "results/series.h"
@@ -13,6 +15,7 @@ struct repeat_writer {
 	char *started;
 	struct series *samples;
 	struct series *host;
+	bool linked; /* @partial leads to @final */
 };
 
 char *repeat_directory(const char *dir, const struct trial *trial)
@@ -59,6 +62,8 @@ void repeat_writer_free(struct repeat_writer *repeat)
 {
 	if (!repeat)
 		return;
+	if (repeat->linked && !unlink(repeat->partial))
+		directory_sync(repeat->final, NULL);
 	series_close(repeat->samples);
 	series_close(repeat->host);
 	g_free(repeat->started);
@@ -76,6 +81,13 @@ char *repeat_writer_path(const struct repeat_writer *repeat, unsigned int guest,
 const char *repeat_writer_dir(const struct repeat_writer *repeat)
 {
 	return repeat->partial;
+}
+
+bool repeat_writer_keep_dir(struct repeat_writer *repeat, GError **error)
+{
+	repeat->linked =
+		!symlink(strrchr(repeat->final, '/') + 1, repeat->partial);
+	return repeat->linked || lab_fail_errno(error, repeat->partial);
 }
 
 bool repeat_writer_sample(struct repeat_writer *repeat,

@@ -60,6 +60,9 @@ char *repeat_writer_path(const struct repeat_writer *repeat, unsigned int guest,
 /* The directory that it is written in, until it is finished. */
 const char *repeat_writer_dir(const struct repeat_writer *repeat);
 
+/* Once it is finished: that path leads to the repeat, until the writer is freed. */
+bool repeat_writer_keep_dir(struct repeat_writer *repeat, GError **error);
+
 /* Guests may interleave; each one's samples come in interval order. */
 bool repeat_writer_sample(struct repeat_writer *repeat,
 			  const struct guest_sample *sample, GError **error);

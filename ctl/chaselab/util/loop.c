@@ -8,7 +8,7 @@
 /* A signal that comes just before poll() is noticed this much later. */
 #define STEP_MAX_MS 500
 
-static volatile sig_atomic_t caught;
+static volatile sig_atomic_t caught, count;
 
 u64 loop_now_ns(void)
 {
@@ -28,6 +28,7 @@ u64 loop_after(u64 ns)
 static void note_signal(int number)
 {
 	caught = number;
+	count++;
 }
 
 void loop_catch_signals(void)
@@ -51,11 +52,19 @@ int loop_signal(void)
 	return caught;
 }
 
+int loop_signal_count(void)
+{
+	return count;
+}
+
 bool loop_interrupted(GError **error)
 {
 	if (!caught)
 		return false;
-	lab_fail(error, "interrupted by SIG%s", sigabbrev_np(caught));
+	lab_fail(error, "interrupted by SIG%s",
+		 caught == SIGINT ? "INT" :
+		 caught == SIGHUP ? "HUP" :
+				    "TERM");
 	return true;
 }
 

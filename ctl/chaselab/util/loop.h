@@ -27,6 +27,9 @@ void loop_catch_signals(void);
 /* The signal that has been caught, or 0. */
 int loop_signal(void);
 
+/* How many have come. */
+int loop_signal_count(void);
+
 /* Returns true, and sets @error, once a signal has been caught. */
 bool loop_interrupted(GError **error);
 

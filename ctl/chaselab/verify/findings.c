@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "host/describe.h"
-#include "host/traits.h"
+#include "run/host/describe.h"
+#include "run/host/traits.h"
 #include "lib/human.h"
-#include "machine/qemu.h"
+#include "run/machine/qemu.h"
 #include "verify/findings.h"
 
 #define COLUMNS 79

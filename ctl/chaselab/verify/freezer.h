@@ -3,7 +3,7 @@
 #ifndef VERIFY_FREEZER_H
 #define VERIFY_FREEZER_H
 
-#include "observe/observer.h"
+#include "run/observe/observer.h"
 
 struct freezer {
 	struct observer observer; /* first, so that the hooks find the rest */

@@ -13,6 +13,7 @@ struct evidence {
 	GArray *figures[TRUTH_MAX_CASES];
 	struct profile profiles[TRUTH_MAX_CASES];
 	struct freezer freezer;
+	const char *apicv;
 };
 
 /**

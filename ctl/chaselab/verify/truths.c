@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "compare/analysis/figures.h"
-#include "host/module.h"
-#include "host/traits.h"
+#include "run/host/module.h"
+#include "run/host/traits.h"
 #include "lib/human.h"
 #include "util/array.h"
 #include "verify/truth.h"
@@ -93,6 +93,31 @@ static bool judge_exits(const struct evidence *evidence, GString *seen)
 	return calls > 0 && exits > 0.8 * calls;
 }
 
+static bool judge_exit(const struct evidence *evidence, GString *seen)
+{
+	double each = figure(evidence, 0, "exits_per_s") /
+		      figure(evidence, 0, "ops_per_s");
+
+	g_string_printf(seen, "%.2f exits for each hypercall", each);
+	return each > 0.9 && each < 1.2;
+}
+
+static bool judge_late(const struct evidence *evidence, GString *seen)
+{
+	double frozen_ns = (double)evidence->freezer.frozen_ns;
+	double late_ns = figure(evidence, 0, "latency_p99_ns");
+
+	g_string_printf(seen, "frozen for %s; 99th percentile %s",
+			human_time(frozen_ns).text, human_time(late_ns).text);
+	return late_ns > 0.5 * frozen_ns && late_ns < 1.5 * frozen_ns;
+}
+
+static bool judge_apicv(const struct evidence *evidence, GString *seen)
+{
+	g_string_printf(seen, "it was %s", evidence->apicv);
+	return !strcmp(evidence->apicv, "on");
+}
+
 static bool judge_loop(const struct evidence *evidence, GString *seen)
 {
 	double samples = evidence->profiles[0].samples, in_loop = 0;
@@ -172,6 +197,21 @@ const struct truth truths[] = {
 	  .needs = { "kvm" },
 	  .lines = "vcpus = 2\njob = ipi\n",
 	  .judge = judge_exits },
+	{ .name = "exit",
+	  .claim = "the workload exit makes one exit an operation",
+	  .needs = { "kvm" },
+	  .lines = "job = exit -c hypercall\n",
+	  .judge = judge_exit },
+	{ .name = "late",
+	  .claim = "a frozen guest shows in the percentiles of wake-ups",
+	  .lines = "duration = 4s\njob = wake\n",
+	  .freeze = true,
+	  .judge = judge_late },
+	{ .name = "apicv",
+	  .claim = "APICv or AVIC is in force",
+	  .needs = { "kvm", "apicv" },
+	  .lines = "job = wake\n",
+	  .judge = judge_apicv },
 	{ .name = "loop",
 	  .claim = "a profile names the module's loop",
 	  .needs = { "kvm", "perf" },

@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Each truth is an ordinary run, so that it tests the code that users rely on. */
 #include "compare/analysis/figures.h"
-#include "host/cpus.h"
-#include "host/traits.h"
+#include "run/host/cpus.h"
+#include "run/host/traits.h"
 #include "results/reader.h"
-#include "runner/checks.h"
-#include "runner/runner.h"
-#include "site/nested_host.h"
+#include "run/checks.h"
+#include "run/runner.h"
+#include "run/site/nested_host.h"
 #include "util/argv.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/file.h"
 #include "util/loop.h"
 #include "util/paths.h"
+#include "util/text.h"
 #include "verify/findings.h"
 #include "verify/truth.h"
 #include "verify/verify.h"
@@ -81,6 +82,9 @@ static bool gather(const char *dir, struct evidence *evidence,
 
 		evidence->figures[at] = figures_measure(&(struct measuring){
 			.repeat = repeat, .cell = &results->cells[at] });
+		evidence->apicv =
+			text_intern("%s", json_get_text(repeat->outcome.host,
+							"apicv", "unknown"));
 		repeat_read_profile(repeat, &evidence->profiles[at], NULL);
 		for_each_element(warning, repeat->warnings)
 			argv_add_once(warnings, "warning: %s", warning->text);

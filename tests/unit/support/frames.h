@@ -3,7 +3,7 @@
 #ifndef SUPPORT_FRAMES_H
 #define SUPPORT_FRAMES_H
 
-#include "machine/link.h"
+#include "run/machine/link.h"
 
 void frame_append(GString *bytes, enum frame_type type, unsigned int slot,
 		  const void *payload, size_t size);

@@ -3,7 +3,7 @@
 #ifndef SUPPORT_RIG_H
 #define SUPPORT_RIG_H
 
-#include "trace/account.h"
+#include "run/trace/account.h"
 
 #define RIG_QEMU(guest)	     (1000 * ((guest) + 1))
 #define RIG_TID(guest, vcpu) (RIG_QEMU(guest) + 1 + (vcpu))

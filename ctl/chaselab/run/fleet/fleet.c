@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Commands for all guests at once, and what counts as their failure. */
+#include "run/fleet/events.h"
+#include "run/fleet/fleet.h"
+#include "util/loop.h"
+#include "util/process.h"
+#include "util/text.h"
+
+#define ERRORS_BYTES 600
+
+/*
+ * Each wake-up polls every guest's sockets. A large fleet is therefore served
+ * in rounds, which keeps chaselab from being a load on the host it measures.
+ */
+#define ROUND_NS_PER_GUEST 4000000ULL
+#define ROUND_MAX_NS	   500000000ULL
+
+void fleet_init(struct fleet *fleet)
+{
+	struct member *member;
+
+	fleet->members = g_new0(struct member, fleet->count);
+	fleet->warnings = fleet->warnings ?: json_object_new_array();
+	for_each_member(member, fleet) {
+		member->fleet = fleet;
+		member->index = member - fleet->members;
+		member->settings = settings_group(fleet->settings, 0);
+		member->task.done = true;
+		member->output = g_string_new(NULL);
+		member->errors = g_string_new(NULL);
+	}
+}
+
+bool fleet_kill(struct fleet *fleet)
+{
+	u64 deadline_ns = loop_after(SECONDS(PROCESS_DEATH_S));
+	struct member *member;
+	bool gone = true;
+
+	for_each_member(member, fleet)
+		if (member->machine)
+			machine_send_kill(member->machine);
+	for_each_member(member, fleet)
+		if (member->machine)
+			gone &= machine_kill_by(member->machine, deadline_ns);
+	return gone;
+}
+
+void fleet_clear(struct fleet *fleet)
+{
+	struct member *member;
+
+	for_each_member(member, fleet) {
+		machine_free(member->machine);
+		g_clear_pointer(&member->record.readings, g_array_unref);
+		g_clear_pointer(&member->record.stops, g_array_unref);
+		g_string_free(member->output, TRUE);
+		g_string_free(member->errors, TRUE);
+	}
+	g_free(fleet->members);
+	g_free(fleet->failure);
+	g_clear_error(&fleet->error);
+	json_object_put(fleet->warnings);
+}
+
+bool fleet_fail(struct member *member, const char *format, ...)
+{
+	g_autofree char *text = TEXT_OF_ARGS(format);
+	g_autofree char *safe = text_printable(text, strlen(text));
+	const struct settings *group = member->settings;
+	const char *name = group->destinations ?
+				   group->destinations[member->rank] :
+				   group->name;
+
+	if (member->fleet->failure)
+		return false;
+	g_strdelimit(safe, "\n\t", ' ');
+	member->fleet->failure =
+		name ? g_strdup_printf("guest %u (%s) %s", member->index, name,
+				       safe) :
+		       g_strdup_printf("guest %u %s", member->index, safe);
+	return false;
+}
+
+bool fleet_lost(struct member *member, const GError *cause)
+{
+	const char *log = machine_log(member->machine);
+	const struct fleet *fleet = member->fleet;
+
+	if (cgroups_oom_killed(fleet->groups, member->index))
+		return fleet_fail(
+			member, "was killed by the host's OOM killer while %s",
+			fleet->phase);
+	return fleet_fail(member, "%s while %s: %s%s%s",
+			  member_is_over_ssh(member) ? "was lost" : "died",
+			  fleet->phase, cause->message, *log ? ": " : "", log);
+}
+
+bool fleet_abort(struct fleet *fleet, GError *error)
+{
+	if (fleet->error)
+		g_error_free(error);
+	else
+		fleet->error = error;
+	return false;
+}
+
+bool fleet_well(struct fleet *fleet)
+{
+	struct member *member;
+
+	if (fleet->error || loop_interrupted(&fleet->error))
+		return false;
+	for_each_member(member, fleet) {
+		g_autoptr(GError) cause = NULL;
+
+		if (member->machine && !member->boot_deadline_ns &&
+		    machine_failed(member->machine, &cause))
+			return fleet_lost(member, cause);
+	}
+	return !fleet->failure;
+}
+
+static u64 boot_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return SECONDS(now.tv_sec) + now.tv_nsec;
+}
+
+/* Sleeps for @nap_ns, and then takes one loop_step(). */
+static bool step(struct fleet *fleet, u64 nap_ns, u64 deadline_ns)
+{
+	u64 due_ns = MIN(deadline_ns, events_serve(fleet->events));
+	u64 start_ns = boot_time_ns(), now_ns = loop_now_ns(), took_ns;
+
+	nap_ns = MIN(nap_ns, due_ns - MIN(due_ns, now_ns));
+	if (nap_ns)
+		g_usleep(nap_ns / NSEC_PER_USEC);
+	loop_step(due_ns);
+	took_ns = boot_time_ns() - start_ns;
+	if (took_ns > nap_ns + fleet->longest_wait_ns)
+		fleet->longest_wait_ns = took_ns - nap_ns;
+	return loop_now_ns() < deadline_ns;
+}
+
+bool fleet_wait(struct fleet *fleet, member_test *done, u64 deadline_ns)
+{
+	bool in_time = true;
+
+	for (;;) {
+		struct member *member, *late = NULL;
+
+		for_each_member(member, fleet)
+			if (!done(member) && !late)
+				late = member;
+		if (!fleet_well(fleet))
+			return false;
+		if (!late)
+			return true;
+		if (!in_time)
+			return fleet_fail(
+				late, "hung while %s: it missed its deadline",
+				fleet->phase);
+		in_time = step(fleet, 0, deadline_ns);
+	}
+}
+
+bool fleet_idle(struct fleet *fleet, member_test *check, u64 time_ns)
+{
+	u64 round_ns = MIN(fleet->count * ROUND_NS_PER_GUEST, ROUND_MAX_NS);
+	struct member *member;
+
+	while (fleet_well(fleet)) {
+		if (loop_now_ns() >= time_ns)
+			return true;
+		step(fleet, g_main_context_pending(NULL) ? 0 : round_ns,
+		     time_ns);
+		for_each_member(member, fleet)
+			check(member);
+	}
+	return false;
+}
+
+bool fleet_exec(struct member *member, struct task *task,
+		const char *const *argv)
+{
+	GError *error = NULL;
+
+	return machine_exec(member->machine, task, argv, &error) ||
+	       fleet_abort(member->fleet, error);
+}
+
+void fleet_keep_errors(struct task *task, const char *data, size_t size)
+{
+	struct member *member = task->data;
+
+	text_keep_tail(member->errors, data, size, ERRORS_BYTES);
+}
+
+static void keep_output(struct task *task, const char *data, size_t size)
+{
+	struct member *member = task->data;
+
+	if (member->output->len + size > FLEET_OUTPUT_MAX_BYTES)
+		fleet_fail(member, "sent more than %u MiB while %s",
+			   FLEET_OUTPUT_MAX_BYTES >> 20, member->fleet->phase);
+	else
+		g_string_append_len(member->output, data, (gssize)size);
+}
+
+bool fleet_task_done(struct member *member, const struct task *task)
+{
+	if (task->done && task->status)
+		fleet_fail(member, "failed with status %d while %s%s%s",
+			   task->status, member->fleet->phase,
+			   member->errors->len ? ": " : "",
+			   member->errors->str);
+	return task->done;
+}
+
+bool fleet_start(struct member *member, const char *const *argv)
+{
+	g_string_truncate(member->output, 0);
+	g_string_truncate(member->errors, 0);
+	member->task = (struct task){ .on_stdout = keep_output,
+				      .on_stderr = fleet_keep_errors,
+				      .data = member };
+	return fleet_exec(member, &member->task, argv);
+}
+
+static bool has_finished(struct member *member)
+{
+	return fleet_task_done(member, &member->task);
+}
+
+bool fleet_finish(struct fleet *fleet, u64 deadline_ns)
+{
+	return fleet_wait(fleet, has_finished, deadline_ns);
+}
+
+bool fleet_run(struct fleet *fleet, member_test *which, const char *const *argv,
+	       u64 deadline_ns)
+{
+	struct member *member;
+
+	for_each_member(member, fleet)
+		if (which(member) && !fleet_start(member, argv))
+			return false;
+	return fleet_finish(fleet, deadline_ns);
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What each member of a fleet is: its group, its image, its machine and its CPUs. */
+#include "experiment/event.h"
+#include "run/fleet/placement.h"
+#include "run/fleet/work.h"
+#include "run/host/sched_policy.h"
+#include "run/host/traits.h"
+#include "run/image/packed.h"
+#include "run/machine/qemu.h"
+
+const struct guest_image *
+fleet_image(GHashTable *store, const struct settings *settings, GError **error)
+{
+	if (host_traits()->packed_guest)
+		return packed_guest_get(settings, error);
+	return guest_image_get(store, settings, error);
+}
+
+struct machine_config fleet_machine(const struct guest_image *image, bool kvm,
+				    const struct settings *settings)
+{
+	if (settings->on == ON_HOST)
+		return (struct machine_config){ .kind = &host_machine,
+						.dir = settings->directory };
+	return (struct machine_config){
+		.kind = &qemu_machine,
+		.kernel = image->kernel,
+		.image = image->initramfs,
+		.kvm = kvm,
+		.slow_host = host_traits()->instruction_clock,
+		.vcpus = settings->vcpus,
+		.memory_bytes = settings->memory_bytes,
+		.nodes = settings->guest_nodes,
+		.host_nodes = CPU_COUNT(&settings->host_nodes) ?
+				      &settings->host_nodes :
+				      NULL,
+		.hugepage_bytes = settings->hugepage_bytes,
+		.balloon = events_include(settings, EVENT_BALLOON),
+		.dir = settings->directory,
+		.qemu = settings->qemu,
+		.cpu = settings->cpu,
+		.append = settings->append,
+		.qemu_args = (const char *const *)settings->qemu_args,
+		.shares = { { .dir = settings->share,
+			      .tag = GUEST_SHARE_TAG } },
+		.paused = true,
+	};
+}
+
+static void enrol(struct member *member, const struct settings *group, u64 turn)
+{
+	cpu_set_t used;
+
+	member->settings = group;
+	member->turn = turn;
+	member->kind = settings_survey(group) ? &survey_work :
+		       group->job	      ? &job_work :
+		       group->command	      ? &command_work :
+						NULL;
+	member->record.group = group->name;
+	member->record.role = member_is_measured(member) ? "measured" : "load";
+	member->record.on = group->on == ON_HOST ? "host" : "guest";
+	if (member_is_over_ssh(member))
+		return;
+	placement_used(group, turn, &used);
+	CPU_OR(&member->fleet->cpus, &member->fleet->cpus, &used);
+}
+
+bool fleet_enrol(struct fleet *fleet, GHashTable *store, GError **error)
+{
+	const struct settings *group;
+	unsigned int index = 0, rank;
+	struct member *member;
+
+	fleet->count = placement_guests(fleet->settings, error);
+	if (!fleet->count)
+		return false;
+	fleet_init(fleet);
+	member = fleet->members;
+	for_each_group(group, fleet->settings) {
+		u64 turn = placement_first_turn(fleet->settings, group);
+		unsigned int guests = placement_guests(group, NULL);
+		const struct guest_image *image = NULL;
+
+		if (group->on == ON_GUEST) {
+			image = fleet_image(store, group, error);
+			if (!image)
+				return false;
+		}
+		for (rank = 0; rank < guests; rank++, member++) {
+			member->rank = rank;
+			member->group = index;
+			member->image = image;
+			enrol(member, group, turn);
+			turn += group->vcpus;
+		}
+		index++;
+	}
+	return true;
+}
+
+const char *member_shell(struct member *member)
+{
+	return member_is_booted(member) ? GUEST_SHELL : "/bin/sh";
+}
+
+/* On the host, programs inherit it from the agent. */
+bool fleet_set_policy(struct member *member, bool on, GError **error)
+{
+	const char *policy = on ? member->settings->vcpu_policy : "nice:0";
+	const struct machine_process *process;
+	unsigned int vcpu;
+
+	if (!member->settings->vcpu_policy || !member->machine ||
+	    machine_failed(member->machine, NULL))
+		return true;
+	process = machine_process(member->machine);
+	for (vcpu = 0; vcpu < process->vcpus; vcpu++)
+		if (!sched_policy_set(process->vcpu_tids[vcpu], policy, error))
+			return false;
+	return process->vcpus || sched_policy_set(process->pid, policy, error);
+}
+
+u64 fleet_memory_bytes(const struct settings *cell, unsigned int host_cpus,
+		       u64 overhead_bytes)
+{
+	const struct settings *group;
+	u64 bytes = 0;
+
+	/* While a guest migrates, there are two of it. */
+	for_each_group(group, cell)
+		if (group->on == ON_GUEST)
+			bytes += (group->memory_bytes + overhead_bytes) *
+				 settings_guests(group, host_cpus, NULL) *
+				 (1 + events_include(group, EVENT_MIGRATE));
+	return bytes;
+}

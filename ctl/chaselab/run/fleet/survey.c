@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The survey in a guest. Its first run gives the figures. A guest that finishes
+ * early runs it again, so that the slowest has competition to its end.
+ */
+#include "run/fleet/parse.h"
+#include "run/fleet/work.h"
+#include "util/argv.h"
+#include "util/text.h"
+
+/* Far more than a survey prints. */
+#define OUTPUT_BYTES (256UL << 10)
+
+/* @stats is NULL until the first run has ended. */
+struct surveyor {
+	struct task task;
+	GString *output;
+	json_object *stats;
+};
+
+static void keep_output(struct task *task, const char *data, size_t size)
+{
+	text_keep_tail(((struct surveyor *)task)->output, data, size,
+		       OUTPUT_BYTES);
+}
+
+static bool prepare(struct fleet *fleet)
+{
+	struct member *member;
+
+	for_each_worker(member, fleet, &survey_work) {
+		struct surveyor surveyor = { .output = g_string_new(NULL) };
+
+		member->work = g_memdup2(&surveyor, sizeof(surveyor));
+	}
+	return true;
+}
+
+static bool start(struct member *member)
+{
+	const struct fleet *fleet = member->fleet;
+	g_autoptr(GPtrArray) argv = job_start_command(
+		fleet->settings, member->settings, 0, fleet->trial->defaults);
+	struct surveyor *surveyor = member->work;
+
+	g_string_truncate(member->errors, 0);
+	surveyor->task = (struct task){ .on_stdout = keep_output,
+					.on_stderr = fleet_keep_errors,
+					.data = member };
+	return fleet_exec(member, &surveyor->task, STRV(argv));
+}
+
+static bool open_window(struct fleet *fleet)
+{
+	struct member *member;
+
+	for_each_worker(member, fleet, &survey_work) {
+		if (!member_is_booted(member))
+			machine_at_exit(member->machine, "chasectl stop");
+		if (!start(member))
+			return false;
+	}
+	return true;
+}
+
+static bool serve(struct member *member)
+{
+	struct surveyor *surveyor = member->work;
+	struct fleet *fleet = member->fleet;
+	g_autoptr(GError) cause = NULL;
+
+	if (!fleet_task_done(member, &surveyor->task) || fleet->failure)
+		return surveyor->stats;
+	if (!surveyor->stats)
+		surveyor->stats = parse_stats(surveyor->output->str,
+					      surveyor->output->len, false,
+					      &cause);
+	if (!surveyor->stats)
+		return fleet_fail(member, "gave no usable survey: %s",
+				  cause->message);
+	if (work_has_rival(member))
+		start(member);
+	return true;
+}
+
+static json_object *stats_of(const struct member *member)
+{
+	const struct surveyor *surveyor = member->work;
+
+	return surveyor ? json_object_get(surveyor->stats) : NULL;
+}
+
+static void release(struct member *member)
+{
+	struct surveyor *surveyor = member->work;
+
+	g_string_free(surveyor->output, TRUE);
+	json_object_put(surveyor->stats);
+	g_free(surveyor);
+}
+
+const struct work survey_work = {
+	.prepare = prepare,
+	.open = open_window,
+	.serve = serve,
+	.stats = stats_of,
+	.release = release,
+};

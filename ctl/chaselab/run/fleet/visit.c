@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "run/fleet/visit.h"
+#include "run/image/bundle.h"
+#include "run/machine/ssh.h"
+#include "util/argv.h"
+#include "util/error.h"
+#include "util/loop.h"
+#include "util/process.h"
+#include "util/script.h"
+
+#define BUILD_S 1800
+
+SCRIPT(load_script, "run/fleet/visit_load.sh");
+
+#define UNLOAD "[ ! -e \"$" AGENT_HOME "/loaded\" ] || rmmod kchase"
+
+/* By destination. Each goes back only to the guest that built it. */
+static GHashTable *built_modules(void)
+{
+	static GHashTable *modules;
+
+	if (!modules)
+		modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						(GDestroyNotify)g_bytes_unref);
+	return modules;
+}
+
+static const char *own(const struct member *member, char **list)
+{
+	return list ? list[member->rank] : NULL;
+}
+
+static bool add_module(struct initramfs *bundle, const char *destination,
+		       GError **error)
+{
+	GBytes *built = g_hash_table_lookup(built_modules(), destination);
+
+	return bundle_add_source(bundle, error) &&
+	       (!built ||
+		initramfs_add_data(bundle, "/built.tar.gz",
+				   g_bytes_get_data(built, NULL),
+				   g_bytes_get_size(built), 0644, error));
+}
+
+struct machine *visit_start(struct member *member, const char *console_path,
+			    GError **error)
+{
+	const struct settings *group = member->settings;
+	g_autoptr(initramfs_t) bundle = bundle_new(error);
+	const struct machine_config config = {
+		.kind = &ssh_machine,
+		.image = bundle,
+		.login = { own(member, group->destinations),
+			   (const char *const *)group->ssh_options, group->job,
+			   member->fleet->grace_ns,
+			   own(member, group->qemu_pids),
+			   own(member, group->domains) },
+		.dir = group->directory,
+		.console_path = console_path,
+	};
+
+	if (!bundle ||
+	    (group->job &&
+	     !add_module(bundle, config.login.destination, error)) ||
+	    !initramfs_finish(bundle, error))
+		return NULL;
+	return machine_start(&config, error);
+}
+
+static bool needs_module(struct member *member)
+{
+	return member_is_over_ssh(member) && member->settings->job;
+}
+
+bool visit_load_modules(struct fleet *fleet)
+{
+	g_autofree char *boot_id = process_boot_id();
+	struct member *member;
+
+	for_each_member(member, fleet)
+		if (needs_module(member))
+			machine_at_exit(member->machine, UNLOAD);
+	if (!fleet_run(fleet, needs_module,
+		       ARGV("sh", "-c", load_script, boot_id),
+		       loop_after(SECONDS(BUILD_S) + fleet->grace_ns)))
+		return false;
+	for_each_member(member, fleet)
+		if (needs_module(member) && member->output->len)
+			g_hash_table_insert(
+				built_modules(),
+				g_strdup(own(member,
+					     member->settings->destinations)),
+				g_bytes_new(member->output->str,
+					    member->output->len));
+	return true;
+}
+
+bool visit_rehearse(struct fleet *fleet, GError **error)
+{
+	fleet->phase = "connecting";
+	if (fleet_start_machines(fleet, member_is_over_ssh)) {
+		fleet->phase = "loading the module";
+		if (visit_load_modules(fleet))
+			return fleet_kill(fleet) ||
+			       lab_fail(error, "ssh would not end");
+	}
+	if (!fleet->error)
+		return lab_fail(error, "%s", fleet->failure);
+	g_propagate_error(error, g_steal_pointer(&fleet->error));
+	return false;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Guests that exist already, and are reached over ssh. */
+#ifndef FLEET_VISIT_H
+#define FLEET_VISIT_H
+
+#include "run/fleet/fleet.h"
+
+/* Connects to the guest, which is left as it was found however that ends. */
+struct machine *visit_start(struct member *member, const char *console_path,
+			    GError **error);
+
+/* Sees to it that each of them that has a job has the module. */
+bool visit_load_modules(struct fleet *fleet);
+
+/* Both, for a fleet with no machine yet. It fails if a guest would. */
+bool visit_rehearse(struct fleet *fleet, GError **error);
+
+#endif /* FLEET_VISIT_H */

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What every guest has: the agent, busybox, chasectl and the module. */
+#include "run/image/programs.h"
+#include "util/error.h"
+#include "util/paths.h"
+
+/* Packs one of the programs that must suit @kernel. Frees @path. */
+static bool add_own(struct initramfs *image, const struct kernel *kernel,
+		    char *path, const char *name, GError **error)
+{
+	g_autofree char *owned = path;
+	struct elf_program elf;
+
+	if (!owned || !elf_read(owned, &elf, error))
+		return false;
+	if (elf.machine != kernel->arch->elf_machine)
+		return lab_fail(
+			error,
+			"%s is not built for %s; set KCHASE_CHASECTL and KCHASE_BUSYBOX to programs that are",
+			owned, kernel->arch->name);
+	return initramfs_add_path(image, owned, name, error) &&
+	       elf_add_libraries(image, owned, &elf, error);
+}
+
+struct initramfs *initramfs_new_guest(const struct kernel *kernel,
+				      const char *transport, GError **error)
+{
+	g_autoptr(initramfs_t) image = initramfs_new(error);
+
+	if (!image ||
+	    !add_own(image, kernel, paths_agent(error), "/init", error) ||
+	    !add_own(image, kernel, busybox_find(error), GUEST_BUSYBOX, error))
+		return NULL;
+	if (transport &&
+	    (!initramfs_add_driver(image, kernel, transport, error) ||
+	     !initramfs_add_driver(image, kernel, "virtio_console", error)))
+		return NULL;
+	return g_steal_pointer(&image);
+}
+
+bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
+			  GError **error)
+{
+	g_autoptr(GBytes) module = kbuild_kchase(kernel, error);
+
+	return module &&
+	       initramfs_add_data(image, GUEST_MODULE,
+				  g_bytes_get_data(module, NULL),
+				  g_bytes_get_size(module), 0644, error) &&
+	       add_own(image, kernel, paths_chasectl(error), GUEST_CHASECTL,
+		       error);
+}
