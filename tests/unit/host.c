@@ -24,7 +24,6 @@
 #include "run/host/module.h"
 #include "run/host/sysfs.h"
 #include "results/warning.h"
-#include "util/file.h"
 #include "unit/support/scratch.h"
 #include "util/argv.h"
 #include "util/json.h"
@@ -433,17 +432,16 @@ static void thp_governs_every_page_size_that_is_on(void **state G_GNUC_UNUSED)
 
 static void swap_is_not_behind_zswap(void **state G_GNUC_UNUSED)
 {
-	g_autofree char *dir = NULL;
-
 	make_host("intel", NULL);
+	put("/proc/swaps", "/dev/a partition 1024 0 5\n", -1);
 	put(ZSWAP_FILE, "Y", -1);
 	put("/sys/module/zswap/parameters/max_pool_percent", "20", -1);
-	apply("swap = zram:64m");
+	g_free(pristine);
+	pristine = snapshot();
+	apply("swap = /dev/a");
 	expect(ZSWAP_FILE, "N");
-	apply("swap = zram:64m\nmodule.zswap.max_pool_percent = 10");
+	apply("swap = /dev/a\nmodule.zswap.max_pool_percent = 10");
 	expect(ZSWAP_FILE, "Y");
-	dir = sysfs_path("/sys/module/zswap");
-	assert_true(file_remove_tree(dir));
 }
 
 /* As a kernel with 4096 possible CPUs has it. */

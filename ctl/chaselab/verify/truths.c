@@ -182,11 +182,15 @@ const struct truth truths[] = {
 	  .lines = "duration = 4s\njob = chase -m 16k\n",
 	  .freeze = true,
 	  .judge = judge_gap },
-	/* The rival vCPU never pauses, so PLE cannot rescue the holder. */
+	/*
+	 * The rival vCPU never pauses, so PLE cannot rescue the holder. With interrupts off,
+	 * the host's tick could keep landing in the guest's, between two holds.
+	 */
 	{ .name = "steal",
 	  .claim = "two vCPUs on one CPU show steal time and lost lock time",
 	  .needs = { "kvm" },
-	  .lines = "vcpus = 2\njob = lock -t 1 --hold 200us + chase -m 16k\n",
+	  .lines =
+		  "vcpus = 2\njob = lock -t 1 -c spin --hold 200us + chase -m 16k\n",
 	  .judge = judge_steal },
 	{ .name = "cache",
 	  .claim = "a chase gets slower past the cache",
