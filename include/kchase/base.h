@@ -55,7 +55,9 @@ typedef __s64 s64;
 /* No thread of the tools shares what portable code works on. */
 #define READ_ONCE(x)		    (x)
 #define WRITE_ONCE(x, value)	    ((x) = (value))
+/* For the tests, which have one thread. */
 #define smp_load_acquire(at)	    (*(at))
+/* Its counterpart. */
 #define smp_store_release(at, to)   (*(at) = (to))
 
 static inline int fls64(u64 x)

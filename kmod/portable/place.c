@@ -135,8 +135,9 @@ static void place_wakers(struct kchase_settings *job,
 
 	begin_job(machine);
 	for (i = 0; !wakers->count && i < KNOB(job, THREADS); i++)
-		wakers->cpu[i] = take_best(machine, false,
-					   job->cpus.cpu[i % job->cpus.count]);
+		wakers->cpu[i] = take_best(
+			machine, false,
+			job->cpus.cpu[i % kchase_max(job->cpus.count, 1)]);
 	repeat_list(wakers, KNOB(job, THREADS));
 	KNOB(job, WAKERS) = wakers->count;
 }

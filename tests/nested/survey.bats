@@ -38,9 +38,9 @@ found() {
 }
 
 @test "with the irqchip in the VMM, the kinds of the host's kernel are refused" {
-	assert_contains "$(<split)" 'kind io needs an in-kernel irqchip'
-	assert_contains "$(<split)" 'kind mmio needs an in-kernel irqchip'
-	assert_contains "$(<split)" 'exits/s'
+	assert_contains "$(<split.log)" 'kind io needs an in-kernel irqchip'
+	assert_contains "$(<split.log)" 'kind mmio needs an in-kernel irqchip'
+	assert_contains "$(<split.log)" 'exits/s'
 }
 
 @test "a second guest on the CPU is preemption" {

@@ -58,7 +58,7 @@ static void expect(struct kchase_environment machine, struct evidence seen,
 static void each_cause_is_found_as_what_it_is(void **state G_GNUC_UNUSED)
 {
 	expect(guest, quiet, "");
-	expect(guest, (struct evidence){ NAN, NAN, NAN, NAN, 0 }, "");
+	expect(guest, (struct evidence){ NAN, NAN, NAN, NAN, 0, false }, "");
 	expect(guest, (struct evidence){ .steal_pct = 100, .stopped_pct = 100 },
 	       "preempted");
 	expect(guest, (struct evidence){ .steal_pct = NAN, .stopped_pct = 100 },

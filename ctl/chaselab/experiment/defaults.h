@@ -14,8 +14,10 @@
 const char *defaults_key(const char *group, unsigned int job,
 			 const char *workload);
 
-/* Appends the words of a @group's job, with the @defaults, which may be NULL. 
- * With a @pool, jobs that name no CPUs get some of those. */
+/*
+ * Appends the words of a @group's job, with the @defaults, which may be NULL.
+ * With a @pool, jobs that name no CPUs get some of those.
+ */
 void defaults_add_job(GPtrArray *argv, const struct settings *group,
 		      json_object *defaults, const cpu_set_t *pool);
 

@@ -25,7 +25,7 @@ enum stage {
 
 /**
  * struct window - that of one repeat
- * @fleet: what is watched; a watcher that fails fails this
+ * @fleet: what is watched; a watcher's failure is put here
  * @host: whose journal takes what watchers change
  * @options: the user's
  * @caller: the observer of the whole run
@@ -41,6 +41,8 @@ struct window {
 	void **states;
 };
 
+typedef void stage_fn(struct window *window, void *self);
+
 /**
  * struct watcher - one; each function gets its state as @self, and may be NULL
  * @bytes: the size of that
@@ -50,7 +52,7 @@ struct window {
  */
 struct watcher {
 	size_t bytes;
-	void (*at[STAGES])(struct window *window, void *self);
+	stage_fn *at[STAGES];
 	void (*hear)(void *self, enum fleet_news news, struct member *member);
 	void (*guest)(void *self, struct member *member,
 		      struct guest_record *record);

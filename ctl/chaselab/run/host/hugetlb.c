@@ -76,7 +76,7 @@ static u64 pages_short(const struct settings *cell,
 
 /* The nodes' pools come first, as what they get counts in the whole. */
 #define for_each_pool(node) \
-	for (int node = CPU_SETSIZE - 1; (node) >= ALL_NODES; (node)--)
+	for (int(node) = CPU_SETSIZE - 1; (node) >= ALL_NODES; (node)--)
 
 bool hugetlb_check(const struct settings *cell, GError **error)
 {
