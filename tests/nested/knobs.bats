@@ -53,7 +53,7 @@ setup() {
 	assert_contains "$(<data)" 'not a swap area'
 }
 
-@test "doctor finds all but PLE and a PMU" {
-	[[ $(awk '$1 == "NO" { print $2 }' doctor | xargs) == 'ple pmu' ]] ||
+@test "doctor finds all but PLE, a PMU and AVIC" {
+	[[ $(awk '$1 == "NO" { print $2 }' doctor | xargs) == 'ple pmu apicv' ]] ||
 		fail "$(<doctor)"
 }

@@ -121,7 +121,7 @@ void survey_settle(struct survey *survey)
 		KNOB(knobs, TOTAL_SIZE) = kchase_fit_bytes(all, room);
 	if (KNOB(knobs, STALL_SIZE) == KCHASE_NONE)
 		KNOB(knobs, STALL_SIZE) =
-			kchase_max(kchase_min(survey->available_bytes / 4 * 3,
+			kchase_max(kchase_min(survey->available_bytes / 8 * 7,
 					      MOST_BYTES) /
 					   MIB,
 				   1) *
