@@ -20,7 +20,7 @@ only_reads() {
 	done
 	refused 1 ermi "$who" "echo stop >$D/control"
 	refused 1 ermi "$who" "echo 5 >$D/lock/threads"
-	equal "$(cat $D/lock/threads)" 1
+	equal "$(cat $D/lock/threads)" auto
 	json=$("$who" chasectl stats --json)
 	expect '.state == "ready"'
 	chasectl stop

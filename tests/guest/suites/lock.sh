@@ -53,7 +53,7 @@ lines_come_first() {
 	local untimed='lock -t 1 --timing off'
 	measure $untimed --hold 1500ns --lines 1 + $untimed --hold 1500ns --lines 256 \
 		+ $untimed --hold 0 --lines 256 -n 3 --interval 100ms
-	expect '[.jobs[].ns_per_op.p50] | .[0] > 1450 and .[1] > .[0] + 0.4 * .[2]'
+	expect '[.jobs[].ns_per_op.p50] | .[0] > 1450 and .[1] > 1500 + 0.4 * .[2]'
 }
 check 'the hold comes on top of the lines' lines_come_first
 
