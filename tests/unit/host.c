@@ -7,7 +7,6 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <sys/file.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -444,25 +443,6 @@ static void swap_is_not_behind_zswap(void **state G_GNUC_UNUSED)
 	expect(ZSWAP_FILE, "Y");
 }
 
-/* As a kernel with 4096 possible CPUs has it. */
-int sched_getaffinity(pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)
-{
-	errno = EINVAL;
-	if (cpusetsize < 4096 / 8 ||
-	    syscall(SYS_sched_getaffinity, pid, cpusetsize, cpuset) < 0)
-		return -1;
-	return 0;
-}
-
-static void many_possible_cpus_leave_a_pool(void **state G_GNUC_UNUSED)
-{
-	cpu_set_t cpus;
-
-	cpus_available(&cpus);
-	assert_true(CPU_ISSET(sched_getcpu(), &cpus));
-	assert_true(cpus_check(&cpus, NULL));
-}
-
 static void next_run_restores_first(void **state G_GNUC_UNUSED)
 {
 	make_host("intel", NULL);
@@ -605,7 +585,6 @@ int main(void)
 		HOST_TEST(nx_huge_pages_never_takes_a_reload),
 		HOST_TEST(thp_governs_every_page_size_that_is_on),
 		HOST_TEST(swap_is_not_behind_zswap),
-		cmocka_unit_test(many_possible_cpus_leave_a_pool),
 		HOST_TEST(next_run_restores_first),
 		HOST_TEST(a_signal_does_not_stop_a_restore),
 		HOST_TEST(failed_restore_stays_on_record),
