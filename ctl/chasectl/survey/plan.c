@@ -146,10 +146,10 @@ static u64 arena_bytes(const struct survey *survey, enum arena arena)
 		return KNOB(&survey->knobs, TOTAL_SIZE);
 	if (arena == MOST_MEMORY)
 		return KNOB(&survey->knobs, STALL_SIZE);
-	/* A chain with the usual stride touches a quarter of its arena. */
-	if (arena == IN_L3)
-		return own < 4 * below ? 0 : kchase_min(own, 16 * below);
-	return own < 4 * below ? 0 : kchase_min(own / 2, 16 * below);
+	if (own < 4 * below)
+		return 0;
+	/* In L3 a chain has the usual stride, and touches a quarter of its arena. */
+	return kchase_min(arena == IN_L3 ? own : own / 2, 16 * below);
 }
 
 static const char *why_not(const struct survey *survey, const struct step *step)

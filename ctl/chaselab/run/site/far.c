@@ -122,7 +122,7 @@ bool far_site_try(struct far_site *self, const struct repeat_order *order,
 					  "on the remote host";
 	self->task =
 		(struct task){ .on_stdout = pass_on, .on_stderr = pass_on };
-	argv = self->command(self, order, rehearsal);
+	argv = self->kind->command(self, order, rehearsal);
 	return machine_exec(self->machine, &self->task, STRV(argv), error) &&
 	       await(self->machine, &self->task, order, &host, error);
 }
@@ -142,7 +142,7 @@ static bool collect(struct far_site *self, const struct repeat_order *order,
 				      error);
 	else
 		saved = !self->task.status &&
-			self->lost(self, order, cause, error);
+			self->kind->lost(self, order, cause, error);
 	close(fd);
 	return saved;
 }
@@ -153,10 +153,10 @@ bool far_site_run(struct site *site, const struct repeat_order *order,
 	struct far_site *self = (struct far_site *)site;
 	g_autoptr(GError) cause = NULL;
 
-	if (!self->connect(self, order, error))
+	if (!self->kind->connect(self, order, error))
 		return false;
 	if (!far_site_try(self, order, false, &cause))
-		return self->lost(self, order, cause, error);
+		return self->kind->lost(self, order, cause, error);
 	if (!self->task.status)
 		return !self->results_dir || collect(self, order, error);
 	/* It may have saved the repeat first, as when the line after has failed. */

@@ -5,12 +5,27 @@
 
 #include "run/site/site.h"
 
+struct far_site;
+
+/**
+ * struct far_kind - how such a host is reached
+ * @connect: sets the site's machine and results_dir for the repeat of @order
+ * @command: a new vector that runs the repeat there, or its @rehearsal; may take over the task's streams
+ * @lost: the host has failed with @cause. Returns true if the run can go on.
+ */
+struct far_kind {
+	bool (*connect)(struct far_site *self, const struct repeat_order *order,
+			GError **error);
+	GPtrArray *(*command)(struct far_site *self,
+			      const struct repeat_order *order, bool rehearsal);
+	bool (*lost)(struct far_site *self, const struct repeat_order *order,
+		     const GError *cause, GError **error);
+};
+
 /**
  * struct far_site - what the nested site and the one over ssh share
  * @site: first, so that its functions can find the rest; far_site_run() is its run()
- * @connect: sets @machine and @results_dir for the repeat of @order
- * @command: a new vector that runs the repeat there, or its @rehearsal; may take over @task's streams
- * @lost: the host has failed with @cause. Returns true if the run can go on.
+ * @kind: its own operations
  * @machine: the agent there, or NULL
  * @results_dir: where the repeat is saved there, or NULL if that is our own directory
  * @task: the chaselab there
@@ -18,12 +33,7 @@
  */
 struct far_site {
 	struct site site;
-	bool (*connect)(struct far_site *self, const struct repeat_order *order,
-			GError **error);
-	GPtrArray *(*command)(struct far_site *self,
-			      const struct repeat_order *order, bool rehearsal);
-	bool (*lost)(struct far_site *self, const struct repeat_order *order,
-		     const GError *cause, GError **error);
+	const struct far_kind *kind;
 	struct machine *machine;
 	const char *results_dir;
 	struct task task;

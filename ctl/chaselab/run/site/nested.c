@@ -328,6 +328,9 @@ static bool close_site(struct site *site, GError **error G_GNUC_UNUSED)
 	return true;
 }
 
+static const struct far_kind nested_kind = { connect_host, command,
+					     save_crash };
+
 struct site *site_nested(const struct experiment *experiment)
 {
 	struct nested *self = g_new0(struct nested, 1);
@@ -342,9 +345,7 @@ struct site *site_nested(const struct experiment *experiment)
 		.run = far_site_run,
 		.close = close_site,
 	};
-	self->far.connect = connect_host;
-	self->far.command = command;
-	self->far.lost = save_crash;
+	self->far.kind = &nested_kind;
 	self->vendor = nested_default_vendor(experiment);
 	self->memory_bytes = nested_default_memory_bytes(experiment);
 	self->kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,

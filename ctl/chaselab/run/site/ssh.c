@@ -244,6 +244,8 @@ static bool close_site(struct site *site, GError **error)
 	return ok;
 }
 
+static const struct far_kind ssh_kind = { connect_host, command, give_up };
+
 struct site *site_ssh(const struct experiment *experiment, const char *text,
 		      GError **error)
 {
@@ -292,9 +294,7 @@ struct site *site_ssh(const struct experiment *experiment, const char *text,
 		.run = far_site_run,
 		.close = close_site,
 	};
-	self->far.connect = connect_host;
-	self->far.command = command;
-	self->far.lost = give_up;
+	self->far.kind = &ssh_kind;
 	self->far.results_dir = RESULTS;
 	return &self->far.site;
 }
