@@ -2,12 +2,15 @@
 /* Saves what the host's perf kvm needs to name this guest's code. */
 #include <err.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "chasectl/command.h"
+
+#define MODULES_DIR "/sys/module/"
 
 /* Returns all of a /proc file, for free(); or NULL. */
 static char *read_proc(const char *path)
@@ -39,6 +42,30 @@ static bool has_addresses(const char *kallsyms)
 	return false;
 }
 
+/*
+ * An arm64 module calls the kernel through stubs that have no symbols. Their
+ * samples would go to the function before them, which is the module's exit.
+ */
+static void add_plts(FILE *kallsyms)
+{
+	glob_t plts;
+	size_t i;
+
+	if (glob(MODULES_DIR "*/sections/.plt", 0, NULL, &plts))
+		return;
+	for (i = 0; i < plts.gl_pathc; i++) {
+		const char *module = plts.gl_pathv[i] + strlen(MODULES_DIR);
+		char *address = read_proc(plts.gl_pathv[i]);
+
+		if (address)
+			fprintf(kallsyms, "%llx t .plt\t[%.*s]\n",
+				strtoull(address, NULL, 16),
+				(int)strcspn(module, "/"), module);
+		free(address);
+	}
+	globfree(&plts);
+}
+
 /* The addresses defeat KASLR, so only the owner may read them. */
 static bool save(const char *dir, const char *name, const char *text)
 {
@@ -53,6 +80,8 @@ static bool save(const char *dir, const char *name, const char *text)
 	if (fd >= 0)
 		file = fdopen(fd, "w");
 	ok = file && fputs(text, file) >= 0;
+	if (ok && !strcmp(name, "kallsyms"))
+		add_plts(file);
 	ok = file && !fclose(file) && ok && !rename(temporary, path);
 	if (!ok) {
 		warn("cannot write %s", path);

@@ -83,6 +83,7 @@ symbols() {
 	equal "$(chasectl symbols /tmp/symbols | grep -c 'guestkallsyms.* -e cycles -p')" 2
 	grep '^f.* kchase_chase_simple.*\[kchase\]' /tmp/symbols/kallsyms
 	grep '^kchase .* 0xf' /tmp/symbols/modules
+	[ "$(uname -m)" = x86_64 ] || grep '^f.* t [.]plt.\[kchase\]$' /tmp/symbols/kallsyms
 	restrict=$(cat /proc/sys/kernel/kptr_restrict)
 	echo 2 >/proc/sys/kernel/kptr_restrict
 	chasectl symbols /tmp/symbols 2>/tmp/err && fail 'it saved zeroes'

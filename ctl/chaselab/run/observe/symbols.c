@@ -127,6 +127,7 @@ struct hit *symbols_find(GArray *hits, u64 address)
 	return hit && hit->address == address ? hit : NULL;
 }
 
+/* text_matches_any() allocates, and this runs for each sample. */
 static bool matches(const char *symbol, const char *const *patterns)
 {
 	for (; *patterns; patterns++)

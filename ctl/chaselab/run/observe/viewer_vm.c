@@ -16,7 +16,7 @@
 
 #define SSH_END_S 10
 
-SCRIPT(symbols_script, "run/observe/viewer_symbols.sh");
+SCRIPT(symbols_script, "run/observe/kallsyms.sh");
 
 static bool fetch_symbols(struct view *view, pid_t pid,
 			  const struct machine_login *login, GError **error)
