@@ -23,10 +23,10 @@
 #include "util/process.h"
 
 /* Three vCPUs a guest on the CPUs 2, 4, 5 and 9; the result is a bit mask. */
-static unsigned int placed(enum placement placement, unsigned int guest,
-			   unsigned int vcpu)
+static unsigned int placed_on(bool listed, enum placement placement,
+			      unsigned int guest, unsigned int vcpu)
 {
-	const struct settings settings = { .vcpus = 3, .placement = placement };
+	struct settings settings = { .vcpus = 3, .placement = placement };
 	unsigned int mask = 0, cpu;
 	cpu_set_t pool, cpus;
 
@@ -34,11 +34,15 @@ static unsigned int placed(enum placement placement, unsigned int guest,
 	for (cpu = 0; cpu < 16; cpu++)
 		if (0x234 & 1U << cpu)
 			CPU_SET(cpu, &pool);
+	if (listed)
+		settings.host_cpus = pool;
 	placement_cpus(&settings, &pool, guest * 3ULL, vcpu, &cpus);
 	for (cpu = 0; cpu < 16; cpu++)
 		mask |= CPU_ISSET(cpu, &cpus) ? 1U << cpu : 0;
 	return mask;
 }
+
+#define placed(...) placed_on(true, __VA_ARGS__)
 
 static void vcpus_are_dealt_out_in_order(void **state G_GNUC_UNUSED)
 {
@@ -72,6 +76,23 @@ static void put(const char *dir, const char *name, const char *text)
 
 	g_mkdir_with_parents(parent, 0755);
 	assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+static void unlisted_cpus_give_whole_cores_first(void **state G_GNUC_UNUSED)
+{
+	char *root = scratch_new();
+
+	put(root, "sys/devices/system/cpu/cpu4/topology/thread_siblings_list",
+	    "4-5\n");
+	put(root, "sys/devices/system/cpu/cpu5/topology/thread_siblings_list",
+	    "4-5\n");
+	g_setenv("CHASELAB_HOST_ROOT", root, true);
+	assert_int_equal(placed_on(false, PLACEMENT_PER_GUEST, 0, 0), 0x214);
+	assert_int_equal(placed_on(false, PLACEMENT_PINNED, 0, 2), 1 << 9);
+	assert_int_equal(placed_on(false, PLACEMENT_PINNED, 1, 0), 1 << 5);
+	assert_int_equal(placed_on(false, PLACEMENT_PINNED, 1, 1), 1 << 2);
+	assert_int_equal(placed(PLACEMENT_PINNED, 0, 2), 1 << 5);
+	scratch_free(root);
 }
 
 /* Two guests on the CPUs 2 to 5. */
@@ -250,6 +271,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(vcpus_are_dealt_out_in_order),
 		cmocka_unit_test(pinned_groups_keep_off_each_other),
+		cmocka_unit_test(unlisted_cpus_give_whole_cores_first),
 		cmocka_unit_test(isolated_cpus_need_pinning),
 		cmocka_unit_test(a_rebuilt_kernel_is_noticed),
 		cmocka_unit_test(a_kill_has_a_deadline),

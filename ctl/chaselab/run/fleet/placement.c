@@ -61,6 +61,10 @@ void placement_cpus(const struct settings *group, const cpu_set_t *pool,
 {
 	unsigned int each = group->vcpus, nodes = MAX(group->guest_nodes, 1),
 		     other;
+	/* Who lists the CPUs may want siblings. */
+	int (*deal)(const cpu_set_t *pool, u64 turn) =
+		CPU_COUNT(&group->host_cpus) ? defaults_dealt_cpu :
+					       topology_dealt_cpu;
 	cpu_set_t own = *pool, part;
 
 	if (group->placement != PLACEMENT_SHARED &&
@@ -83,7 +87,7 @@ void placement_cpus(const struct settings *group, const cpu_set_t *pool,
 	for (other = 0; other < each; other++) {
 		if (other == vcpu % each ||
 		    group->placement == PLACEMENT_PER_GUEST) {
-			int cpu = defaults_dealt_cpu(&own, turn + other);
+			int cpu = deal(&own, turn + other);
 
 			CPU_SET(cpu, cpus);
 		}

@@ -7,6 +7,7 @@
 
 #define NODE_DIR "/sys/devices/system/node"
 #define CPU_DIR	 "/sys/devices/system/cpu/cpu%d/%s"
+#define SIBLINGS "topology/thread_siblings_list"
 
 static char *read_of(int cpu, const char *file)
 {
@@ -17,7 +18,7 @@ static char *read_of(int cpu, const char *file)
 
 static char *core_of(int cpu)
 {
-	return read_of(cpu, "topology/thread_siblings_list");
+	return read_of(cpu, SIBLINGS);
 }
 
 static char *package_of(int cpu)
@@ -103,6 +104,35 @@ void topology_warn(json_object *pool, bool free_cores, json_object *warnings)
 		warning_add(
 			warnings, "several_nodes",
 			"the guests' CPUs span several sockets or NUMA nodes, so memory and locks are further from some vCPUs: choose host_cpus from 'lscpu -e'");
+}
+
+/* 1 for the first thread of its core, 2 for the second, and so on. */
+static int thread_of(int cpu)
+{
+	static int known[CPU_SETSIZE];
+	g_autofree char *path = NULL;
+	cpu_set_t siblings;
+	int other;
+
+	if (known[cpu])
+		return known[cpu];
+	path = g_strdup_printf(CPU_DIR, cpu, SIBLINGS);
+	cpus_read(path, &siblings);
+	for (other = 0; other < cpu; other++)
+		known[cpu] += CPU_ISSET(other, &siblings);
+	return ++known[cpu];
+}
+
+int topology_dealt_cpu(const cpu_set_t *pool, u64 turn)
+{
+	u64 skip = turn % CPU_COUNT(pool);
+	int thread, cpu;
+
+	for (thread = 1;; thread++)
+		for (cpu = 0; cpu < CPU_SETSIZE; cpu++)
+			if (CPU_ISSET(cpu, pool) && thread_of(cpu) == thread &&
+			    !skip--)
+				return cpu;
 }
 
 static bool cpus_of_node(int node, cpu_set_t *cpus)

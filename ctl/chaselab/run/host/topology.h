@@ -20,6 +20,9 @@ json_object *topology_describe(const cpu_set_t *cpus);
  */
 void topology_warn(json_object *pool, bool free_cores, json_object *warnings);
 
+/* The CPU of @pool whose @turn it is, when no core gives a second thread before all gave one. */
+int topology_dealt_cpu(const cpu_set_t *pool, u64 turn);
+
 /*
  * The host nodes that a @group's memory is bound to, or none. hugetlb pages come from a
  * pool that is spread over all nodes, so they are bound to those of its host_cpus.
