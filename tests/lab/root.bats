@@ -63,9 +63,15 @@ print(sqlite3.connect(\"new.db\").execute(\"select 6 * 7\").fetchone()[0], ssl.c
 	[[ $(find root | wc -l) == 5 ]]
 }
 
-@test "a qcow2 image is known by its first bytes" {
-	printf 'QFI\xfb\0\0\0\3' >disk
-	assert_contains "$(guest --dry-run --disk disk -- true)" format=qcow2
+@test "a qcow2 root is known by its first bytes, read through its backing file, and not written" {
+	small_root
+	truncate -s 16m raw && mkfs.ext4 -q -d root raw
+	qemu-img convert -c -O qcow2 raw base
+	qemu-img create -q -f qcow2 -F qcow2 -b base top
+	md5sum base top >sums
+	run --separate-stderr -0 guest --root top -- sh -ec 'read x </mark; echo $x; echo more >/mark; busybox sync'
+	[[ $output == mine ]]
+	md5sum -c sums
 }
 
 @test "with the host's root, a command starts here, has every module, and changes nothing" {
