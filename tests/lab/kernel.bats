@@ -94,6 +94,32 @@ setup() {
 	assert_contains "$stderr" "now holds 9.9.3, and not $RELEASE"
 }
 
+@test "a tree that was built again after its kernel was installed is refused" {
+	local tree boot
+	tree=$("$CHASELAB" kernel --no-module "$RELEASE") boot=$tree/arch/x86/boot
+	mkdir -p "$boot"
+	cp -p "cache/kernels/$RELEASE/boot/vmlinuz-$RELEASE" "$boot/bzImage"
+	run -0 "$CHASELAB" kernel --no-module "$RELEASE"
+	touch -d tomorrow "$boot/bzImage"
+	run -1 "$CHASELAB" kernel --no-module "$RELEASE"
+	assert_contains "$output" "was built again after $RELEASE was installed"
+}
+
+@test "the module is compiled again for headers that were installed anew, with their old dates" {
+	local tree
+	tree=$("$CHASELAB" kernel --no-module 9.9)
+	# shellcheck disable=SC2016 # for make
+	printf 'modules: $(M)/a.o\n\tcp $< $(M)/kchase.ko\n$(M)/a.o: a.h\n\tcp $< $@; echo >>count\n' >"$tree/Makefile"
+	for text in base patched; do
+		echo $text >"$tree/a.h"
+		touch -d 2020-01-01 "$tree"/{a.h,.config}
+		for _ in 1 2; do make -s -C "$ROOT/kmod" KDIR="$tree" OUT="$PWD/out"; done
+		[[ $(<out/kchase.ko) == "$text" ]]
+		sleep 0.1
+	done
+	[[ $(wc -l <"$tree/count") == 2 ]]
+}
+
 @test "an installed chaselab builds the module when its source has changed" {
 	mkdir -p prefix/bin prefix/share/kchase/src/{kmod,include}
 	cp "$CHASELAB" prefix/bin/chaselab

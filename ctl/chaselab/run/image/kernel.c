@@ -160,6 +160,17 @@ static struct kernel *from_tree(const char *tree, GError **error)
 	return check_image(kernel, error);
 }
 
+/* Whether the tree of an installed kernel holds a later image. */
+static bool is_rebuilt(const struct kernel *kernel)
+{
+	g_autofree char *path =
+		g_build_filename(kernel->build_dir, kernel->arch->image, NULL);
+	struct stat built;
+
+	return !stat(path, &built) &&
+	       built.st_mtime > kernel->image_time.tv_sec;
+}
+
 /* @root is "" for an installed kernel, or where its packages were unpacked. */
 static struct kernel *from_root(const char *root, const char *release,
 				GError **error)
@@ -200,7 +211,15 @@ static struct kernel *from_root(const char *root, const char *release,
 		kernel->image =
 			g_strdup_printf("%s/boot/vmlinuz-%s", root, release);
 	kernel->modules_dir = g_steal_pointer(&modules);
-	return check_image(kernel, error);
+	kernel = check_image(kernel, error);
+	if (kernel && is_rebuilt(kernel)) {
+		lab_fail(
+			error,
+			"%s was built again after %s was installed, so its headers may not fit: install it again, or name the tree",
+			tree, release);
+		g_clear_pointer(&kernel, kernel_free);
+	}
+	return kernel;
 }
 
 int kernel_compare_releases(const char *a, const char *b)
