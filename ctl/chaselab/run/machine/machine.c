@@ -167,7 +167,8 @@ void machine_flush(struct machine *machine)
 			g_unix_fd_add(fd, G_IO_OUT, on_writable, machine);
 }
 
-void machine_watch(struct machine *machine, bool port)
+/* Serves its streams; without @port, all but that one. */
+static void machine_watch(struct machine *machine, bool port)
 {
 	int i;
 

@@ -86,9 +86,6 @@ struct machine {
 
 void machine_flush(struct machine *machine);
 
-/* Serves its streams; without @port, all but that one. */
-void machine_watch(struct machine *machine, bool port);
-
 /* Takes what is waiting in its streams, and stops serving them. */
 void machine_unwatch(struct machine *machine);
 

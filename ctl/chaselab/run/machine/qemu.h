@@ -34,9 +34,6 @@ bool qemu_has_memory_file(const struct machine_config *config);
 /* Whether the user's own arguments have @option, with one dash or two. */
 bool qemu_given(const struct machine_config *config, const char *option);
 
-/* The program that runs it. */
-const char *qemu_program(const struct machine_config *config);
-
 /* Asks the monitor for the vCPUs' threads, places them, and lets them run. */
 bool qmp_place(struct machine *machine, const cpu_set_t *cpus, GError **error);
 

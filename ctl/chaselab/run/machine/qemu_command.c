@@ -18,7 +18,7 @@
 /* As file_head() shows it. */
 #define QCOW2_MAGIC "QFI?"
 
-const char *qemu_program(const struct machine_config *config)
+static const char *qemu_program(const struct machine_config *config)
 {
 	return config->qemu ?: config->kernel->arch->qemu;
 }

@@ -101,7 +101,7 @@ u64 symbols_resolve(GArray *hits, FILE *kallsyms)
 	u64 count = 0;
 
 	g_array_sort(hits, by_address);
-	while (lines_next(kallsyms, line) && *line) {
+	while (lines_next(kallsyms, line)) {
 		char *rest;
 		u64 start = strtoull(line, &rest, 16);
 		struct hit *hit = first_from(hits, start);

@@ -26,8 +26,7 @@ GArray *hits_new(void);
 /**
  * symbols_resolve() - name what can be named
  * @hits: sorted by address on return
- * @kallsyms: the guest's /proc/kallsyms, which is not trusted; an empty line
- *            ends it
+ * @kallsyms: the guest's /proc/kallsyms, which is not trusted
  *
  * Return: how many symbols with an address other than 0 @kallsyms has.
  */
