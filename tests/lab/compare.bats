@@ -376,6 +376,19 @@ steady 6.0% 6.0%" ]]
 	assert_contains "$stderr" "guest.kernel_digest differs between repeats of one arm: 0a | 1b"
 }
 
+@test "compare: so is anything that was rebuilt between arms, unless a setting explains it" {
+	make_results r a=1 b=1 --repeats 1
+	sed -i 's/"kernel"/"kernel_digest": "0a", "command_digest": "2c", &/' r/repeats/*arm0-0/guest*.json
+	sed -i 's/"kernel"/"kernel_digest": "1b", "command_digest": "3d", &/' r/repeats/*arm1-0/guest*.json
+	compare r
+	assert_contains "$stderr" 'guest.kernel_digest differs: 0a in a, 1b in b'
+	assert_contains "$stderr" 'guest.command_digest differs: 2c in a, 3d in b'
+	jq '.cells[1].settings.kernel = "6.1"' r/results.json >new && mv new r/results.json
+	compare r
+	assert_lacks "$stderr" kernel_digest
+	assert_contains "$stderr" command_digest
+}
+
 @test "compare: a heavy symbol is shown even if many lighter ones changed more" {
 	make_results r a=1 b=1 --mark profiled --repeats 1
 	changed=r/repeats/case0-arm1-0/profile.json

@@ -251,7 +251,8 @@ qmp() {
 	rm -r slow fast again
 	lab_run ../x.ini -o ../other
 	assert_json "$(jq -s . ../{out,other}/repeats/*/guest?.json)" \
-		'map(.command_digest) | .[0] == .[1] and .[1] != .[2]'
+		'(map(.command_digest) | .[0] == .[1] and .[1] != .[2]) and
+		(map(.modules_digest | length) | unique == [32])'
 }
 
 @test "sysbench and hackbench run as shards under GNU parallel, and merge" {

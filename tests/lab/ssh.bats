@@ -56,6 +56,8 @@ is_tidy() {
 		.["pair.ops_per_s"] > 0 and .["third.value"] == 1'
 	assert_json "$(jq -sc '[.[] | arrays | .[0] | numbers] | group_by(.) | map(length)' \
 		out/repeats/*/samples.jsonl)" '. == [10, 10]'
+	assert_json "$(cat out/repeats/*/guest2.json)" ".kernel == \"$(on bare uname -r)\" and
+		.kernel_digest == \"$(on bare uname -rv | md5sum | cut -c-32)\""
 	# This host's counters say nothing of guests elsewhere.
 	assert_json "$(cat out/repeats/*/repeat.json)" '.counters == null and .guests == 3'
 	is_tidy one

@@ -16,6 +16,7 @@
 #include "run/fleet/fleet.h"
 #include "run/fleet/parse.h"
 #include "run/fleet/placement.h"
+#include "run/image/initramfs.h"
 #include "run/image/kernel.h"
 #include "run/machine/provider.h"
 #include "unit/support/scratch.h"
@@ -121,6 +122,26 @@ static void isolated_cpus_need_pinning(void **state G_GNUC_UNUSED)
 	assert_false(accepted(PLACEMENT_PER_GUEST, 2, "5-9\n"));
 	assert_true(accepted(PLACEMENT_PER_GUEST, 1, "2-5\n"));
 	assert_true(accepted(PLACEMENT_PINNED, 2, "2-5\n"));
+}
+
+static char *digest_with(const char *name, const char *text)
+{
+	g_autoptr(initramfs_t) image = initramfs_new(NULL);
+
+	assert_true(initramfs_add_data(image, name, text, strlen(text), 0644,
+				       NULL));
+	return initramfs_modules_digest(image);
+}
+
+static void a_rebuilt_driver_is_noticed(void **state G_GNUC_UNUSED)
+{
+	g_autofree char *base = digest_with("/lib/drivers/a.ko", "base");
+	g_autofree char *again = digest_with("/lib/drivers/a.ko", "base");
+	g_autofree char *patched = digest_with("/lib/drivers/a.ko", "patched");
+
+	assert_string_equal(base, again);
+	assert_string_not_equal(base, patched);
+	assert_null(digest_with("/kchase.ko", "ours"));
 }
 
 static void a_rebuilt_kernel_is_noticed(void **state G_GNUC_UNUSED)
@@ -273,6 +294,7 @@ int main(void)
 		cmocka_unit_test(pinned_groups_keep_off_each_other),
 		cmocka_unit_test(unlisted_cpus_give_whole_cores_first),
 		cmocka_unit_test(isolated_cpus_need_pinning),
+		cmocka_unit_test(a_rebuilt_driver_is_noticed),
 		cmocka_unit_test(a_rebuilt_kernel_is_noticed),
 		cmocka_unit_test(a_kill_has_a_deadline),
 		cmocka_unit_test(a_late_last_ping_is_a_warning),

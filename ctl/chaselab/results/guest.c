@@ -33,6 +33,7 @@ const struct record guest_fields = {
 		{ FIELD_OF(guest_record, on) },
 		{ FIELD_OF(guest_record, kernel) },
 		{ FIELD_OF(guest_record, kernel_digest) },
+		{ FIELD_OF(guest_record, modules_digest) },
 		{ FIELD_OF(guest_record, command_digest) },
 		{ FIELD_OF(guest_record, boot_ns) },
 		{ FIELD_OF(guest_record, boot_retries) },

@@ -37,7 +37,8 @@ struct reading {
  * @role: as in the experiment file
  * @on: "guest", or "host" for work on the host
  * @kernel: its kernel's release
- * @kernel_digest: see kernel_digest()
+ * @kernel_digest: see kernel_digest(); over ssh, that of "uname -rv"
+ * @modules_digest: the same for that kernel's packed modules, or NULL
  * @command_digest: the same for the programs of a command, or NULL
  * @boot_ns: from the start of its QEMU to its agent's first word, or U64_MAX
  * @boot_retries: boots that failed before this one
@@ -62,6 +63,7 @@ struct guest_record {
 	const char *on;
 	const char *kernel;
 	const char *kernel_digest;
+	const char *modules_digest;
 	const char *command_digest;
 	u64 boot_ns;
 	u64 boot_retries;

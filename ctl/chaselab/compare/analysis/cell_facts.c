@@ -79,6 +79,7 @@ void cell_note_guest(struct cell_data *cell, const struct saved_group *group,
 		{ "machine_type", guest->machine_type },
 		{ "kernel", record->kernel },
 		{ "kernel_digest", record->kernel_digest },
+		{ "modules_digest", record->modules_digest },
 		{ "command_digest", record->command_digest },
 	};
 	const struct job_stats *job;

@@ -34,7 +34,7 @@ static void check_hosts(struct dataset *dataset, GTree *facts)
 }
 
 /*
- * Patterns: the settings that can change a fact of the host, and the fact. A
+ * Patterns: the settings that can change a fact, and the fact. A
  * setting needs no row for the facts that are named after it.
  */
 static const struct effect {
@@ -67,6 +67,19 @@ static const struct effect {
 	{ "setting*_nodes", "guest*.machine_type" },
 	{ "setting*.hugepages", "guest*.machine_type" },
 	{ "setting*.on", "guest.*" },
+	{ "setting*.kernel", "guest*.kernel*" },
+	{ "setting.host_kernel", "guest*.kernel" },
+	{ "setting.before", "guest*.kernel*" },
+	{ "setting.before", "guest*.command_digest" },
+	{ "setting*.command", "guest*.command_digest" },
+	{ "setting*.setup", "guest*.command_digest" },
+	{ "setting*.copy", "guest*.command_digest" },
+	{ "setting*.with", "guest*.command_digest" },
+	{ "setting*.root", "guest*.command_digest" },
+	{ "setting.nested_vendor", "guest*.kernel*" },
+	{ "setting.nested_vendor", "guest*.command_digest" },
+	{ "setting.var.tree", "guest*.kernel*" },
+	{ "setting.var.tree", "guest*.command_digest" },
 	{ "setting.groups", "guest.*" },
 	{ "setting.groups", "method.*" },
 	/* One parameter of KVM can switch others off. */
@@ -106,9 +119,10 @@ static bool is_intended(const GPtrArray *differences, const char *fact)
 	for (i = 0; i < differences->len; i++)
 		if (explains(differences->pdata[i], fact))
 			return true;
-	return !text_matches_any(fact,
-				 ARGV("host.*", "method.*",
-				      "guest*.machine_type", "guest*.version"));
+	return !text_matches_any(
+		fact, ARGV("host.*", "method.*", "guest*.machine_type",
+			   "guest*.version", "guest*.kernel",
+			   "guest*.kernel_digest", "guest*.command_digest"));
 }
 
 /*

@@ -90,6 +90,7 @@ static bool save_guest(struct window *window, struct guest *guest)
 	if (image) {
 		record.kernel = image->kernel->release;
 		record.kernel_digest = image->kernel_digest;
+		record.modules_digest = image->modules_digest;
 		record.command_digest = image->command_digest;
 	}
 	record.stats = stats;

@@ -238,6 +238,8 @@ bool fleet_boot(struct fleet *fleet)
 	for_each_guest(guest, fleet)
 		if (guest_is_booted(guest) && !check_cpus(guest))
 			return false;
+	if (!visit_note_kernels(fleet, loop_after(limit_ns)))
+		return false;
 	fleet->phase = "mounting the share";
 	if (!fleet_run(fleet, has_share, GUEST_MOUNT_SHARE,
 		       loop_after(limit_ns)))

@@ -7,6 +7,7 @@
 #include "util/loop.h"
 #include "util/process.h"
 #include "util/script.h"
+#include "util/text.h"
 
 #define BUILD_S 1800
 
@@ -64,6 +65,29 @@ struct machine *visit_start(struct guest *guest, const char *console_path,
 	    !initramfs_finish(bundle, error))
 		return NULL;
 	return machine_start(&config, error);
+}
+
+bool visit_note_kernels(struct fleet *fleet, u64 deadline_ns)
+{
+	struct guest *guest;
+
+	if (!fleet_run(fleet, guest_is_over_ssh, ARGV("uname", "-rv"),
+		       deadline_ns))
+		return false;
+	for_each_guest(guest, fleet) {
+		const char *line = guest->output->str;
+		g_autofree char *release = NULL;
+		g_autofree char *digest = NULL;
+
+		if (!guest_is_over_ssh(guest))
+			continue;
+		release = text_printable(line, strcspn(line, "\n "));
+		digest =
+			g_compute_checksum_for_string(G_CHECKSUM_MD5, line, -1);
+		guest->record.kernel = text_intern("%.64s", release);
+		guest->record.kernel_digest = text_intern("%s", digest);
+	}
+	return true;
 }
 
 static bool needs_module(struct guest *guest)

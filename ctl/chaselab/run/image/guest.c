@@ -30,6 +30,7 @@ void guest_image_free(void *data)
 	g_clear_pointer(&image->root_command, g_ptr_array_unref);
 	g_free(image->key);
 	g_free(image->kernel_digest);
+	g_free(image->modules_digest);
 	g_free(image->command_digest);
 	g_free(image);
 }
@@ -266,8 +267,10 @@ static bool begin(struct guest_image *image, const struct settings *settings,
 static bool finish(struct guest_image *image, const struct settings *settings,
 		   GError **error)
 {
-	return (!settings->root || root_add(image, settings, error)) &&
-	       initramfs_finish(image->initramfs, error);
+	if (settings->root && !root_add(image, settings, error))
+		return false;
+	image->modules_digest = initramfs_modules_digest(image->initramfs);
+	return initramfs_finish(image->initramfs, error);
 }
 
 static bool fill(struct guest_image *image, const struct settings *settings,

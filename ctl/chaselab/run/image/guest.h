@@ -10,6 +10,7 @@ struct guest_image {
 	char *key; /* tells apart the settings that need different images */
 	struct kernel *kernel;
 	char *kernel_digest;
+	char *modules_digest; /* NULL if it needs none */
 	char *command_digest; /* of its programs and libraries; NULL for a job */
 	struct initramfs *initramfs;
 	GPtrArray *root_command; /* mounts its root, or NULL */

@@ -26,6 +26,7 @@ struct initramfs {
 	struct archive *archive;
 	GHashTable *names; /* to their modes */
 	GString *boot_modules;
+	GChecksum *modules; /* NULL until there is one */
 	GChecksum *sum;
 	GHashTable *summed; /* the names that have gone into it */
 	const struct arch *arch; /* that of its programs, or NULL for any */
@@ -100,6 +101,7 @@ void initramfs_free(struct initramfs *image)
 	if (image->fd >= 0)
 		close(image->fd);
 	g_clear_pointer(&image->names, g_hash_table_unref);
+	g_clear_pointer(&image->modules, g_checksum_free);
 	g_clear_pointer(&image->summed, g_hash_table_unref);
 	if (image->boot_modules)
 		g_string_free(image->boot_modules, TRUE);
@@ -161,6 +163,12 @@ static bool add_entry(struct initramfs *image, const char *name, mode_t mode,
 			return true;
 		if (!write_entry(image, parent, S_IFDIR | 0755, NULL, 0, error))
 			return false;
+	}
+	if (S_ISREG(mode) && g_str_has_prefix(plain, "/lib/") &&
+	    strstr(plain, ".ko")) {
+		image->modules = image->modules ?:
+						  g_checksum_new(G_CHECKSUM_MD5);
+		g_checksum_update(image->modules, data, (gssize)size);
 	}
 	return write_entry(image, plain, mode, data, size, error);
 }
@@ -280,6 +288,13 @@ bool initramfs_add_in_place(struct initramfs *image, const char *path,
 void initramfs_sum_into(struct initramfs *image, GChecksum *sum)
 {
 	image->sum = sum;
+}
+
+char *initramfs_modules_digest(const struct initramfs *image)
+{
+	return image->modules ?
+		       g_strdup(g_checksum_get_string(image->modules)) :
+		       NULL;
 }
 
 void initramfs_load_at_boot(struct initramfs *image, const char *name)

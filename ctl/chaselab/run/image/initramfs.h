@@ -129,6 +129,9 @@ bool initramfs_add_bare_driver(struct initramfs *image,
  */
 void initramfs_sum_into(struct initramfs *image, GChecksum *sum);
 
+/* A new string: the MD5 sum of its modules but kchase.ko, or NULL. Add none afterwards. */
+char *initramfs_modules_digest(const struct initramfs *image);
+
 /* Has the agent load the packed file @name at boot. */
 void initramfs_load_at_boot(struct initramfs *image, const char *name);
 

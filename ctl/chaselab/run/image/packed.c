@@ -31,6 +31,7 @@ static bool add(struct initramfs *host, const struct guest_image *guest,
 	json_set_text(facts, "release", guest->kernel->release);
 	json_set_bool(facts, "pci", guest->kernel->pci);
 	json_set_text(facts, "kernel_digest", guest->kernel_digest);
+	json_set_text(facts, "modules_digest", guest->modules_digest);
 	json_set_text(facts, "command_digest", guest->command_digest);
 	if (plain ? !initramfs_add_data(host, kernel_name, plain->data,
 					plain->len, 0644, error) :
@@ -89,6 +90,8 @@ static bool load(struct guest_image *image, const char *dir, GError **error)
 	image->key = g_strdup(json_get_text(facts, "key", ""));
 	image->kernel_digest =
 		g_strdup(json_get_text(facts, "kernel_digest", NULL));
+	image->modules_digest =
+		g_strdup(json_get_text(facts, "modules_digest", NULL));
 	image->command_digest =
 		g_strdup(json_get_text(facts, "command_digest", NULL));
 	if (facts && kernel_note_image(kernel, error))
