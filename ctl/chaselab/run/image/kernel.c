@@ -343,10 +343,22 @@ static struct kernel *find_default(bool fetch, GError **error)
 		return kernel;
 	kernel = find_release(NULL, fetch, error);
 	if (kernel && fetch && paths_has(cache, DEFAULT_NOTE))
-		note("the guests' default kernel is gone, and is now %s",
+		note("the guests' default kernel is gone or has changed, and is now %s",
 		     kernel->release);
 	if (kernel && fetch && paths_make_dir(cache, NULL))
 		g_file_set_contents(path, kernel->release, -1, NULL);
+	return kernel;
+}
+
+/* A nested host asks at each boot, and must not fall back on another in mid-run. */
+static struct kernel *find_same_default(bool fetch, GError **error)
+{
+	static const char *release;
+	struct kernel *kernel = release ? find_release(release, fetch, error) :
+					  find_default(fetch, error);
+
+	if (kernel)
+		release = g_intern_string(kernel->release);
 	return kernel;
 }
 
@@ -363,7 +375,7 @@ static struct kernel *find(const char *name, bool fetch, GError **error)
 			name);
 	return name || !arch_is_native(arch_chosen()) ?
 		       find_release(name, fetch, error) :
-		       find_default(fetch, error);
+		       find_same_default(fetch, error);
 }
 
 struct kernel *kernel_find(const char *name, GError **error)

@@ -9,7 +9,7 @@
 
 SCRIPT(keep_tracepoints, "run/site/amd_tracepoints.sh");
 
-bool amd_host_check(GError **error)
+static bool amd_host_check(GError **error)
 {
 	return emulated_check(&x86_arch, error);
 }

@@ -132,10 +132,14 @@ bool emulated_prepare(const struct nested_config *config,
 /* Inside, another kernel is the running one, and must not become the default. */
 static void add_default_kernel(GPtrArray *argv)
 {
+	static const char *release;
 	g_autoptr(kernel_t) kernel = kernel_find_local(NULL, NULL);
 
-	if (kernel && !g_getenv("KCHASE_KERNEL"))
-		argv_add(argv, "KCHASE_KERNEL=%s", kernel->release);
+	/* If it has become unfit since, the repeat says why. */
+	if (kernel)
+		release = g_intern_string(kernel->release);
+	if (release && !g_getenv("KCHASE_KERNEL"))
+		argv_add(argv, "KCHASE_KERNEL=%s", release);
 }
 
 static void add_environment(GPtrArray *argv)

@@ -78,7 +78,6 @@ extern const struct vendor amd_host, intel_host, arm64_host;
 const struct vendor *nested_vendor(const char *name);
 
 /* Each fails, with the remedy, if this machine lacks a program for it. */
-bool amd_host_check(GError **error);
 bool intel_host_check(GError **error);
 bool arm64_host_check(GError **error);
 
