@@ -389,6 +389,16 @@ steady 6.0% 6.0%" ]]
 	assert_contains "$stderr" command_digest
 }
 
+@test "compare: a digest that older results lack is no difference" {
+	make_results r a=1 b=1 --repeats 1
+	sed -i 's/"kernel"/"modules_digest": "1b", &/' r/repeats/*arm1-0/guest*.json
+	compare r
+	assert_lacks "$stderr" modules_digest
+	sed -i 's/"kernel"/"modules_digest": "0a", &/' r/repeats/*arm0-0/guest*.json
+	compare r
+	assert_contains "$stderr" 'guest.modules_digest differs: 0a in a, 1b in b'
+}
+
 @test "compare: a heavy symbol is shown even if many lighter ones changed more" {
 	make_results r a=1 b=1 --mark profiled --repeats 1
 	changed=r/repeats/case0-arm1-0/profile.json

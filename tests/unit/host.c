@@ -76,6 +76,22 @@ static bool lacks_swap(const char *lines)
 	return strstr(all, "no swap");
 }
 
+static void a_kernel_is_known_by_its_build_id(void **state G_GNUC_UNUSED)
+{
+	static const char notes[] =
+		"\6\0\0\0\4\0\0\0\1\1\0\0Linux\0\0\0\0\0\0\0"
+		"\4\0\0\0\24\0\0\0\3\0\0\0GNU\0"
+		"0123456789012345678\xfe";
+	g_autofree char *id = NULL;
+
+	make_host("intel", NULL);
+	put("/sys/kernel/notes", notes, sizeof(notes) - 2);
+	assert_null(build_id_of_kernel());
+	put("/sys/kernel/notes", notes, sizeof(notes) - 1);
+	id = build_id_of_kernel();
+	assert_string_equal(id, "30313233343536373839303132333435363738fe");
+}
+
 static void a_patched_module_is_not_replaced(void **state G_GNUC_UNUSED)
 {
 	g_autofree char *file = NULL;
@@ -417,6 +433,7 @@ int main(void)
 		HOST_TEST(intel_sweep),
 		HOST_TEST(amd_sweep),
 		HOST_TEST(no_reload_for_a_value_in_force),
+		HOST_TEST(a_kernel_is_known_by_its_build_id),
 		HOST_TEST(a_patched_module_is_not_replaced),
 		HOST_TEST(memory_high_needs_swap),
 		HOST_TEST(intel_without_ple),

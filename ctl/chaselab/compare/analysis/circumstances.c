@@ -78,6 +78,8 @@ static const struct effect {
 	{ "setting*.root", "guest*.command_digest" },
 	{ "setting.nested_vendor", "guest*.kernel*" },
 	{ "setting.nested_vendor", "guest*.command_digest" },
+	{ "setting.*", "guest*.modules_digest" },
+	{ "setting.var.tree", "host.k*" },
 	{ "setting.var.tree", "guest*.kernel*" },
 	{ "setting.var.tree", "guest*.command_digest" },
 	{ "setting.groups", "guest.*" },
@@ -121,8 +123,16 @@ static bool is_intended(const GPtrArray *differences, const char *fact)
 			return true;
 	return !text_matches_any(
 		fact, ARGV("host.*", "method.*", "guest*.machine_type",
-			   "guest*.version", "guest*.kernel",
-			   "guest*.kernel_digest", "guest*.command_digest"));
+			   "guest*.version", "guest*.kernel", "guest*_digest"));
+}
+
+/* Older results lack some marks of a build, and that shows no difference. */
+static bool differs(GTree *facts, GTree *other, const char *name)
+{
+	return !fact_is_harmless(name) && !facts_agree(facts, other, name) &&
+	       (!text_matches_any(name, ARGV("guest*_digest",
+					     "host.kernel_build_id")) ||
+		(facts_known(facts, name) && facts_known(other, name)));
 }
 
 /*
@@ -141,8 +151,7 @@ static void check_arms(struct dataset *dataset, const struct cell_data *cell)
 	facts_merge(both, base->facts);
 	facts_merge(both, cell->facts);
 	for_each_key(name, both)
-		if (!fact_is_harmless(name) &&
-		    !facts_agree(base->facts, cell->facts, name))
+		if (differs(base->facts, cell->facts, name))
 			g_ptr_array_add(differences, (char *)name);
 	for_each_item(name, differences) {
 		g_autofree char *before = facts_text(base->facts, name);

@@ -27,12 +27,13 @@ bool privacy_lists(const char *fact)
 		return lists_setting(fact + strlen("setting."));
 	return !g_str_has_prefix(fact, "host.") ||
 	       g_str_has_prefix(fact, "host.settings.") ||
-	       g_strv_contains(
-		       ARGV("kernel", "kvm_build_id", "kvm_vendor_build_id",
-			    "arch", "cpu_model", "cpus", "virtualized", "pmu",
-			    "smt", "numa_nodes", "governor", "memory_bytes",
-			    "clocksource", "qemu", "cgroups", "apicv", "ssb"),
-		       fact + strlen("host."));
+	       g_strv_contains(ARGV("kernel", "kernel_build_id", "kvm_build_id",
+				    "kvm_vendor_build_id", "arch", "cpu_model",
+				    "cpus", "virtualized", "pmu", "smt",
+				    "numa_nodes", "governor", "memory_bytes",
+				    "clocksource", "qemu", "cgroups", "apicv",
+				    "ssb"),
+			       fact + strlen("host."));
 }
 
 void privacy_learn(struct dataset *dataset, const struct saved_cell *cell)

@@ -8,8 +8,9 @@
 #include "util/error.h"
 #include "util/file.h"
 
-#define ID_OFFSET (sizeof(Elf64_Nhdr) + sizeof(ELF_NOTE_GNU))
-#define INSMOD	  "insmod "
+#define ID_OFFSET  (sizeof(Elf64_Nhdr) + sizeof(ELF_NOTE_GNU))
+#define SHA1_BYTES 20
+#define INSMOD	   "insmod "
 
 /* The whole ELF note, as it also stands in the module's file; or NULL. */
 static char *read_note(const char *module, gsize *size)
@@ -24,18 +25,40 @@ static char *read_note(const char *module, gsize *size)
 	return g_steal_pointer(&note);
 }
 
-char *build_id_of(const char *module)
+static char *id_in(const char *note, gsize size)
 {
-	gsize size, i;
-	g_autofree char *note = read_note(module, &size);
-	GString *hex;
+	GString *hex = g_string_new(NULL);
+	gsize i;
 
-	if (!note)
-		return NULL;
-	hex = g_string_new(NULL);
 	for (i = ID_OFFSET; i < size; i++)
 		g_string_append_printf(hex, "%02x", (guchar)note[i]);
 	return g_string_free(hex, FALSE);
+}
+
+char *build_id_of(const char *module)
+{
+	gsize size;
+	g_autofree char *note = read_note(module, &size);
+
+	return note ? id_in(note, size) : NULL;
+}
+
+/* The file has other notes too, some with addresses that change at each boot. */
+char *build_id_of_kernel(void)
+{
+	static const struct {
+		Elf64_Nhdr head;
+		char name[sizeof(ELF_NOTE_GNU)];
+	} start = { { sizeof(ELF_NOTE_GNU), SHA1_BYTES, NT_GNU_BUILD_ID },
+		    ELF_NOTE_GNU };
+	g_autofree char *path = sysfs_path("/sys/kernel/notes");
+	g_autofree char *notes = NULL;
+	const char *note = NULL;
+	gsize size;
+
+	if (g_file_get_contents(path, &notes, &size, NULL) && size > SHA1_BYTES)
+		note = memmem(notes, size - SHA1_BYTES, &start, ID_OFFSET);
+	return note ? id_in(note, ID_OFFSET + SHA1_BYTES) : NULL;
 }
 
 /* modprobe lists a module after those that it needs, as "insmod PATH ...". */

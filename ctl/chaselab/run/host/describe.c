@@ -144,6 +144,7 @@ char *describe_clocksource(void)
 json_object *describe_host(void)
 {
 	g_autofree char *clocksource = describe_clocksource();
+	g_autofree char *build = build_id_of_kernel();
 	json_object *host = json_object_new_object();
 	struct utsname names = { 0 };
 
@@ -152,6 +153,7 @@ json_object *describe_host(void)
 	add_line(host, "boot_id", "/proc/sys/kernel/random/boot_id");
 	json_set_text(host, "kernel", names.release);
 	json_set_text(host, "kernel_version", names.version);
+	json_set_text(host, "kernel_build_id", build);
 	add_cmdline(host);
 	add_build(host, "kvm_build_id", "kvm");
 	add_build(host, "kvm_vendor_build_id", module_kvm_vendor());

@@ -20,6 +20,9 @@ const char *module_kvm_vendor(void);
 /* The loaded module's build id in hex, as a new string; NULL if it has none. */
 char *build_id_of(const char *module);
 
+/* The same for the running kernel. With a fixed timestamp, uname cannot tell builds apart. */
+char *build_id_of_kernel(void);
+
 /* Fails unless modprobe would load again the very build that is loaded now. */
 bool build_id_check(const char *module, GError **error);
 
