@@ -247,3 +247,16 @@ finds_in() {
 	bisect "echo \$ARCH \$CROSS_COMPILE >$PWD/for; false"
 	[[ $(<for) == 'arm64 aarch64-linux-gnu-' ]]
 }
+
+@test "a bisection does not go on under another kernel than its ends had" {
+	export CHASELAB_HOST_ROOT=$PWD/host
+	mkdir -p host/sys/kernel
+	printf '\4\0\0\0\24\0\0\0\3\0\0\0GNU\0%020d' 1 >host/sys/kernel/notes
+	bisect true
+	assert_status 0
+	rm -r out/runs
+	sed -i 's/1$/2/' host/sys/kernel/notes
+	bisect true
+	assert_status 1
+	assert_contains "$stderr" 'host.kernel_build_id has changed since the two ends ran'
+}

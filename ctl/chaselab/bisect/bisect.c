@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bisect/bench.h"
 #include "bisect/history.h"
+#include "compare/analysis/facts.h"
 #include "compare/analysis/judgement.h"
 #include "compare/output/compare.h"
 #include "results/directory.h"
@@ -15,6 +16,7 @@
  * struct bisection - one, in progress
  * @bench: measures
  * @history: the commits
+ * @ground: the facts of the good end
  * @metric: as the two ends have it
  * @heading: likewise; see struct reading
  * @step: from the good end to the bad one, in that unit
@@ -26,6 +28,7 @@
 struct bisection {
 	struct bench bench;
 	struct history history;
+	GTree *ground;
 	struct metric metric;
 	const char *heading;
 	double step;
@@ -127,6 +130,32 @@ static void feed(struct bisection *self, const struct dataset *dataset,
 				   factor * *value);
 }
 
+/* Runs are weighed against the ends, so a kernel that is not from the trees must stay. */
+static bool check_ground(const struct bisection *self,
+			 const struct dataset *dataset, const char *name)
+{
+	static const char *const kernels[][2] = {
+		{ "setting.host_kernel", "host.kernel_build_id" },
+		{ "setting.kernel", "guest.kernel_digest" },
+	};
+	GTree *facts = dataset_cell(dataset, 0)->facts;
+	size_t i;
+
+	for (i = 0; i < G_N_ELEMENTS(kernels); i++) {
+		g_autofree char *from = facts_text(self->ground, kernels[i][0]);
+		const char *mark = kernels[i][1];
+
+		if (!strstr(from, "tree") && facts_known(facts, mark) &&
+		    facts_known(self->ground, mark) &&
+		    !facts_agree(self->ground, facts, mark))
+			return lab_fail(
+				self->error,
+				"%s has changed since the two ends ran: go back to that kernel and delete %s/%s, or name another directory",
+				mark, self->bench.dir, name);
+	}
+	return true;
+}
+
 static bool probe_once(void *data, unsigned int commit)
 {
 	struct bisection *self = data;
@@ -140,7 +169,7 @@ static bool probe_once(void *data, unsigned int commit)
 			    (struct looks){ 0, 1 }, &broken, &cause);
 	if (dataset) {
 		feed(self, dataset, 0, commit);
-		return true;
+		return check_ground(self, dataset, name);
 	}
 	if (broken)
 		return pass_over(self, commit, cause->message);
@@ -176,7 +205,7 @@ static bool probe_afresh(void *data, unsigned int parent, unsigned int commit,
 	if (share < SEARCH_HALF)
 		note("%.12s is not shown to make half of the change",
 		     hash_of(self, commit));
-	return true;
+	return check_ground(self, dataset, name);
 }
 
 static void print_table(const struct dataset *dataset)
@@ -201,6 +230,7 @@ static bool measure_ends(struct bisection *self)
 			    &broken, self->error);
 	if (!dataset)
 		return false;
+	facts_merge(self->ground, dataset_cell(dataset, 0)->facts);
 	cell = dataset_cell(dataset, 1);
 	for_each_main(measure, cell->row) {
 		enum verdict verdict = judgement_of(cell, measure).verdict;
@@ -350,6 +380,7 @@ bool bisect_run(const struct bisect_request *request, GError **error)
 	g_autofree char *trees = g_build_filename(dir, "trees", NULL);
 	g_autoptr(GHashTable) tables = g_hash_table_new_full(
 		NULL, NULL, NULL, (GDestroyNotify)dataset_free);
+	g_autoptr(GTree) ground = facts_new();
 	size_t size;
 	g_autofree char *data =
 		file_read(request->file, EXPERIMENT_MAX_BYTES, &size, error);
@@ -361,6 +392,7 @@ bool bisect_run(const struct bisect_request *request, GError **error)
 			   text,
 			   { trees, repo, request->build },
 			   .metrics = { request->metric } },
+		.ground = ground,
 		.tables = tables,
 		.error = error,
 	};
