@@ -52,7 +52,9 @@ static bool judge_steal(const struct evidence *evidence, GString *seen)
 		seen,
 		"steal %s; the lock's holder was off its CPU for %s of the time",
 		percent(steal).text, percent(lost).text);
-	return steal > 30 && lost > 30 && fabs(steal - lost) < 25;
+	/* What a busy machine takes from an emulated host is lost, but is no steal. */
+	return steal > 30 && lost > 30 && lost > steal - 25 &&
+	       (lost < steal + 25 || host_traits()->nested);
 }
 
 /* An arena of four times this host's last-level cache, or more. */
