@@ -39,9 +39,7 @@ static char *kallsyms_at(u64 base)
 			       "%llx T _raw_spin_unlock_irqrestore\n"
 			       "%llx T _etext\n"
 			       "%llx d table\t[kchase]\n"
-			       "%llx t kchase_simple\t[kchase]\n"
-			       "\n"
-			       "ffffffff81000101 16384 0 - Live\n",
+			       "%llx t kchase_simple\t[kchase]\n",
 			       base, base + SLOW_PATH, base + SLOW_PATH,
 			       base + UNLOCK, base + 0x1000,
 			       base + MODULE + 0x80, base + MODULE);
