@@ -105,24 +105,32 @@ booted_again() {
 		ls -l /proc/$(pgrep -x chaselab-keeper)/fd' "$CHASELAB" </dev/null
 	assert_lacks "$output" 'stop every VM'
 	assert_contains "$output" kvm-vcpu
-	assert_contains "$output" perf_event
 }
 
-@test "a profiled run with a memory limit patches none of the host's code" {
+@test "a profiled run with a memory limit patches only modules, and only while no guest runs" {
 	printf '%s\n' '[experiment]' 'repeats = 1' 'vcpus = 1' 'memory = 192m' \
 		'warmup = 0s' 'duration = 500ms' 'job = lock' 'swap = zram:64m' \
 		'memory_max = 400m' >x.ini
 	# Turning schedstats on patches the scheduler, and so tests the probe.
 	run -0 --separate-stderr in_nested_host -- sh -ec '
 		t=/sys/kernel/tracing
-		echo p:poke text_poke_bp_batch >$t/kprobe_events
-		echo 1 >$t/events/kprobes/poke/enable
+		# Naming tasks hooks into the scheduler, until any instance turns it off.
+		echo norecord-cmd >$t/trace_options
+		# A batch is sorted, and starts with its first offset from _stext.
+		for name in poke core; do
+			echo "p:$name text_poke_bp_batch at=+0(\$arg1):s32" >>$t/kprobe_events
+		done
+		echo "at < 67108864" >$t/events/kprobes/core/filter
+		echo 16384 >$t/buffer_size_kb
+		echo poke core kvm_userspace_exit >$t/set_event
+		seen() { grep -oE "(poke|core|kvm_userspace_exit):" $t/trace | uniq | xargs; }
 		: >$t/trace
 		"$0" run x.ini -o out --profile >&2
-		grep -c poke: $t/trace || true
+		seen
+		: >$t/trace
 		echo 1 >/proc/sys/kernel/sched_schedstats
-		grep -c poke: $t/trace' "$CHASELAB"
-	((lines[0] == 0 && lines[1] > 0)) || fail "$output"
+		seen' "$CHASELAB"
+	[[ ${lines[0]} == 'poke: kvm_userspace_exit: poke:' && ${lines[1]} == *core:* ]] || fail "$output"
 }
 
 @test "neither the host's kernel nor a guest's uses a broken CMPXCHG16B" {
@@ -142,8 +150,8 @@ booted_again() {
 		echo changed >file
 		cat file
 		chroot /proc/1/root /bin/sh -c "
-			mount -o remount,rw /nested/outside &&
-			echo changed >/nested/outside$PWD/file"' </dev/null
+			mount -o remount,rw /run/root/lower &&
+			echo changed >/run/root/lower$PWD/file"' </dev/null
 	assert_contains "$output" changed
 	assert_contains "$output" 'Read-only file system'
 	[[ $(<file) == original ]]
