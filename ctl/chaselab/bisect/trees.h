@@ -6,10 +6,18 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* All trees get the .config that the first was built with. */
-#define TREES_DEFAULT_BUILD                                                           \
-	"test -e ../built || cat \"$CHASELAB_REPO/.config\" >../config 2>/dev/null; " \
-	"if test -s ../config; then cp ../config .config && make olddefconfig; fi && make -j\"$(nproc)\""
+/*
+ * All trees get the .config that the first was built with. In a copy, objtool is
+ * built again for its new path, and every object depends on it. With its old
+ * date back, that happens only if one of its sources has changed.
+ */
+#define TREES_DEFAULT_BUILD                                                            \
+	"test -e ../built || cat \"$CHASELAB_REPO/.config\" >../config 2>/dev/null; "  \
+	"if test -s ../config; then cp ../config .config && make olddefconfig; fi && " \
+	"if touch -r tools/objtool/objtool ../then 2>/dev/null; then touch ../now && " \
+	"make -j\"$(nproc)\" tools/objtool && "                                        \
+	"find tools/objtool -newer ../now -exec touch -r ../then {} +; fi && "         \
+	"make -j\"$(nproc)\""
 
 /* Both directories are absolute. @build is a line for the shell. */
 struct trees {
