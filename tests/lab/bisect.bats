@@ -197,6 +197,21 @@ finds_in() {
 	[[ $(sort -u used) == first && $(wc -l <used) -gt 4 ]]
 }
 
+@test "the default build does not compile all again for objtool's new path" {
+	mkdir bin
+	cat >bin/make <<-END
+		#!/bin/sh
+		mkdir -p tools/objtool
+		[ "\$(cat tools/objtool/objtool)" = "\$PWD" ] || echo "\$PWD" >tools/objtool/objtool
+		[ "\$2" != tools/objtool ] || exit 0
+		[ -e all.o ] && [ ! tools/objtool/objtool -nt all.o ] || echo | tee all.o >>$PWD/compiled
+		cp level built
+	END
+	chmod +x bin/make
+	PATH=$PWD/bin:$PATH "$CHASELAB" bisect x.ini -o out --repo repo --good b1 --bad b5 --as none --no-cgroups
+	[[ $(wc -l <compiled) == 1 && $(wc -l <out/trees/built) -gt 1 ]]
+}
+
 @test "it works in a partial, a shallow and a bare clone, and in a worktree" {
 	start r
 	took older '90%d ms'
