@@ -67,7 +67,8 @@ static void add_plts(FILE *kallsyms)
 }
 
 /* The addresses defeat KASLR, so only the owner may read them. */
-static bool save(const char *dir, const char *name, const char *text)
+static bool save(const char *dir, const char *name, const char *text,
+		 void (*append)(FILE *file))
 {
 	char path[PATH_MAX], temporary[PATH_MAX + 8];
 	FILE *file = NULL;
@@ -80,8 +81,8 @@ static bool save(const char *dir, const char *name, const char *text)
 	if (fd >= 0)
 		file = fdopen(fd, "w");
 	ok = file && fputs(text, file) >= 0;
-	if (ok && !strcmp(name, "kallsyms"))
-		add_plts(file);
+	if (ok && append)
+		append(file);
 	ok = file && !fclose(file) && ok && !rename(temporary, path);
 	if (!ok) {
 		warn("cannot write %s", path);
@@ -120,7 +121,8 @@ static bool save_both(const char *dir, const char *kallsyms,
 		warn("cannot create %s", dir);
 		return false;
 	}
-	if (!save(dir, "kallsyms", kallsyms) || !save(dir, "modules", modules))
+	if (!save(dir, "kallsyms", kallsyms, add_plts) ||
+	    !save(dir, "modules", modules, NULL))
 		return false;
 	if (!strstr(kallsyms, "[kchase]"))
 		warnx("warning: kchase is not loaded, so its code will have no names: load it, and save the symbols again");
