@@ -7,11 +7,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-static bool matches(const char *const *patterns, const struct measure *measure)
-{
-	return text_matches_any(measure->metric.name, patterns);
-}
-
 static bool row_has(const struct row *row, const char *pattern)
 {
 	const struct measure *measure;
@@ -19,7 +14,7 @@ static bool row_has(const struct row *row, const char *pattern)
 
 	g_hash_table_iter_init(&each, row->by_name);
 	while (g_hash_table_iter_next(&each, NULL, (void **)&measure))
-		if (matches(ARGV(pattern), measure))
+		if (text_matches_any(measure->metric.name, ARGV(pattern)))
 			return true;
 	return false;
 }
@@ -30,7 +25,8 @@ static void choose_in(struct row *row, const char *const *patterns)
 	unsigned int i = 0;
 
 	while (i < row->counters->len) {
-		if (matches(patterns, row->counters->pdata[i]))
+		measure = row->counters->pdata[i];
+		if (text_matches_any(measure->metric.name, patterns))
 			g_ptr_array_add(row->measures,
 					g_ptr_array_steal_index(row->counters,
 								i));
@@ -38,7 +34,8 @@ static void choose_in(struct row *row, const char *const *patterns)
 			i++;
 	}
 	for_each_item(measure, row->measures)
-		measure->metric.main = matches(patterns, measure);
+		measure->metric.main =
+			text_matches_any(measure->metric.name, patterns);
 }
 
 static bool dataset_has(const struct dataset *dataset, const char *pattern)
