@@ -399,6 +399,16 @@ steady 6.0% 6.0%" ]]
 	assert_contains "$stderr" 'guest.modules_digest differs: 0a in a, 1b in b'
 }
 
+@test "compare: a build id that older repeats lack is no difference" {
+	make_results r a=1 b=1 --repeats 2
+	sed -i 's/"kernel"/"kernel_build_id": "1b", &/' r/repeats/*arm1-0/repeat.json
+	compare r
+	assert_lacks "$stderr" kernel_build_id
+	sed -i 's/"kernel"/"kernel_build_id": "0a", &/' r/repeats/*arm1-1/repeat.json
+	compare r
+	assert_contains "$stderr" 'host.kernel_build_id differs between repeats of one arm: 1b | 0a'
+}
+
 @test "compare: a heavy symbol is shown even if many lighter ones changed more" {
 	make_results r a=1 b=1 --mark profiled --repeats 1
 	changed=r/repeats/case0-arm1-0/profile.json

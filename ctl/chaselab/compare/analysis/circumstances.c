@@ -16,6 +16,13 @@ bool fact_is_harmless(const char *name)
 			   "setting.reruns", "setting*.better*"));
 }
 
+/* Older results lack some marks of a build, and that shows no difference. */
+static bool may_lack(const char *name)
+{
+	return text_matches_any(name,
+				ARGV("guest*_digest", "host.kernel_build_id"));
+}
+
 /* Shards, or a run that was resumed after a reboot. */
 static void check_hosts(struct dataset *dataset, GTree *facts)
 {
@@ -23,8 +30,11 @@ static void check_hosts(struct dataset *dataset, GTree *facts)
 
 	for_each_key(name, facts) {
 		g_autofree char *values = facts_text(facts, name);
+		unsigned int count = may_lack(name) ?
+					     facts_count_known(facts, name) :
+					     facts_count(facts, name);
 
-		if (facts_count(facts, name) > 1 && !fact_is_harmless(name))
+		if (count > 1 && !fact_is_harmless(name))
 			dataset_warn(
 				dataset, "repeats_differ",
 				"%s differs between repeats of one arm%s%s",
@@ -126,12 +136,10 @@ static bool is_intended(const GPtrArray *differences, const char *fact)
 			   "guest*.version", "guest*.kernel", "guest*_digest"));
 }
 
-/* Older results lack some marks of a build, and that shows no difference. */
 static bool differs(GTree *facts, GTree *other, const char *name)
 {
 	return !fact_is_harmless(name) && !facts_agree(facts, other, name) &&
-	       (!text_matches_any(name, ARGV("guest*_digest",
-					     "host.kernel_build_id")) ||
+	       (!may_lack(name) ||
 		(facts_known(facts, name) && facts_known(other, name)));
 }
 

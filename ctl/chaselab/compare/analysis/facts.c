@@ -131,7 +131,14 @@ bool facts_agree(GTree *facts, GTree *other, const char *name)
 
 bool facts_known(GTree *facts, const char *name)
 {
-	return facts_count(facts, name) > 1 || !has_value(facts, name, NULL);
+	return facts_count_known(facts, name);
+}
+
+unsigned int facts_count_known(GTree *facts, const char *name)
+{
+	unsigned int count = facts_count(facts, name);
+
+	return count - (count && has_value(facts, name, NULL));
 }
 
 unsigned int facts_count(GTree *facts, const char *name)

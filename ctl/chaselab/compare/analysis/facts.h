@@ -32,8 +32,9 @@ bool facts_agree(GTree *facts, GTree *other, const char *name);
 /* Whether @name had any value but unknown. */
 bool facts_known(GTree *facts, const char *name);
 
-/* How many values @name had. */
+/* How many values @name had; and how many but unknown. */
 unsigned int facts_count(GTree *facts, const char *name);
+unsigned int facts_count_known(GTree *facts, const char *name);
 
 /* Its values as a new string, "a | b"; "n/a" if it had none. See privacy.h first. */
 char *facts_text(GTree *facts, const char *name);
