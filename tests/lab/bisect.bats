@@ -273,5 +273,27 @@ finds_in() {
 	sed -i 's/1$/2/' host/sys/kernel/notes
 	bisect true
 	assert_status 1
-	assert_contains "$stderr" 'host.kernel_build_id has changed since the two ends ran'
+	assert_contains "$stderr" 'host.kernel_build_id has changed during the bisection'
+}
+
+@test "a bisection stops if KVM is rebuilt while its ends run" {
+	export CHASELAB_HOST_ROOT=$PWD/host
+	notes=host/sys/module/kvm/notes/.note.gnu.build-id
+	mkdir -p "${notes%/*}"
+	printf '\4\0\0\0\24\0\0\0\3\0\0\0GNU\0%020d' 1 >$notes
+	KILL_AT=4 bisect true
+	assert_status 137
+	sed -i 's/1$/2/' $notes
+	bisect true
+	assert_status 1
+	assert_contains "$stderr" 'host.kvm_build_id has changed during the bisection'
+	assert_contains "$stderr" "delete $PWD/out/ends,"
+}
+
+@test "a kernel that a hook installs from each tree may change" {
+	export CHASELAB_HOST_ROOT=$PWD/host
+	mkdir -p host/sys/kernel
+	echo "before = cp {tree}/notes $PWD/host/sys/kernel" >>x.ini
+	bisect 'printf "\4\0\0\0\24\0\0\0\3\0\0\0GNU\0%20s" $name >notes'
+	names b3
 }

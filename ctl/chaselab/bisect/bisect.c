@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bisect/bench.h"
+#include "bisect/ground.h"
 #include "bisect/history.h"
 #include "compare/analysis/facts.h"
 #include "compare/analysis/judgement.h"
@@ -16,7 +17,7 @@
  * struct bisection - one, in progress
  * @bench: measures
  * @history: the commits
- * @ground: the facts of the good end
+ * @ground: the kernels that must stay
  * @metric: as the two ends have it
  * @heading: likewise; see struct reading
  * @step: from the good end to the bad one, in that unit
@@ -28,7 +29,7 @@
 struct bisection {
 	struct bench bench;
 	struct history history;
-	GTree *ground;
+	struct ground ground;
 	struct metric metric;
 	const char *heading;
 	double step;
@@ -130,30 +131,16 @@ static void feed(struct bisection *self, const struct dataset *dataset,
 				   factor * *value);
 }
 
-/* Runs are weighed against the ends, so a kernel that is not from the trees must stay. */
-static bool check_ground(const struct bisection *self,
-			 const struct dataset *dataset, const char *name)
+static bool check_ground(struct bisection *self, const struct dataset *dataset,
+			 const char *name)
 {
-	static const char *const kernels[][2] = {
-		{ "setting.host_kernel", "host.kernel_build_id" },
-		{ "setting.kernel", "guest.kernel_digest" },
-	};
-	GTree *facts = dataset_cell(dataset, 0)->facts;
-	size_t i;
+	const char *mark = ground_moved(&self->ground, dataset);
 
-	for (i = 0; i < G_N_ELEMENTS(kernels); i++) {
-		g_autofree char *from = facts_text(self->ground, kernels[i][0]);
-		const char *mark = kernels[i][1];
-
-		if (!strstr(from, "tree") && facts_known(facts, mark) &&
-		    facts_known(self->ground, mark) &&
-		    !facts_agree(self->ground, facts, mark))
-			return lab_fail(
-				self->error,
-				"%s has changed since the two ends ran: go back to that kernel and delete %s/%s, or name another directory",
-				mark, self->bench.dir, name);
-	}
-	return true;
+	return !mark ||
+	       lab_fail(
+		       self->error,
+		       "%s has changed during the bisection: go back to the first kernel and delete %s/%s, or name another directory",
+		       mark, self->bench.dir, name);
 }
 
 static bool probe_once(void *data, unsigned int commit)
@@ -230,7 +217,9 @@ static bool measure_ends(struct bisection *self)
 			    &broken, self->error);
 	if (!dataset)
 		return false;
-	facts_merge(self->ground, dataset_cell(dataset, 0)->facts);
+	ground_lay(&self->ground, dataset);
+	if (!check_ground(self, dataset, "ends"))
+		return false;
 	cell = dataset_cell(dataset, 1);
 	for_each_main(measure, cell->row) {
 		enum verdict verdict = judgement_of(cell, measure).verdict;
@@ -320,7 +309,7 @@ static bool enter_branch(struct bisection *self, unsigned int commit,
 			g_clear_error(self->error);
 			continue;
 		}
-		if (!dataset)
+		if (!dataset || !check_ground(self, dataset, name))
 			return false;
 		if (step_in(self, dataset) / self->step < SEARCH_HALF)
 			continue;
@@ -380,7 +369,7 @@ bool bisect_run(const struct bisect_request *request, GError **error)
 	g_autofree char *trees = g_build_filename(dir, "trees", NULL);
 	g_autoptr(GHashTable) tables = g_hash_table_new_full(
 		NULL, NULL, NULL, (GDestroyNotify)dataset_free);
-	g_autoptr(GTree) ground = facts_new();
+	g_autoptr(GTree) marks = facts_new();
 	size_t size;
 	g_autofree char *data =
 		file_read(request->file, EXPERIMENT_MAX_BYTES, &size, error);
@@ -392,7 +381,7 @@ bool bisect_run(const struct bisect_request *request, GError **error)
 			   text,
 			   { trees, repo, request->build },
 			   .metrics = { request->metric } },
-		.ground = ground,
+		.ground.marks = marks,
 		.tables = tables,
 		.error = error,
 	};
