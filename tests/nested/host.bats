@@ -120,7 +120,8 @@ booted_again() {
 		for name in poke core; do
 			echo "p:$name text_poke_bp_batch at=+0(\$arg1):s32" >>$t/kprobe_events
 		done
-		echo "at < 67108864" >$t/events/kprobes/core/filter
+		# The text is under 32 MiB, and modules lie beyond the whole image.
+		echo "at < 33554432" >$t/events/kprobes/core/filter
 		echo 16384 >$t/buffer_size_kb
 		echo poke core kvm_userspace_exit >$t/set_event
 		seen() { grep -oE "(poke|core|kvm_userspace_exit):" $t/trace | uniq | xargs; }
