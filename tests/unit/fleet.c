@@ -20,8 +20,10 @@
 #include "run/image/kernel.h"
 #include "run/machine/provider.h"
 #include "unit/support/scratch.h"
+#include "util/file.h"
 #include "util/loop.h"
 #include "util/process.h"
+#include "util/text.h"
 
 /* Three vCPUs a guest on the CPUs 2, 4, 5 and 9; the result is a bit mask. */
 static unsigned int placed_on(bool listed, enum placement placement,
@@ -144,6 +146,49 @@ static void a_rebuilt_driver_is_noticed(void **state G_GNUC_UNUSED)
 	assert_null(digest_with("/kchase.ko", "ours"));
 }
 
+static void put_tree(const char *tree, const char *release)
+{
+	put(tree, ".config",
+	    "\nCONFIG_X86_64=y\nCONFIG_BLK_DEV_INITRD=y\nCONFIG_BINFMT_ELF=y\n"
+	    "CONFIG_DEVTMPFS=y\nCONFIG_SYSFS=y\nCONFIG_SIGNALFD=y\n"
+	    "CONFIG_VIRTIO_MMIO=y\nCONFIG_VIRTIO_CONSOLE=y\n");
+	put(tree, "include/generated/utsrelease.h",
+	    text_intern("\"%s\"", release));
+}
+
+static void put_cached(const char *release)
+{
+	g_autofree char *root = debian_root(release);
+
+	put_tree(text_intern("%s/usr/src/linux-headers-%s", root, release),
+		 release);
+	put(root, text_intern("boot/vmlinuz-%s", release), "image");
+}
+
+static void the_default_kernel_stays_for_a_run(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(kernel_t) kernel = NULL;
+	g_autofree char *kept = NULL;
+	char *cache = scratch_new();
+
+	g_setenv("KCHASE_CACHE", cache, TRUE);
+	g_unsetenv("KCHASE_KERNEL");
+	put_cached("9.8.0");
+	put_cached("9.9.0");
+	put(cache, "default-kernel", "9.8.0");
+	assert_string_equal(kernel_default_release(), "9.8.0");
+	assert_int_equal(unlink(text_intern("%s/default-kernel", cache)), 0);
+	kernel = kernel_find_local(NULL, NULL);
+	assert_string_equal(kernel->release, "9.8.0");
+	kernel_free(kernel_find(NULL, NULL));
+	kept = file_text(cache, "default-kernel");
+	assert_string_equal(kept, "9.8.0");
+	assert_int_equal(unlink(kernel->image), 0);
+	assert_null(kernel_find_local(NULL, NULL));
+	assert_string_equal(kernel_default_release(), "9.8.0");
+	scratch_free(cache);
+}
+
 static void a_rebuilt_kernel_is_noticed(void **state G_GNUC_UNUSED)
 {
 	const struct timespec long_ago[2] = {};
@@ -151,11 +196,7 @@ static void a_rebuilt_kernel_is_noticed(void **state G_GNUC_UNUSED)
 	g_autofree char *digest = NULL;
 	char *tree = scratch_new();
 
-	put(tree, ".config",
-	    "\nCONFIG_X86_64=y\nCONFIG_BLK_DEV_INITRD=y\nCONFIG_BINFMT_ELF=y\n"
-	    "CONFIG_DEVTMPFS=y\nCONFIG_SYSFS=y\nCONFIG_SIGNALFD=y\n"
-	    "CONFIG_VIRTIO_MMIO=y\nCONFIG_VIRTIO_CONSOLE=y\n");
-	put(tree, "include/generated/utsrelease.h", "\"9.9\"");
+	put_tree(tree, "9.9");
 	put(tree, "arch/x86/boot/bzImage", "image");
 	kernel = kernel_find_local(tree, NULL);
 	assert_non_null(kernel);
@@ -296,6 +337,7 @@ int main(void)
 		cmocka_unit_test(isolated_cpus_need_pinning),
 		cmocka_unit_test(a_rebuilt_driver_is_noticed),
 		cmocka_unit_test(a_rebuilt_kernel_is_noticed),
+		cmocka_unit_test(the_default_kernel_stays_for_a_run),
 		cmocka_unit_test(a_kill_has_a_deadline),
 		cmocka_unit_test(a_late_last_ping_is_a_warning),
 		cmocka_unit_test(samples_are_bounded_by_the_window),

@@ -333,33 +333,54 @@ static struct kernel *find_noted(void)
 }
 
 /* The first choice is kept, or a reboot into a patch would change the guests too. */
-static struct kernel *find_default(bool fetch, GError **error)
+static void keep_default(const char *release)
 {
 	g_autofree char *path = paths_cache(DEFAULT_NOTE),
 			*cache = paths_cache("");
-	struct kernel *kernel = find_noted();
+	g_autofree char *kept = file_text(path, NULL);
 
-	if (kernel)
-		return kernel;
-	kernel = find_release(NULL, fetch, error);
-	if (kernel && fetch && paths_has(cache, DEFAULT_NOTE))
+	if (!g_strcmp0(kept, release))
+		return;
+	if (kept)
 		note("the guests' default kernel is gone or has changed, and is now %s",
-		     kernel->release);
-	if (kernel && fetch && paths_make_dir(cache, NULL))
-		g_file_set_contents(path, kernel->release, -1, NULL);
-	return kernel;
+		     release);
+	if (paths_make_dir(cache, NULL))
+		g_file_set_contents(path, release, -1, NULL);
 }
 
 /* A nested host asks at each boot, and must not fall back on another in mid-run. */
-static struct kernel *find_same_default(bool fetch, GError **error)
-{
-	static const char *release;
-	struct kernel *kernel = release ? find_release(release, fetch, error) :
-					  find_default(fetch, error);
+static struct {
+	const struct arch *arch;
+	const char *release;
+} first_default;
 
-	if (kernel)
-		release = g_intern_string(kernel->release);
+static const char *default_so_far(void)
+{
+	return first_default.arch == arch_chosen() ? first_default.release :
+						     NULL;
+}
+
+static struct kernel *find_default(bool fetch, GError **error)
+{
+	const char *release = default_so_far();
+	bool native = arch_is_native(arch_chosen());
+	struct kernel *kernel = native && !release ? find_noted() : NULL;
+
+	kernel = kernel ?: find_release(release, fetch, error);
+	if (!kernel)
+		return NULL;
+	if (native && fetch)
+		keep_default(kernel->release);
+	first_default.arch = arch_chosen();
+	first_default.release = g_intern_string(kernel->release);
 	return kernel;
+}
+
+const char *kernel_default_release(void)
+{
+	if (!default_so_far())
+		kernel_free(find_default(false, NULL));
+	return default_so_far();
 }
 
 static struct kernel *find(const char *name, bool fetch, GError **error)
@@ -373,9 +394,8 @@ static struct kernel *find(const char *name, bool fetch, GError **error)
 			error,
 			"the kernel '%s' is neither a build tree nor a release, such as 6.12",
 			name);
-	return name || !arch_is_native(arch_chosen()) ?
-		       find_release(name, fetch, error) :
-		       find_same_default(fetch, error);
+	return name ? find_release(name, fetch, error) :
+		      find_default(fetch, error);
 }
 
 struct kernel *kernel_find(const char *name, GError **error)

@@ -35,6 +35,12 @@ struct kernel *kernel_find(const char *name, GError **error);
 /* The same without a download: NULL if the kernel is not here yet. */
 struct kernel *kernel_find_local(const char *name, GError **error);
 
+/*
+ * What NULL means without $KCHASE_KERNEL, or NULL if none is here yet. It stays,
+ * even if that kernel becomes unfit.
+ */
+const char *kernel_default_release(void);
+
 /* Fills in @image_bytes and @image_time. */
 bool kernel_note_image(struct kernel *kernel, GError **error);
 

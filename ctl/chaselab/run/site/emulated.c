@@ -129,19 +129,6 @@ bool emulated_prepare(const struct nested_config *config,
 	return add_shares(config, machine, setup, error);
 }
 
-/* Inside, another kernel is the running one, and must not become the default. */
-static void add_default_kernel(GPtrArray *argv)
-{
-	static const char *release;
-	g_autoptr(kernel_t) kernel = kernel_find_local(NULL, NULL);
-
-	/* If it has become unfit since, the repeat says why. */
-	if (kernel)
-		release = g_intern_string(kernel->release);
-	if (release && !g_getenv("KCHASE_KERNEL"))
-		argv_add(argv, "KCHASE_KERNEL=%s", release);
-}
-
 static void add_environment(GPtrArray *argv)
 {
 	g_autofree char *self = paths_self();
@@ -159,7 +146,9 @@ static void add_environment(GPtrArray *argv)
 	argv_add(argv, "PATH=%s:%s%s" SYSTEM_PATH, own_dir, path ? path : "",
 		 path ? ":" : "");
 	argv_add(argv, "KCHASE_CACHE=%s", cache);
-	add_default_kernel(argv);
+	/* Inside, another kernel is the running one, and must not become the default. */
+	if (!g_getenv("KCHASE_KERNEL") && kernel_default_release())
+		argv_add(argv, "KCHASE_KERNEL=%s", kernel_default_release());
 	/* KCHASE_NESTED is for scripts, which can ask where they are. */
 	argv_extend(argv,
 		    ARGV("KCHASE_NESTED=1", "KCHASE_ACCEL=kvm",
