@@ -130,6 +130,7 @@ static char *digest_with(const char *name, const char *text)
 {
 	g_autoptr(initramfs_t) image = initramfs_new(NULL);
 
+	initramfs_sum_modules(image, true);
 	assert_true(initramfs_add_data(image, name, text, strlen(text), 0644,
 				       NULL));
 	return initramfs_modules_digest(image);

@@ -47,7 +47,8 @@ static char *find_busybox(const struct kernel *kernel, GError **error)
 }
 
 struct initramfs *initramfs_new_guest(const struct kernel *kernel,
-				      const char *transport, GError **error)
+				      const char *transport, bool summed,
+				      GError **error)
 {
 	g_autoptr(initramfs_t) image = initramfs_new(error);
 
@@ -59,6 +60,7 @@ struct initramfs *initramfs_new_guest(const struct kernel *kernel,
 		     error))
 		return NULL;
 	initramfs_set_arch(image, kernel->arch);
+	initramfs_sum_modules(image, summed);
 	if (transport &&
 	    (!initramfs_add_driver(image, kernel, transport, error) ||
 	     !initramfs_add_driver(image, kernel, "virtio_console", error)))

@@ -34,7 +34,8 @@ static const char *find_missing(const struct kernel *kernel, const char *config)
 		       "CONFIG_VIRTIO_PCI, which this QEMU needs";
 }
 
-struct initramfs *board_new_guest(const struct kernel *kernel, GError **error)
+struct initramfs *board_new_guest(const struct kernel *kernel, bool summed,
+				  GError **error)
 {
 	g_autofree char *config = file_text(kernel->build_dir, ".config") ?:
 					  g_strdup("");
@@ -49,6 +50,7 @@ struct initramfs *board_new_guest(const struct kernel *kernel, GError **error)
 	if (kernel->arch->machine && board_wants_pci(kernel->arch, config))
 		note("%s has no CONFIG_VIRTIO_MMIO, so its guests use PCI, on the machine %s",
 		     kernel->release, kernel->arch->pci_machine);
-	return initramfs_new_guest(
-		kernel, kernel->pci ? "virtio_pci" : "virtio_mmio", error);
+	return initramfs_new_guest(kernel,
+				   kernel->pci ? "virtio_pci" : "virtio_mmio",
+				   summed, error);
 }

@@ -12,6 +12,7 @@
 bool board_wants_pci(const struct arch *arch, const char *config);
 
 /* As initramfs_new_guest(). Fails if the kernel could not find its devices. */
-struct initramfs *board_new_guest(const struct kernel *kernel, GError **error);
+struct initramfs *board_new_guest(const struct kernel *kernel, bool summed,
+				  GError **error);
 
 #endif /* IMAGE_BOARD_H */

@@ -253,12 +253,12 @@ static bool add_devices(struct guest_image *image,
 }
 
 static bool begin(struct guest_image *image, const struct settings *settings,
-		  GError **error)
+		  bool saved, GError **error)
 {
 	image->kernel = kernel_find(settings->kernel, error);
 	if (image->kernel &&
 	    guest_image_choose_board(image->kernel, settings, error))
-		image->initramfs = board_new_guest(image->kernel, error);
+		image->initramfs = board_new_guest(image->kernel, saved, error);
 	return image->initramfs &&
 	       initramfs_add_kchase(image->initramfs, image->kernel, error) &&
 	       add_devices(image, settings, error);
@@ -280,7 +280,7 @@ static bool fill(struct guest_image *image, const struct settings *settings,
 
 	add_words(words, settings->command);
 	add_words(words, settings->setup);
-	if (begin(image, settings, error))
+	if (begin(image, settings, true, error))
 		image->kernel_digest = kernel_digest(image->kernel, error);
 	return image->kernel_digest &&
 	       (!(words->len || settings->copy || settings->with ||
@@ -299,7 +299,7 @@ struct guest_image *guest_image_for(const struct settings *settings,
 	add_words(words, settings->setup);
 	if (argv)
 		argv_add(words, "%s", *argv);
-	if (!begin(image, settings, error) ||
+	if (!begin(image, settings, false, error) ||
 	    (!argv && !settings->values &&
 	     g_strcmp0(settings->root, ROOT_HOST) &&
 	     !modules_add_all(image->initramfs, image->kernel,

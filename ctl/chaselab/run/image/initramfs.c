@@ -26,6 +26,7 @@ struct initramfs {
 	struct archive *archive;
 	GHashTable *names; /* to their modes */
 	GString *boot_modules;
+	bool sum_modules;
 	GChecksum *modules; /* NULL until there is one */
 	GChecksum *sum;
 	GHashTable *summed; /* the names that have gone into it */
@@ -164,8 +165,8 @@ static bool add_entry(struct initramfs *image, const char *name, mode_t mode,
 		if (!write_entry(image, parent, S_IFDIR | 0755, NULL, 0, error))
 			return false;
 	}
-	if (S_ISREG(mode) && g_str_has_prefix(plain, "/lib/") &&
-	    strstr(plain, ".ko")) {
+	if (image->sum_modules && S_ISREG(mode) &&
+	    g_str_has_prefix(plain, "/lib/") && strstr(plain, ".ko")) {
 		image->modules = image->modules ?:
 						  g_checksum_new(G_CHECKSUM_MD5);
 		g_checksum_update(image->modules, data, (gssize)size);
@@ -288,6 +289,11 @@ bool initramfs_add_in_place(struct initramfs *image, const char *path,
 void initramfs_sum_into(struct initramfs *image, GChecksum *sum)
 {
 	image->sum = sum;
+}
+
+void initramfs_sum_modules(struct initramfs *image, bool on)
+{
+	image->sum_modules = on;
 }
 
 char *initramfs_modules_digest(const struct initramfs *image)

@@ -24,9 +24,11 @@ struct initramfs *initramfs_open(const char *path, GError **error);
 /*
  * What every guest needs: the agent as init, busybox, and the drivers of the
  * port, which is on the bus that @transport drives. NULL is for a plain UART.
+ * @summed is as for initramfs_sum_modules().
  */
 struct initramfs *initramfs_new_guest(const struct kernel *kernel,
-				      const char *transport, GError **error);
+				      const char *transport, bool summed,
+				      GError **error);
 
 /* Adds chasectl, and kchase.ko as GUEST_MODULE, not loaded. */
 bool initramfs_add_kchase(struct initramfs *image, const struct kernel *kernel,
@@ -129,7 +131,10 @@ bool initramfs_add_bare_driver(struct initramfs *image,
  */
 void initramfs_sum_into(struct initramfs *image, GChecksum *sum);
 
-/* A new string: the MD5 sum of its modules but kchase.ko, or NULL. Add none afterwards. */
+/* Whether the modules that are added from now on, but kchase.ko, are summed. */
+void initramfs_sum_modules(struct initramfs *image, bool on);
+
+/* A new string: their MD5 sum, or NULL if there were none. Add none afterwards. */
 char *initramfs_modules_digest(const struct initramfs *image);
 
 /* Has the agent load the packed file @name at boot. */

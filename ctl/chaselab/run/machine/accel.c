@@ -26,7 +26,7 @@
 /* Returns WORKS or the reason, or NULL if the trial itself went wrong. */
 static char *try_boot(const struct kernel *kernel, GError **error)
 {
-	g_autoptr(initramfs_t) image = board_new_guest(kernel, error);
+	g_autoptr(initramfs_t) image = board_new_guest(kernel, false, error);
 	const struct machine_config config = { .kind = &qemu_machine,
 					       .kernel = kernel,
 					       .image = image,

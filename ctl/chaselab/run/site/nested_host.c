@@ -45,7 +45,8 @@ static struct initramfs *begin_image(const struct vendor *vendor,
 			vendor->title, vendor->arch->debian, kernel->build_dir,
 			kernel->arch->debian);
 	else if (qemu_check(kernel->arch, error))
-		image = initramfs_new_guest(kernel, vendor->transport, error);
+		image = initramfs_new_guest(kernel, vendor->transport, false,
+					    error);
 	if (!image)
 		return NULL;
 	/* A kprobe needs the call sites that a bare driver lacks. */
