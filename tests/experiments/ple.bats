@@ -9,7 +9,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	sed -e '/32k/d' -e 's/^duration.*/duration = 100ms/' \
 		"$ROOT/Documentation/examples/ple-window.ini" >x.ini
-	"$CHASELAB" run x.ini -o out --nested --profile </dev/null >table
+	"$CHASELAB" run x.ini --set reruns=0 -o out --nested --profile </dev/null >table
 	"$CHASELAB" compare --json out >compared.json
 }
 

@@ -46,7 +46,7 @@ teardown() {
 
 # on_host LINE...: writes x.ini.
 on_host() {
-	printf '%s\n' '[experiment]' 'repeats = 1' 'on = host' "$@" >x.ini
+	printf '%s\n' '[experiment]' 'repeats = 1' 'reruns = 0' 'on = host' "$@" >x.ini
 }
 
 lab_run() {

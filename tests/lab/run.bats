@@ -18,7 +18,7 @@ teardown() {
 
 # experiment LINE...: writes x.ini.
 experiment() {
-	printf '%s\n' '[experiment]' 'memory = 192m' "$@" >x.ini
+	printf '%s\n' '[experiment]' 'reruns = 0' 'memory = 192m' "$@" >x.ini
 }
 
 lab_run() {

@@ -19,7 +19,7 @@ teardown() {
 	echo 21 >'a, b/in'
 	printf '#!/bin/sh\necho $(($(cat /share/in) * 2)) | tee -a /share/out\n' >twice
 	chmod +x twice
-	printf '%s\n' '[experiment]' 'repeats = 1' 'vcpus = 1' 'memory = 192m' \
+	printf '%s\n' '[experiment]' 'repeats = 1' 'reruns = 0' 'vcpus = 1' 'memory = 192m' \
 		'share = a, b' 'command = ./twice' 'metric = (\d+)' \
 		'better = higher' 'swap = zram:64m' \
 		'[arm old]' 'host_kernel = 6.1' '[arm new]' 'host_kernel = 6.12' >x.ini

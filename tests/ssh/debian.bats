@@ -122,7 +122,7 @@ install_on() {
 }
 
 @test "the host switches between 6.1 and 6.12, a boot to a repeat, and goes back" {
-	printf '%s\n' '[experiment]' 'repeats = 2' 'duration = 1s' 'vcpus = 1' 'memory = 192m' \
+	printf '%s\n' '[experiment]' 'repeats = 2' 'reruns = 0' 'duration = 1s' 'vcpus = 1' 'memory = 192m' \
 		'kernel = 6.1' 'job = chase -m 1m' 'halt_poll_ns = 77' \
 		'[arms]' 'host_kernel = 6.1, 6.12' >x.ini
 	run -0 "$CHASELAB" run x.ini -o out --site ssh:user@a
@@ -195,7 +195,7 @@ install_on() {
 	start_machine b
 	install_on a
 	install_on b
-	printf '%s\n' '[experiment]' 'repeats = 4' 'on = host' 'command = true' \
+	printf '%s\n' '[experiment]' 'repeats = 4' 'reruns = 0' 'on = host' 'command = true' \
 		'[arm one]' '[arm two]' >ple.ini
 	sed -n '/^parallel --jobs/,/^chaselab merge/p' "$ROOT"/Documentation/*.md >recipe
 	PATH=$PATH:${CHASELAB%/*} PARALLEL_HOME=$PWD run -0 sh -e recipe
