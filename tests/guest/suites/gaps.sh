@@ -112,12 +112,14 @@ lock_sums() {
 }
 check "a lock's gaps add up to what it lost to holders and to waiters" lock_sums
 
-# Their roles depend on when the freeze comes.
+# Their roles depend on when the freeze comes. If a waiter is then slow to take the
+# lock, its span starts at the release, and only its wait holds the freeze.
 lost_together() {
 	local kind
 	for kind in ticket 'rwlock --read-share 100'; do
 		freeze_run lock -t 2 --hold 20ms $FEW -c $kind
-		expect_gaps 'map(select(.span_ns > 4e8)) | map(.thread) == [0, 1] and sum > 4e8 and
+		expect_gaps 'map(select((.wait_ns // .span_ns) > 4e8)) |
+			(map(.thread) | unique) == [0, 1] and sum > 4e8 and
 			(map(select(.lock != "none")) | sum) <=
 				(map(end_ns) | max) - (map(end_ns - .span_ns) | min)'
 	done
